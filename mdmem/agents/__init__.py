@@ -1,0 +1,1 @@
+"""What coding agents touch: context, capture, hooks, hosts and the MCP server."""

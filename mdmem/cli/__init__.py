@@ -1,0 +1,1 @@
+"""The mdmem command: parse, call, render."""

@@ -1,0 +1,1 @@
+"""A memory, its header, and safe ways to read and write it."""

@@ -1,0 +1,29 @@
+"""Errors for the user. Each message says what is wrong, where, and what to do."""
+
+
+class MdmemError(Exception):
+    """The base of every error that mdmem raises on purpose."""
+
+
+class NoStoreError(MdmemError):
+    """There is no store where one was expected."""
+
+
+class UnknownIdError(MdmemError):
+    """No memory, or more than one, has the given id."""
+
+
+class InvalidInputError(MdmemError):
+    """A text, value or setting cannot be used as given."""
+
+
+class CredentialError(InvalidInputError):
+    """A text holds a credential. The message names its kind, never its value."""
+
+
+class FileChangedError(MdmemError):
+    """A file changed after it was read, so it was not overwritten."""
+
+
+class WriteError(MdmemError):
+    """The system refused a write, or the lock was not free in time."""

@@ -1,0 +1,100 @@
+"""A memory as read from its file."""
+
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+SCOPES = ("team", "local", "user")
+TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
+GUESS_BELOW = 0.5
+
+
+class Problem(NamedTuple):
+    """Something wrong with a file. The message ends with the remedy."""
+
+    line: int
+    code: str
+    message: str
+
+
+class Memory(NamedTuple):
+    """Every key has its default filled in. Dates are ISO text: a day, or a day and a time."""
+
+    id: str
+    scope: str
+    folder: str  # the scope's folder
+    text: str
+    tags: list[str]
+    source: str
+    confidence: float
+    importance: float
+    pinned: bool
+    type: str
+    layer: str
+    created: str | None
+    confirmed: str | None
+    expires: str | None
+    keywords: list[str]
+    paths: list[str]
+    supersedes: list[str]
+    superseded_by: list[str]
+    status: str
+    session: str | None
+    branch: str | None
+    extra: dict[str, Any]  # keys that mdmem does not know, such as title
+    problems: list[Problem]
+    revision: str  # changes whenever the file's bytes do
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, f"{self.id}.md")
+
+    @property
+    def name(self) -> str:
+        """The id without its subfolders: what stays the same when the file is moved."""
+        return self.id.rpartition("/")[2]
+
+    @property
+    def address(self) -> str:
+        """The id in a form that no other scope shares. Accepted wherever an id is."""
+        return f"{self.scope}:{self.id}"
+
+    @property
+    def machine_written(self) -> bool:
+        return is_machine(self.source)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence < GUESS_BELOW and not self.confirmed
+
+    @property
+    def is_open_todo(self) -> bool:
+        return self.type == "todo" and self.status == "open"
+
+    @property
+    def dated(self) -> datetime | None:
+        """When it was written or last confirmed, whichever is later."""
+        return max((moment(day) for day in (self.created, self.confirmed) if day), default=None)
+
+    def has_expired(self, now: datetime) -> bool:
+        """A bare day is the last on which the memory holds."""
+        if self.expires is None:
+            return False
+        if "T" in self.expires:
+            return moment(self.expires) <= now
+        return date.fromisoformat(self.expires) < now.date()
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {key: value for key, value in self._asdict().items() if key != "folder"}
+        problems = [problem._asdict() for problem in self.problems]
+        return {"id": self.id, "path": str(self.path), **fields, "problems": problems}
+
+
+def is_machine(source: str) -> bool:
+    return source.lower().startswith("agent")
+
+
+def moment(iso: str) -> datetime:
+    """A time with no zone counts as UTC, so that teammates rank alike."""
+    parsed = datetime.fromisoformat(iso)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""How memories are added, used, replaced and cleaned up."""

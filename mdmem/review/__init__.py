@@ -1,0 +1,1 @@
+"""Memory in pull requests: git, check and diff."""

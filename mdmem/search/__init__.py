@@ -1,0 +1,1 @@
+"""Words, the inverted index and its cache, and ranking."""

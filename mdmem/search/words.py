@@ -1,0 +1,124 @@
+"""The one tokeniser: text in, index terms out.
+
+English words are stemmed. Identifiers, paths and versions count whole and in parts. Chinese,
+Japanese and Korean have no spaces to split at, so they count as characters and adjacent pairs.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import chain, pairwise
+from threading import Lock
+from typing import NamedTuple
+
+import Stemmer
+
+from mdmem.search.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
+
+LONGEST_TERM = 100
+
+# Splitting at everything else first keeps wide character ranges, which are slow to compile, out
+# of the patterns that every search needs.
+_TOKEN = re.compile(r"[^\W_]+(?:(?:[_./@'-]+|::)[^\W_]+)*(?:\+\+|#(?!\w))?")
+_CJK_RUN = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+)"
+_PIECE = re.compile(r"[^./@:]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])\d*|[A-Z]?[^\W_A-Z]+")
+_NUMBER_AND_UNIT = re.compile(r"v(\d[\d.]*)|(\d[\d.]*)[a-z]+|([a-z]{3,})\d+")
+_CLITIC = re.compile(r"(?:n't|'s|'re|'ve|'ll|'d|'m)$", re.IGNORECASE)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = Lock()
+
+
+class Token(NamedTuple):
+    """One index term, and the folded spelling that it came from."""
+
+    term: str
+    word: str
+    kind: str  # word, whole (an identifier), character, pair (of characters) or stop
+
+
+def tokens(text: str) -> list[Token]:
+    """Every token in order, stop words included."""
+    return list(chain.from_iterable(map(chunk_tokens, text.split())))
+
+
+def terms(text: str) -> list[str]:
+    """The terms that carry meaning, in order."""
+    return [token.term for token in tokens(text) if token.kind != "stop"]
+
+
+def is_cjk(text: str) -> bool:
+    """Whether the text starts with a Chinese, Japanese or Korean character."""
+    return text >= "\u3040" and re.match(_CJK_RUN, text) is not None
+
+
+def stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word))
+
+
+@lru_cache(maxsize=1 << 16)
+def chunk_tokens(chunk: str) -> tuple[Token, ...]:
+    """The tokens of a run of text that holds no space."""
+    if chunk.isascii():
+        return tuple(chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(chunk))))
+    found: list[Token] = []
+    for position, run in enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", chunk))):
+        if position % 2:
+            found += _cjk_tokens(run)
+        elif run:
+            found += chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(_unaccented(run))))
+    return tuple(found)
+
+
+def _unaccented(text: str) -> str:
+    decomposed = unicodedata.normalize("NFD", text.replace("’", "'"))
+    return "".join(char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cf"))
+
+
+def _cjk_tokens(run: str) -> list[Token]:
+    units = [*run, *(first + second for first, second in pairwise(run))]
+    return list(map(_cjk_token, units))
+
+
+@lru_cache(maxsize=1 << 14)
+def _cjk_token(unit: str) -> Token:
+    if unit in CHINESE_STOP_WORDS:
+        return Token(unit, unit, "stop")
+    return Token(unit, unit, "character" if len(unit) == 1 else "pair")
+
+
+@lru_cache(maxsize=1 << 15)
+def _spaced_tokens(spelling: str) -> tuple[Token, ...]:
+    folded = spelling.casefold()
+    if folded in STOP_WORDS or (spelling.isalpha() and spelling[1:] == folded[1:]):
+        return (_word(folded),)
+    if spelling.endswith(("++", "#")):
+        return (Token(folded[-LONGEST_TERM:], folded, "word"),)
+    spelling = _CLITIC.sub("", spelling) or spelling
+    folded = spelling.casefold()
+    found: list[Token] = []
+    pieces = [spelling] if re.fullmatch(r"v?[\d.]+", folded) else _PIECE.findall(spelling)
+    if len(pieces) > 1 and len(folded) <= LONGEST_TERM:
+        found.append(Token(folded, folded, "whole"))
+    for piece in pieces:
+        found += _identifier_tokens(piece)
+    return tuple(found)
+
+
+def _identifier_tokens(piece: str) -> list[Token]:
+    """load_user, loadUser and load-user all give loaduser, load and user."""
+    parts = [piece] if "." in piece else _PART.findall(piece)
+    found = [_word(part.casefold()) for part in parts]
+    if len(parts) > 1:
+        joined = _word("".join(parts).casefold())
+        found.insert(0, Token(joined.term, joined.word, "whole"))
+    elif bare := _NUMBER_AND_UNIT.fullmatch(piece.casefold()):
+        found.append(_word(bare[1] or bare[2] or bare[3]))
+    return found
+
+
+def _word(word: str) -> Token:
+    word = word[:LONGEST_TERM]
+    return Token(stem(word), word, "stop" if word in STOP_WORDS else "word")

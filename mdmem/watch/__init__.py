@@ -1,0 +1,1 @@
+"""The watchdog observer, the watcher process and its client."""
