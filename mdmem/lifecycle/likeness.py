@@ -1,0 +1,106 @@
+"""How alike two memories are: duplicates, in conflict, merely similar, or unrelated.
+
+This only ever advises a person. Merging is decided by `fold`, never by a score.
+"""
+
+import re
+from typing import NamedTuple
+
+from mdmem.files.memory import Memory
+from mdmem.lifecycle.secrets import find_credentials
+from mdmem.lifecycle.statements import Reading, Statement, read
+from mdmem.lifecycle.verdicts import Verdict, judge
+from mdmem.lifecycle.vocabulary import LIGHT
+
+WORTH_JUDGING = 0.4  # the overlap below which two texts are neither duplicates nor in conflict
+_SIMILAR = 0.4
+_SIMILAR_WHEN_RELATED = 0.35
+_SIMILAR_CLAIMS = 0.6
+_LONGEST_JUDGED = 1_500  # characters
+_SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？\n])"
+
+
+class Likeness(NamedTuple):
+    relation: str  # duplicate, conflict or similar
+    score: float  # 0 to 1: how much wording the two share
+    reason: str
+
+
+def compare(a: Memory, b: Memory) -> Likeness | None:
+    """Memories from one source that share a tag need fewer words in common to be similar."""
+    shares_tag = not {tag.casefold() for tag in a.tags}.isdisjoint(map(str.casefold, b.tags))
+    return compare_texts(a.text, b.text, related=shares_tag and a.source == b.source)
+
+
+def compare_texts(a: str, b: str, *, related: bool = False) -> Likeness | None:
+    first, second = read(a), read(b)
+    if clash := duplicate_or_conflict(a, b, first, second):
+        return clash
+    score = overlap(first, second)
+    least = _SIMILAR_WHEN_RELATED if related else _SIMILAR
+    if _dice(first.whole, second.whole) < least and score < _SIMILAR_CLAIMS:
+        return None
+    if first.whole.terms & second.whole.terms <= LIGHT:
+        return None
+    reason = "many words in common" if score >= _SIMILAR else "same source, tag and some words"
+    return Likeness("similar", round(score, 2), reason)
+
+
+def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Likeness | None:
+    """The strict levels alone, for a caller that has read both texts already."""
+    if a == b:
+        return Likeness("duplicate", 1.0, "the same text") if a.strip() else None
+    score = overlap(first, second)
+    if score < WORTH_JUDGING:
+        return None
+    is_long = max(len(a), len(b)) > _LONGEST_JUDGED
+    verdict = _judge_long(a, b) if is_long else _judge_short(first, second)
+    if verdict is None:
+        return None
+    # A reason quotes the words that differ, and ends up in CI logs.
+    is_secret = verdict.relation == "conflict" and find_credentials(f"{a}\n{b}")
+    return Likeness(
+        verdict.relation, round(score, 2), "they differ" if is_secret else verdict.reason
+    )
+
+
+def overlap(a: Reading, b: Reading) -> float:
+    """The share of terms in common, in the whole texts or in their opening claims."""
+    whole = _dice(a.whole, b.whole)
+    return max(whole, _dice(a.claim, b.claim)) if _have_claims(a, b) else whole
+
+
+def _dice(a: Statement, b: Statement) -> float:
+    return 2 * len(a.terms & b.terms) / (len(a.terms) + len(b.terms) or 1)
+
+
+def _have_claims(a: Reading, b: Reading) -> bool:
+    """Whether the opening claims are worth comparing apart: "Note." and "Hi there!" are not."""
+    if a.claim is a.whole and b.claim is b.whole:
+        return False
+    return len(a.claim.terms) > 2 and len(b.claim.terms) > 2
+
+
+def _judge_short(a: Reading, b: Reading) -> Verdict | None:
+    is_one_topic = len(a.claim.terms & b.claim.terms) > 2 or _dice(a.whole, b.whole) >= 1 / 3
+    if is_one_topic and _have_claims(a, b) and a.claim.units != b.claim.units:
+        opening = _judge_close(a.claim, b.claim)
+        if opening and opening.relation == "conflict":
+            return opening
+    return _judge_close(a.whole, b.whole)
+
+
+def _judge_close(a: Statement, b: Statement) -> Verdict | None:
+    return judge(a, b) if _dice(a, b) >= WORTH_JUDGING else None
+
+
+def _judge_long(a: str, b: str) -> Verdict | None:
+    """Two long notes are judged by the few sentences, if so, in which they differ."""
+    first, second = (dict.fromkeys(map(str.strip, re.split(_SENTENCE_END, t))) for t in (a, b))
+    only_first = " ".join(sentence for sentence in first if sentence not in second).strip()
+    only_second = " ".join(sentence for sentence in second if sentence not in first).strip()
+    if max(len(only_first), len(only_second)) > _LONGEST_JUDGED / 3:
+        return None
+    if not only_first or not only_second:
+        return Verdict("duplicate", "the same sentences")
+    return _judge_close(read(only_first).whole, read(only_second).whole)

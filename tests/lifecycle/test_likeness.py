@@ -1,0 +1,114 @@
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mdmem.lifecycle.folding import fold
+from mdmem.lifecycle.likeness import compare, compare_texts
+from tests.lifecycle.bare_memory import memory
+
+DATA = Path(__file__).parents[1] / "data"
+SETS = ["pairs.jsonl", "pairs-more.jsonl"]
+
+
+def labelled(name, label):
+    rows = map(json.loads, (DATA / name).read_text(encoding="utf-8").splitlines())
+    return [(row["a"], row["b"]) for row in rows if row["relation"] == label]
+
+
+def relation(a, b):
+    likeness = compare_texts(a, b)
+    return likeness and likeness.relation
+
+
+def share(pairs, *relations):
+    return sum(relation(*pair) in relations for pair in pairs) / len(pairs)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_no_conflicting_or_distinct_pair_is_merged(name):
+    pairs = labelled(name, "conflict") + labelled(name, "distinct")
+    assert [(a, b) for a, b in pairs if fold(a) == fold(b)] == []
+
+
+@pytest.mark.parametrize("name", SETS)
+@pytest.mark.parametrize(("label", "right"), [("same", "duplicate"), ("conflict", "conflict")])
+def test_restatements_and_conflicts_are_reported_and_mostly_named_rightly(name, label, right):
+    pairs = labelled(name, label)
+    assert share(pairs, "duplicate", "conflict", "similar") >= 0.95
+    assert share(pairs, right) >= 0.7
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_parallel_facts_are_seldom_warned_about(name):
+    assert share(labelled(name, "distinct"), "duplicate", "conflict") <= 0.05
+
+
+@pytest.mark.parametrize("label", ["same", "conflict", "distinct"])
+def test_the_relation_is_the_same_either_way_round(label):
+    pairs = [pair for name in SETS for pair in labelled(name, label)]
+    assert [(a, b) for a, b in pairs if relation(a, b) != relation(b, a)] == []
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "reason"),
+    [
+        ("Use Redis for sessions", "Do not use Redis for sessions", "one is negated"),
+        ("Use tabs", "Use spaces", "tabs against spaces"),
+        ("Unit tests run on Jest", "Unit tests run on Vitest, not Jest", "one is negated"),
+        ("Links expire after 30 minutes", "Links expire after 60 minutes", "30 against 60"),
+        ("Source maps are enabled", "Source maps are disabled", "enabled against disabled"),
+        ("The gateway calls the ledger", "The ledger calls the gateway", "the order is swapped"),
+        ("默认快递是顺丰。", "默认快递是中通。", "顺丰 against 中通"),
+    ],
+)
+def test_a_conflict_comes_with_its_reason(a, b, reason):
+    likeness = compare_texts(a, b)
+    assert (likeness.relation, likeness.reason) == ("conflict", reason)
+
+
+def test_a_reason_never_quotes_a_password():
+    a, b = (f"The db password is {word}{number}" for word, number in [("Otter", 71), ("Heron", 58)])
+    assert compare_texts(a, b).reason == "they differ"
+
+
+def test_the_same_source_and_a_shared_tag_count_towards_similar():
+    a = memory("a", "Webhook handlers verify the signature header", tags=["payments"])
+    b = memory("b", "Webhook handlers answer quickly and queue retries", tags=["Payments"])
+    assert compare(a, b).relation == "similar"
+    assert compare(a, b._replace(source="agent")) is None
+    assert compare(a, b._replace(tags=["queue"])) is None
+
+
+@pytest.mark.parametrize(("a", "b"), [("Use tabs", "Use Docker"), ("", ""), ("...", "the")])
+def test_unrelated_or_empty_texts_are_not_alike(a, b):
+    assert compare_texts(a, b) is None
+
+
+def test_long_notes_are_judged_by_the_sentences_that_differ():
+    note = " ".join(f"Shelf {number} holds crates." for number in range(45_000))
+    a, b = (f"{note} Links expire after {minutes} minutes." for minutes in (30, 60))
+    assert compare_texts(a, b).reason == "30 against 60"
+    assert relation(a, note) == "duplicate"
+
+
+def test_any_jumble_of_words_gets_an_answer():
+    words = "use not no don't 30 60 ² minutes tabs spaces -v , . : = is for before after the cache"
+    words = [*words.split(), "不", "用", "十", "两天", "缓存", "。", "_", "é", "🙂", "9" * 5000]
+    rng = random.Random(1)
+    for _ in range(3000):
+        a = rng.choices(words, k=rng.randint(1, 7))
+        b = [rng.choice(words) if rng.random() < 0.3 else word for word in a]
+        likeness = compare_texts(" ".join(a), " ".join(b))
+        assert likeness is None or (0 <= likeness.score <= 1 and likeness.reason)
+
+
+def test_unrelated_texts_are_dismissed_without_loading_rapidfuzz():
+    script = (
+        "import sys; from mdmem.lifecycle.likeness import compare_texts;"
+        "compare_texts('Deploy on Tuesdays', 'Prices are cents'); print('rapidfuzz' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

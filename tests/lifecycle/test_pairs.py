@@ -1,0 +1,56 @@
+import random
+from collections import Counter
+
+import pytest
+
+from mdmem.lifecycle.pairs import MOST_PAIRS_PER_MEMORY, likely_pairs
+from tests.lifecycle.bare_memory import memory
+
+STORE = [
+    memory("redis", "Use Redis for sessions"),
+    memory("no-redis", "Do not use Redis for sessions"),
+    memory("tabs", "Use tabs"),
+    memory("spaces", "Use spaces"),
+    memory("logs", "日志保留三十天。"),
+    memory("logs-again", "日志保存 30 天"),
+    memory("reviews", "The reviews service listens on port 8007."),
+    memory("loyalty", "The loyalty service listens on port 8008."),
+]
+EXPECTED = [
+    ("logs", "logs-again", "duplicate"),
+    ("no-redis", "redis", "conflict"),
+    ("spaces", "tabs", "conflict"),
+]
+
+
+def summary(pairs):
+    return [(pair.first.id, pair.second.id, pair.likeness.relation) for pair in pairs]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_duplicates_and_conflicts_come_in_one_order_and_parallel_facts_never(seed):
+    assert summary(likely_pairs(random.Random(seed).sample(STORE, len(STORE)))) == EXPECTED
+
+
+def test_involving_keeps_the_pairs_with_a_named_side():
+    assert summary(likely_pairs(STORE, involving=["team:redis"])) == [EXPECTED[1]]
+    assert likely_pairs(STORE, involving=[]) == []
+
+
+def test_a_conflict_is_found_among_many_lookalikes():
+    texts = [f"The svc_{n} service listens on port {8000 + n}." for n in range(1000)]
+    crowd = [memory(f"m{n}", text) for n, text in enumerate(texts)]
+    moved = memory("moved", "The svc_700 service listens on port 80.")
+    assert summary(likely_pairs([*crowd, moved, *STORE[:6]])) == [
+        EXPECTED[0],
+        ("m700", "moved", "conflict"),
+        *EXPECTED[1:],
+    ]
+
+
+@pytest.mark.parametrize("template", ["Use pnpm.", "The gateway timeout is {} seconds."])
+def test_a_store_of_one_template_gives_few_pairs_per_memory(template):
+    pairs = likely_pairs([memory(f"m{n}", template.format(n)) for n in range(1000)])
+    appearances = Counter(side.id for pair in pairs for side in (pair.first, pair.second))
+    assert len(appearances) > 900
+    assert max(appearances.values()) <= MOST_PAIRS_PER_MEMORY
