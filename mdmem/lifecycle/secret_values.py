@@ -23,6 +23,7 @@ _REFERENCE = (
 _TECHNICAL = (
     r"(?i)(?:argon|bcrypt|scrypt|pbkdf|sha|md|aes|rsa|base|utf|oauth|1password|[hre]s\d{3}$|v\d)"
     r"[\w-]{0,12}$|\d{1,4}[-+~][\w-]+$|\d{1,4}[a-z]+$|[\w-]+\.[a-z]{2,4}(?::\d+)?$"
+    r"|\d{4}-\d\d-\d\d|[a-z_-]+=\w{1,8}$|[a-z]+(?:[_-][a-z]+)+[_-]v\d+$"
 )
 
 
@@ -54,12 +55,16 @@ def looks_like_password(value: str) -> bool:
 def looks_like_key(value: str) -> bool:
     """Names ending in "token" or "secret" also hold settings, so a plain word does not count."""
     bare = _bare(value)
+    if re.fullmatch(r"[a-z]{14,}", bare):  # too long for a setting, and no identifier
+        return is_literal(value)
     return looks_random(value) or (len(bare) >= 8 and looks_like_password(value))
 
 
 def looks_random(value: str) -> bool:
     bare = _bare(value)
-    return len(bare) >= 16 and " " not in bare and is_literal(value) and _changes(bare) >= 4
+    if len(bare) < 16 or " " in bare or re.match(r"\d{4}-\d\d-\d\d", bare):
+        return False
+    return is_literal(value) and _changes(bare) >= 4
 
 
 def _bare(value: str) -> str:

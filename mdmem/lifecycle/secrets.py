@@ -78,14 +78,17 @@ _CURL_USER = r"curl [^\n]{0,200}?(?:-u|--user)[ =]?[\"']?[\w.@-]{1,64}+:(?P<valu
 _MYSQL_FLAG = r"mysql\w{0,9} [^\n]{0,200}?(?<= )-p[\"']?(?P<value>[^\s\"'`]{1,200})"
 
 _PASSWORD_HINTS = "pass pwd 密码 密碼 口令"
-_PASSWORD = r"(?i:pass(?:word|wd|phrase)|(?<=[_.-])pass|pwd|(?<=require)pass|密码|密碼|口令)"
+_PASSWORD = (
+    r"(?i:pass(?:word|wd|phrase)|pwd|密码|密碼|口令"
+    r"|(?:db|pg|sql|redis|rabbitmq|mail|smtp|ftp|ssh|auth|admin|root|user|default|require)[_.-]?pass)"
+)
 _KEY_HINTS = "secret token key 密钥 秘钥 令牌"
 _KEY = (
     r"(?i:secret(?:_key_base)?|token|密钥|秘钥|令牌"
     r"|(?:api|app|access|account|auth|secret|private|signing|encryption|master|license)[ _-]?key)"
 )
 _VALUE = r"(?P<value>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[!#-&(-_a-~]{1,200})"
-_ASSIGNED = r"(?:[\"'\]]{0,2}[ \t]{0,20}(?:=>|:=|=)[ \t]{0,20}|[\"']:[ \t]{0,20})"
+_ASSIGNED = r"(?:[\"'\]]{0,2}[ \t]{0,20}(?:=>|:=|[=＝])[ \t]{0,20}|[\"']:[ \t]{0,20})"
 _OWNER = r"(?: (?:for|of|to|on|in)(?: [\w.@'-]{1,40}+){1,5}?)?"
 _STATED = (
     rf"[*`]{{0,2}}"
@@ -94,12 +97,16 @@ _STATED = (
 )
 # `db_password: swordfish` on a line of its own is YAML, where `Password: see the wiki` is prose.
 _YAML_PASSWORD = rf"(?m)^[ \t-]{{0,40}}+[\w.-]{{0,40}}(?:password|PASSWORD): {{1,20}}{_VALUE}\r?$"
+_XML_PASSWORD = r"<(?i:password)>(?P<value>[^<\s]{1,200}+)</"
+_LOGIN = r"(?i:login|credentials|账号|账户)(?: is| are|是|为)?[:：]? ?[\w.@-]{1,64}+ ?/ ?" + _VALUE
 
 _RULES = (
     *_ISSUED,
     _Rule("a private key", "-----begin", _PRIVATE_KEY, bool),
     _Rule("a password in a URL", "://", _URL_PASSWORD, values.is_literal),
     _Rule("an authorization header", "bearer authorization", _AUTHORIZATION, values.looks_random),
+    _Rule("a password", "password>", _XML_PASSWORD, values.is_literal),
+    _Rule("a password", "login credentials 账号 账户", _LOGIN, values.looks_like_password),
     _Rule("a password", "curl", _CURL_USER, values.is_literal),
     _Rule("a password", "mysql", _MYSQL_FLAG, values.is_literal),
     _Rule("a password", _PASSWORD_HINTS, _PASSWORD + _ASSIGNED + _VALUE, values.is_literal),

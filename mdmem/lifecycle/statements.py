@@ -43,7 +43,8 @@ _PIECES = (
 _HAN_RUN = "([\u3400-\u9fff]+)"
 _HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _HAN_NUMBER = "[一二两三四五六七八九十]{1,3}(?=[个天次秒分小周年位条张人台份点倍层级名])"
-_HAN_WORDS = "|".join([_HAN_NUMBER, *vocabulary.CHINESE_WORDS, "."])
+_HAN_COMPOUNDS = [word for word in vocabulary.CHINESE_WORDS if len(word) > 1]
+_HAN_WORDS = "|".join([_HAN_NUMBER, *sorted(_HAN_COMPOUNDS, key=len, reverse=True), "."])
 _PHRASE_ENDS = frozenset(word.split("_")[-1] for word in vocabulary.MEANINGS if "_" in word)
 _SHORT_UNITS = {"s": "second", "min": "minute", "h": "hour", "d": "day"}
 _UNSAID = frozenset(("a", "an", "the", "的", "了", "个"))
@@ -114,7 +115,7 @@ def _read_piece(piece: str) -> Iterator[Unit]:
         yield Unit(piece, piece, "word")  # a flag, whose case matters
     elif re.fullmatch(r"(?:[A-Za-z][a-z]+|\d+)(?:-[a-z]+)+", piece):
         yield from chain.from_iterable(map(_read_piece, piece.split("-")))
-    elif is_cjk(piece) and piece in vocabulary.CHINESE_WORDS:
+    elif piece in vocabulary.CHINESE_WORDS:
         yield _unit(piece, piece)
     else:
         # An identifier counts whole: useCart and useWishlist have nothing in common.

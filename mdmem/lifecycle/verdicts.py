@@ -118,6 +118,8 @@ def _changed_number(found: Differences) -> Verdict | None:
         return None
     if any(side.own[0] == 0 and side.units[0].kind == "word" for side in found.sides):
         return None  # "admin sessions" are not all sessions
+    if all(side.unshared("word") for side in found.sides):
+        return None
     if all(is_label(side.units, side.own[0]) for side in found.sides):
         return None
     return _against(found.first.unshared("number"), found.second.unshared("number"))
@@ -138,7 +140,8 @@ def _changed_value(comparison: _Comparison) -> Verdict | None:
 def _opposed(comparison: _Comparison) -> Verdict | None:
     found = comparison.found
     if not found.rivals and not found.antonyms:
-        return Verdict("conflict", "one is negated")
+        has_two_subjects = found.first.own and found.second.own
+        return None if has_two_subjects else Verdict("conflict", "one is negated")
     if len(found.antonyms) > 1:
         return None
     first, second = (found.rivals or found.antonyms)[0]

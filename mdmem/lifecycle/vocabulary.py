@@ -1,6 +1,6 @@
 """The English and Chinese words that decide whether two statements agree."""
 
-from mdmem.search.words import is_cjk, stem
+from mdmem.search.words import stem
 
 # The first word of each group stands for the rest. An underscore is a space.
 _SYNONYMS = """
@@ -73,7 +73,7 @@ unit integration e2e
 
 
 def _term(word: str) -> str:
-    return word if is_cjk(word) or not word.isalpha() else stem(word)
+    return stem(word) if word.isascii() and word.isalpha() else word
 
 
 def terms_of(words: str) -> frozenset[str]:
@@ -84,8 +84,8 @@ def terms_of(words: str) -> frozenset[str]:
 _GROUPS = [group.split() for group in _SYNONYMS.split(";")]
 MEANINGS = {_term(word): _term(group[0]) for group in _GROUPS for word in group}
 FILLERS = terms_of(_FILLERS)
-CHINESE_WORDS = sorted(
-    filter(is_cjk, {*MEANINGS, *FILLERS, *_COMPOUNDS.split()}), key=lambda word: (-len(word), word)
+CHINESE_WORDS = frozenset(
+    word for word in (*MEANINGS, *FILLERS, *_COMPOUNDS.split()) if word >= "一"
 )
 LINKS = terms_of(_LINKS)
 LIGHT = terms_of(_LIGHT)  # words that come and go when a fact is reworded

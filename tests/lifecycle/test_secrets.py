@@ -53,6 +53,9 @@ PASSWORD_PLACES = [
     "测试库密码是@@，不要外传",
     "数据库密码：@@",
     "密码为 @@。",
+    "DB_PASS＝@@",
+    "<password>@@</password>",
+    "Staging login: admin / @@",
 ]
 KEY_PLACES = [
     "API_KEY=@@",
@@ -92,6 +95,9 @@ HARMLESS = [
     "pad_token=eos_token, csrf_token: required",
     "cd $PWD; PWD=/home/app",
     "mysql -u root -p shop",
+    "password max_length=128, first_pass=strict",
+    "Rotate the secret 2025-03-01T10:00:00Z",
+    "The login page/step2 and login api/v2/sessions",
 ]
 
 
