@@ -1,0 +1,1 @@
+"""Learning from conversations, by rules that would rather miss than be wrong."""

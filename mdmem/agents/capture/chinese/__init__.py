@@ -1,0 +1,1 @@
+"""How Chinese asks to remember, instructs, decides and postpones."""

@@ -1,0 +1,1 @@
+"""How English asks to remember, instructs, decides and postpones."""
