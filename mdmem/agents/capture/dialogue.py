@@ -67,7 +67,8 @@ ENGLISH = Dialogue(
     framing=Pattern(
         rf"^(?:(?:so|also|then|maybe|perhaps|if you (?:like|want|agree)|{_FUTURE}|to (?:avoid"
         r"|prevent|keep|stop) [^,]+(?=,)),? )*"
-        r"(?:(?:(?:my|one|a) )?(?:proposal|suggestion|recommendation|option|idea|(?:proposed "
+        r"(?:(?:(?:my|one|a)(?: \w+)? )?(?:proposal|suggestion|recommendation|option|idea"
+        r"|(?:proposed "
         rf"|suggested )?{_RULE})(?::| is(?: that| to)?| would be(?: to)?) "
         rf"|(?:i(?:'d| would)? )?(?:suggest|recommend|propose)(?: that)?(?: we| you)?:? |{_OFFER} "
         r"|(?:we|you|i) (?:could|should|can) |let's "

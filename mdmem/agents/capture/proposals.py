@@ -90,7 +90,7 @@ def _proposal(closing: list[str], *, any_statement: bool) -> str | None:
 
 def _content(proposal: str) -> str:
     language = dialogue.CHINESE if has_chinese(proposal) else dialogue.ENGLISH
-    words = trimmed(language.framing.removed_from(proposal)).split(" ")
+    words = prose.unquoted(trimmed(language.framing.removed_from(proposal))).split(" ")
     verb = 1 if words[0] in ("always", "never") and len(words) > 1 else 0
     words[verb] = plain_form(words[verb])
     return " ".join(words)

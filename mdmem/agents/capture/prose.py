@@ -106,6 +106,13 @@ def revealed(text: str) -> str:
     return "".join(chr(ord(c) - _HIDDEN) if _HIDDEN <= ord(c) <= 0xFD7FF else c for c in text)
 
 
+def unquoted(text: str) -> str:
+    """What is inside the marks, if the text is one quotation and nothing else."""
+    plain = revealed(text)
+    is_one = plain.startswith(('"', "“", "「")) and all(ord(c) >= _HIDDEN for c in text)
+    return plain[1:-1].rstrip(".。") if is_one else text
+
+
 def _hidden(quotation: re.Match[str]) -> str:
     return "".join(chr(ord(c) + _HIDDEN) if ord(c) < 0xD800 else c for c in quotation[0])
 

@@ -42,7 +42,9 @@ RULES = (
     ),
     Rule(
         "decision",
-        "decided|agreed|settled|opt|chose|picked|landed|ruled|standardi|with|voted|signed"
+        "decided|agreed|settled|the call|choosing|opted|opting|chose|picked|landed|ruled"
+        "|standardi|going with"
+        "|go with|went with|stick|voted|signed"
         "|switching|decision|dropping",
         Pattern(
             rf"(?:{START}| and (?=we ))((?:(?:after|in|at|for|yesterday|today|last"
@@ -53,7 +55,7 @@ RULES = (
             r"(?:decided|agreed(?! with)|settled on|opted|(?:chosen?|picked(?! up))"
             r"(?=.+ (?:for|over|as|instead|rather|because|since|to)\b)|landed on|ruled out"
             r"|standardi[sz]ed on|voted (?:to|for|against)|signed off on|went with"
-            r"|made the decision)"
+            r"|made the (?:decision|call)|ended up (?:choosing|going with))"
             r"|(?:we(?:'re| are)|i'm|i am) (?:going with|sticking with|opting for"
             r"|standardi[sz]ing on)|we(?:'re| are) (?:officially )?(?:switching (?:to|from)"
             r"|dropping support)"

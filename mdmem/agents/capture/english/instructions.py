@@ -5,8 +5,10 @@ from mdmem.agents.capture.english.phrases import (
     END,
     FORECAST,
     FUTURE,
+    FUTURE_CUES,
     GENERAL,
     HERE,
+    HERE_CUES,
     MIND,
     ORDER,
     PAUSE,
@@ -53,20 +55,20 @@ RULES = (
             rf"(?: of thumb| here| {HERE}| {FUTURE}){{0,2}}\s?[:：]"
             rf"|(?:our (?:\w+ )?{RULE}(?: here)?|the {RULE} (?:here|{HERE})) is(?: that| to|:"
             rf"|(?= {ORDER}))"
-            rf"|(?:let's )?make it a {RULE}(?: that| to|:))\s?(.*)"
+            rf"|(?:(?:let's )?make it a|it(?:'s| is) our) {RULE}(?: that| to|:))\s?(.*)"
         ),
         unless=Pattern(rf"{RULE}: ?\S+$|\bis (?:not|too|a mess|unclear|outdated|wrong)\b"),
         weak=True,
     ),
     Rule(
         "instruction",
-        "from |forward|hencef|future|starting|rule",
+        FUTURE_CUES,
         Pattern(rf"{START}{POLITELY}{FUTURE}(?:{PAUSE}| |$)(.*)"),
         unless=FORECAST,
     ),
     Rule(
         "instruction",
-        "from |forward|hencef|future|starting",
+        FUTURE_CUES,
         Pattern(
             rf"{START}{POLITELY}((?:{ORDER}|(?:we|let's|all|every|no|i want|i'd like|you)\b"
             rf"|[^,;:]+ (?:must|should|go(?:es)?|needs?|gets?|lives?|uses?)\b)[^;]*?),? {FUTURE}"
@@ -87,7 +89,7 @@ RULES = (
     ),
     Rule(
         "instruction",
-        "always|never|ever|circumstances",
+        "always|never|t ever|circumstances",
         Pattern(
             rf"{START}((?:(?:when|if|before|after|for|in|on|with|unless)\b[^,;]+, (?:please )?)?"
             r"(?:(?:you (?:should|must|need to|have to|are to)|we(?: should| must)?"
@@ -140,7 +142,7 @@ RULES = (
     ),
     Rule(
         "instruction",
-        "ever|no exception",
+        ", ever|no exception",
         Pattern(rf"{START}((?:{ORDER}|no |i don't want ).+), (?:ever|no exceptions){END}"),
         weak=True,
     ),
@@ -152,7 +154,7 @@ RULES = (
     ),
     Rule(
         "instruction",
-        "repo|project|codebase|team",
+        HERE_CUES,
         Pattern(
             rf"{START}({HERE},? (?:we (?:only |don't |always |never )?{VERB}|(?:always|never|only"
             r"|don'?t|do not|use|prefer|avoid|all|every)\b).+)"
@@ -161,7 +163,7 @@ RULES = (
     ),
     Rule(
         "instruction",
-        "repo|project|codebase",
+        HERE_CUES,
         Pattern(
             rf"{START}((?:we (?:only |don't |do not )?|don'?t |do not |only )(?:use|allow|write"
             rf"|commit) .+ {HERE}\b.*)"

@@ -41,12 +41,23 @@ KEEP = (
     rf"|(?:(?:keep|bear)(?: {THIS})? in mind|(?:note|save)(?: {THIS}| to self)?)(?= for (?:the )?"
     r"(?:future|later|next)| going)"
     r"|(?:(?:a few|some|one|two|three|\w+ more) )?(?:some)?things? to (?:remember|keep in mind)"
+    r"(?: is)?"
     r"|(?:a )?(?:quick )?note to remember|worth remembering|(?:just )?so you remember|for future "
     r"(?:reference|sessions))"
     rf"{FOR_LATER}"
 )
 MIND = rf"(?:(?:keep|bear)(?: {THIS})? in mind|(?:don'?t|do not|never) forget(?: this)?){FOR_LATER}"
-KEEP_CUES = "rem|rme|memor|note|jot|down|in mind|future|save"
+KEEP_CUES = "remem|remeb|remb|rmem|rember|memor|note|jot |write th|write it|in mind|for future|save"
+FUTURE_CUES = (
+    "from now|from here|from today|this point|forward|hencef|future|starting|l rule|a rule"
+)
+HERE_CUES = (
+    "this repo|our repo|s project|our project|codebase|this team|our team|monorepo|the whole"
+)
+LATER_CUES = (
+    "later|tomorrow|not now|not today|some point|next time|next week|next s|next release|next month"
+    "|next pr|next ticket|another day|another time|follow-up|followup|separate|future|after "
+)
 HERE = (
     r"(?:in|for|across|on|throughout) (?:this|our|the whole) (?:repo(?:sitory)?|project|codebase"
     r"|team|monorepo)"

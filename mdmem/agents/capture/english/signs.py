@@ -75,7 +75,8 @@ GRAMMAR = Grammar(
         r"|must|always|never|uses|runs|lives?|needs|requires)\b)"
     ),
     empty=Pattern(
-        r"^(?:(?:the rest|i|we|you|we'll|we're|we've|let's|please|always|never|ever|don'?t|do|not|it|it's"
+        r"^(?:(?:the rest|i|we|you|we'll|we're|we've|let's|please|always|never|ever|don'?t|do|not"
+        r"|it|it's"
         r"|this|that|that's|yesterday|already|earlier|before|these|those|them|so|is|again|the"
         r"|same|one|way|like"
         r"|thing|use|keep|go|going|stick|with|on|to|for|me|decided|agreed|chose|picked|settled"

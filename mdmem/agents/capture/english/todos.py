@@ -1,6 +1,6 @@
 """Work that is left for later."""
 
-from mdmem.agents.capture.english.phrases import END, LATER, POLITELY, START, VERB
+from mdmem.agents.capture.english.phrases import END, LATER, LATER_CUES, POLITELY, START, VERB
 from mdmem.agents.capture.grammar import Pattern, Rule
 
 LABELLED = (
@@ -9,7 +9,7 @@ LABELLED = (
     ),
     Rule(
         "todo",
-        "todo|to-do|backlog|later|next|follow",
+        "todo|to-do|backlog|for later|next session|up for",
         Pattern(
             rf"{START}(?:(?:(?:add|note|put) (?:(?:this|it) )?(?:(?:to|on|as) )?"
             r"(?:(?:a|the|my|our) )?|(?:new|another|one) )?(?:to-?dos?|backlog)(?: list| item)?"
@@ -32,7 +32,7 @@ LABELLED = (
 POSTPONED = (
     Rule(
         "todo",
-        "later|tomorrow|not |some point|next |another|follow|separate|future|after ",
+        LATER_CUES,
         Pattern(
             rf"{START}((?:(?:let's|we(?:'ll| will| can| should| (?:still |also )?(?:need|have) to)"
             r"|we'll (?:need|have) to|(?:i )?(?:still )?need to) "
