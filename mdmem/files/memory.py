@@ -1,6 +1,7 @@
 """A memory as read from its file."""
 
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +48,8 @@ class Memory(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return Path(self.folder, f"{self.id}.md")
+        # An id that ends in a slash stands for a folder that could not be read.
+        return Path(self.folder, self.id if self.id.endswith("/") else f"{self.id}.md")
 
     @property
     def name(self) -> str:
@@ -65,16 +67,31 @@ class Memory(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        return self.confidence < GUESS_BELOW and not self.confirmed
+        """Doubtful, or an agent's passing note, and no person has vouched for it."""
+        is_passing_note = self.machine_written and self.layer == "short" and self.type != "summary"
+        return not self.confirmed and (self.confidence < GUESS_BELOW or is_passing_note)
+
+    @property
+    def has_conflict_markers(self) -> bool:
+        return any(problem.code == "conflict-markers" for problem in self.problems)
 
     @property
     def is_open_todo(self) -> bool:
         return self.type == "todo" and self.status == "open"
 
     @property
-    def dated(self) -> datetime | None:
-        """When it was written or last confirmed, whichever is later."""
-        return max((moment(day) for day in (self.created, self.confirmed) if day), default=None)
+    def is_done_todo(self) -> bool:
+        return self.type == "todo" and self.status == "done"
+
+    @property
+    def described(self) -> str:
+        """The text under unknown keys, such as title and description."""
+        return "\n".join(_leaves(self.extra))
+
+    @property
+    def timestamp(self) -> float:
+        """When it was written or last confirmed, whichever is later. 0 if that is unknown."""
+        return max(_timestamp(self.created), _timestamp(self.confirmed))
 
     def has_expired(self, now: datetime) -> bool:
         """A bare day is the last on which the memory holds."""
@@ -98,3 +115,15 @@ def moment(iso: str) -> datetime:
     """A time with no zone counts as UTC, so that teammates rank alike."""
     parsed = datetime.fromisoformat(iso)
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+@lru_cache(maxsize=4096)
+def _timestamp(iso: str | None) -> float:
+    return moment(iso).timestamp() if iso else 0.0
+
+
+def _leaves(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    children = value.values() if isinstance(value, dict) else value
+    return [leaf for child in children for leaf in _leaves(child)]

@@ -1,0 +1,117 @@
+"""New file content, and changes to existing content that leave every other byte alone."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from mdmem.files.header import Entry, Layout, is_filler, layout_of, lines_of, newline_of
+from mdmem.files.keys import ALWAYS_WRITTEN, LIST_KEYS, READERS, known_key, with_defaults
+from mdmem.files.parsing import trimmed
+from mdmem.files.values import block_item, split_comment, write_value
+
+
+def compose(text: str, values: Mapping[str, Any]) -> str:
+    """A new memory file: the eight usual keys, and others only when set."""
+    given = {key: value for key, value in values.items() if value not in (None, [])}
+    header = with_defaults(given)
+    keys = [key for key in header if key in ALWAYS_WRITTEN or key in given]
+    lines = [_line(key, header[key], "\n") for key in keys if header[key] is not None]
+    return f"---\n{''.join(lines)}---\n\n{trimmed(text)}\n"
+
+
+def with_keys(content: str, changes: Mapping[str, Any]) -> str:
+    """A value of None removes its key."""
+    newline = newline_of(content)
+    layout = layout_of(content)
+    if not layout.opening:
+        if all(value is None for value in changes.values()):
+            return content
+        layout = Layout(f"---{newline}", [], f"---{newline}", content)
+    entries = layout.entries
+    for key, value in changes.items():
+        entries = _with_key(entries, key, value, newline)
+    return layout._replace(entries=entries).content
+
+
+def with_text(content: str, text: str) -> str:
+    newline = newline_of(content)
+    layout = layout_of(content)
+    text = trimmed(text)
+    if title := layout.title:
+        if text.startswith(title.replace(newline, "\n") + "\n"):
+            text = trimmed(text[len(title.replace(newline, "\n")) :])
+        else:
+            layout = layout._replace(opening=lines_of(layout.opening)[-1])
+    old = trimmed(layout.body)
+    before, _, after = layout.body.partition(old) if old else (newline, "", newline)
+    text = text.replace("\r\n", "\n").replace("\n", newline) if newline != "\n" else text
+    if not layout.opening and layout_of(text + after).opening:
+        # Without a header above it, text that looks like one would be read as one.
+        layout = Layout(f"---{newline}", [], f"---{newline}", "")
+    head = layout._replace(body="").content
+    if head and head[-1] not in "\r\n":
+        head += newline
+    if layout.opening and not layout.closing and layout_of(head + before + text).closing:
+        head += f"---{newline}"  # or a rule in the new text would close the header
+    return head + before + text + after
+
+
+def _line(key: str, value: Any, newline: str) -> str:
+    return f"{key}: {write_value(key, value)}{newline}"
+
+
+def _with_key(entries: list[Entry], key: str, value: Any, newline: str) -> list[Entry]:
+    places = [at for at, entry in enumerate(entries) if _name(entry) == key]
+    if not places:
+        return entries if value is None else _appended(entries, key, value, newline)
+    edited = list(entries)
+    # Of a repeated key the last one counts, so it is the one that stays.
+    for at in places:
+        comments = [line for line in _split(entries[at])[1] if is_filler(line)]
+        edited[at] = Entry(None, 0, "", "".join(comments))
+    if value is not None:
+        edited[places[-1]] = _revalued(entries[places[-1]], key, value, newline)
+    return edited
+
+
+def _name(entry: Entry) -> str | None:
+    return entry.key and (known_key(entry.key) or entry.key)
+
+
+def _appended(entries: list[Entry], key: str, value: Any, newline: str) -> list[Entry]:
+    heads = [entry.head for entry in entries if entry.key]
+    indent = min((head[: len(head) - len(head.lstrip())] for head in heads), key=len, default="")
+    gap = newline if entries and entries[-1].rest[-1:] not in "\r\n" else ""
+    return [*entries, Entry(key, 0, f"{gap}{indent}{key}:", f" {write_value(key, value)}{newline}")]
+
+
+def _split(entry: Entry) -> tuple[str, list[str]]:
+    """The first line, and those below it that are not part of a block of text."""
+    first, *below = lines_of(entry.rest) or [""]
+    if first.lstrip()[:1] in ("|", ">"):
+        indented = [at for at, line in enumerate(below) if line[0] in " \t" and line.strip()]
+        below = below[indented[-1] + 1 :] if indented else below
+    return first, below
+
+
+def _revalued(entry: Entry, key: str, value: Any, newline: str) -> Entry:
+    first, below = _split(entry)
+    old, after = split_comment(first)
+    items = [line for line in below if not is_filler(line)]
+    is_block = items and not old.strip() and all(block_item(line) is not None for line in items)
+    if key in LIST_KEYS and value and is_block:
+        return entry._replace(rest=first + "".join(_block_list(key, value, below, newline)))
+    gap = old[: len(old) - len(old.lstrip())] or " "
+    after = f" {after}" if after.startswith("#") else after
+    comments = "".join(filter(is_filler, below))
+    return entry._replace(rest=f"{gap}{write_value(key, value)}{after}{comments}")
+
+
+def _block_list(key: str, items: list[str], lines: list[str], newline: str) -> list[str]:
+    """Keeps the list's style, and the line of each item that stays."""
+    old = {tuple(READERS[key]([block_item(line)])): line for line in lines if not is_filler(line)}
+    dash = re.split("(?<=-)", next(iter(old.values())))[0]
+    new = (old.get((item,)) or f"{dash} {write_value(key, item)}{newline}" for item in items)
+    last = max(at for at, line in enumerate(lines) if not is_filler(line))
+    kept = [line if is_filler(line) else next(new, "") for line in lines[: last + 1]]
+    return [*kept, *new, *lines[last + 1 :]]

@@ -1,0 +1,79 @@
+"""A memory's `paths`: gitignore-style globs, relative to the folder that holds the store."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+
+MOST_WILDCARDS = 6  # each one multiplies the work of a failing match
+_MOST_ALTERNATIVES = 64
+
+
+def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
+    """A test for a relative path with forward slashes."""
+    return _matcher(tuple(globs))
+
+
+@lru_cache(maxsize=4096)
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    patterns = [pattern for glob in globs for pattern in _expanded(_tidied(glob))]
+    spec = GitIgnoreSpec.from_lines(filter(_is_usable, patterns), backend="simple")
+    names = frozenset(map(_tidied, globs))
+    # A real name may look like a glob: app/[id]/page.tsx
+    return lambda path: path in names or spec.match_file(path)
+
+
+def _tidied(glob: str) -> str:
+    return glob.replace("\\", "/").removeprefix("./")
+
+
+def _expanded(glob: str) -> list[str]:
+    """Braces are not gitignore syntax, but people and other tools' rules use them."""
+    done, pending = [], [glob]
+    for _ in range(_MOST_ALTERNATIVES):
+        if not pending:
+            break
+        pattern = pending.pop()
+        if braces := re.search(r"\{([^{},]*,[^{}]*)\}", pattern):
+            head, tail = pattern[: braces.start()], pattern[braces.end() :]
+            pending += [head + choice + tail for choice in braces[1].split(",")]
+        else:
+            done.append(pattern)
+    return done
+
+
+def _is_usable(pattern: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    if len(re.findall(r"\*+", pattern)) > MOST_WILDCARDS or "***" in pattern:
+        return False
+    try:
+        GitIgnoreSpec.from_lines([pattern], backend="simple")
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~/", "\\\\")) or PureWindowsPath(path).is_absolute()
+
+
+def is_anchored(glob: str, project: Path) -> bool:
+    """As in .gitignore, /src means the project's own src, and /*.md its top level."""
+    first = glob.split("/")[1] if glob.startswith("/") else ""
+    return bool(first) and ("*" in first or os.path.lexists(project / first))
+
+
+def within_project(path: str, project: Path) -> str | None:
+    """The path relative to the project, or None if it lies outside."""
+    if not is_absolute(path):
+        relative = _tidied(path)
+        return None if ".." in relative.split("/") else relative
+    absolute = Path(os.path.abspath(os.path.expanduser(path)))
+    for spelling in (absolute, Path(os.path.realpath(absolute))):
+        if spelling.is_relative_to(project) and os.path.isabs(os.path.expanduser(path)):
+            return spelling.relative_to(project).as_posix()
+    return None

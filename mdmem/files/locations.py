@@ -1,0 +1,100 @@
+"""Where each scope, the trash and the usage ledger live. Git's files are read, never run."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from mdmem.files.discovery import real_store, upwards
+
+WITHOUT_GIT = ".local"
+
+
+class Checkout(NamedTuple):
+    root: Path
+    git_dir: Path
+    common_dir: Path  # shared by all of a repository's worktrees
+
+    @property
+    def branch(self) -> str | None:
+        head = _first_line(self.git_dir / "HEAD")
+        name = head.removeprefix("ref: refs/heads/")
+        return name if name not in (head, ".invalid") else None
+
+
+class Locations(NamedTuple):
+    team: Path
+    private: Path  # holds the local scope, the trash and the usage ledger
+    user: Path
+    checkout: Checkout | None
+
+    @property
+    def project(self) -> Path:
+        """The folder that `paths` are relative to."""
+        return self.team.parent
+
+    @property
+    def branch(self) -> str | None:
+        return self.checkout.branch if self.checkout else None
+
+    def folder(self, scope: str) -> Path:
+        return {"team": self.team, "local": self.private / "memories", "user": self.user}[scope]
+
+    def trash(self, scope: str) -> Path:
+        """A user memory belongs to no one project, and neither does its trash."""
+        return self.user / ".trash" if scope == "user" else self.private / "trash" / scope
+
+
+def locate(store: str | os.PathLike[str]) -> Locations:
+    team = Path(real_store(os.path.expanduser(store)))
+    checkout = _checkout_of(team)
+    if checkout is None or _made_here(team / WITHOUT_GIT):
+        return Locations(team, team / WITHOUT_GIT, user_folder(), checkout)
+    return Locations(team, private_in_git(team, checkout), user_folder(), checkout)
+
+
+def user_folder() -> Path:
+    if home := os.environ.get("MDMEM_HOME"):
+        return Path(os.path.realpath(os.path.expanduser(home)))
+    import platformdirs
+
+    return Path(os.path.realpath(platformdirs.user_data_dir("mdmem", appauthor=False)))
+
+
+def private_in_git(team: Path, checkout: Checkout) -> Path:
+    """Each store of a monorepo has its own, named by its place so that worktrees agree."""
+    place = team.relative_to(checkout.root).as_posix()
+    if place == ".memory":
+        return checkout.common_dir / "mdmem"
+    return checkout.common_dir / "mdmem" / "stores" / place.replace("%", "%25").replace("/", "%2F")
+
+
+def ignore_rule(folder: Path) -> str:
+    """What a self-ignoring folder's .gitignore holds. No clone can know the folder's number."""
+    return f"# Made by mdmem in folder {folder.lstat().st_ino}; never committed.\n*\n"
+
+
+def _made_here(folder: Path) -> bool:
+    """Private notes from before `git init` stay in use, but a committed look-alike is not."""
+    rule = folder / ".gitignore"
+    if folder.is_symlink() or rule.is_symlink() or not os.path.isfile(rule):
+        return False
+    return _first_line(rule) == ignore_rule(folder).partition("\n")[0]
+
+
+def _checkout_of(team: Path) -> Checkout | None:
+    for root in map(Path, upwards(str(team.parent))):
+        git_dir = root / ".git"
+        if os.path.isfile(git_dir):
+            git_dir = root / _first_line(git_dir).removeprefix("gitdir: ")
+        if os.path.isfile(git_dir / "HEAD"):
+            common_dir = git_dir / _first_line(git_dir / "commondir")
+            return Checkout(root, git_dir.resolve(), common_dir.resolve())
+    return None
+
+
+def _first_line(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="surrogateescape") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,143 @@
+"""Which files in a folder are memories, whether they changed, and what they hold."""
+
+import os
+import re
+import stat
+import time
+
+from mdmem.files.memory import Memory, Problem
+
+LARGEST_FILE = 1024 * 1024
+UNSETTLED = 0  # a signature that no file has, so the file is read again next time
+
+_MERGE_TOOL_COPY = re.compile(r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.md$")
+# Not blocking, in case the file was just replaced by a pipe.
+_READ_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+def is_memory_file(relative: str) -> bool:
+    """Hidden files, editors' swap and backup copies and the store's README are not memories."""
+    return (
+        relative.endswith(".md")
+        and not is_hidden(relative)
+        and not relative.rpartition("/")[2].startswith("~$")
+        and relative.lower() != "readme.md"
+        and not ("_" in relative and _MERGE_TOOL_COPY.search(relative))
+    )
+
+
+def is_hidden(relative: str) -> bool:
+    return relative.startswith(".") or "/." in relative
+
+
+def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    """Whether the path is the folder or lies in it, once links are followed."""
+    real_folder = os.path.join(os.path.realpath(folder), "")
+    return os.path.join(os.path.realpath(path), "").startswith(real_folder)
+
+
+def scan(folder: str) -> dict[str, int]:
+    """The signature of each memory, by id. A folder that is not there holds none."""
+    found: dict[str, int] = {}
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        try:
+            with os.scandir(os.path.join(folder, prefix)) as entries:
+                for entry in entries:
+                    relative = prefix + entry.name
+                    if entry.is_file(follow_symlinks=False):
+                        if is_memory_file(relative):
+                            try:
+                                found[relative[:-3]] = _signature(entry.stat())
+                            except OSError:
+                                found |= signatures_at(folder, relative)
+                    elif entry.is_symlink():
+                        found |= signatures_at(folder, relative)
+                    elif entry.is_dir() and not is_hidden(relative):
+                        pending.append(f"{relative}/")
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            found[prefix or "./"] = UNSETTLED + 1
+    return found
+
+
+def ids_at(relative: str) -> tuple[str, ...]:
+    """The ids that a path could have: as a link to a folder, and as a file."""
+    return (f"{relative}/", relative[:-3]) if relative.endswith(".md") else (f"{relative}/",)
+
+
+def signatures_at(folder: str, relative: str) -> dict[str, int]:
+    """What `scan` would report for one path."""
+    path = os.path.join(folder, relative)
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return {}
+    # A link that stays inside leads to a file that is listed under its own name.
+    leads_out = stat.S_ISLNK(status.st_mode) and not is_inside(path, folder)
+    if is_memory_file(relative) and (leads_out or stat.S_ISREG(status.st_mode)):
+        return {relative[:-3]: _signature(status)}
+    if leads_out and not is_hidden(relative) and os.path.isdir(path):
+        return {f"{relative}/": _signature(status)}
+    return {}
+
+
+def _signature(status: os.stat_result) -> int:
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """A file of the store. Raises OSError for a link, and for a file past the size limit."""
+    return _read(os.fspath(path))[0]
+
+
+def _read(path: str) -> tuple[bytes, os.stat_result]:
+    if not hasattr(os, "O_NOFOLLOW") and os.path.islink(path):
+        raise OSError(0, "it is a link")
+    with open(os.open(path, _READ_FLAGS), "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        if status.st_size > LARGEST_FILE or not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "it is over 1 MiB")
+        return file.readall(), status
+
+
+def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
+    """The memory with the signature of what was read, or None if the file is gone."""
+    from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
+
+    path = f"{folder}/{id[:-1]}" if id.endswith("/") else f"{folder}/{id}.md"
+    try:
+        data, status = _read(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        empty = parse_memory(b"", id=id, scope=scope, folder=folder)
+        return empty._replace(problems=[_unreadable(path, error)]), _lasting_signature(path, error)
+    memory = parse_memory(data, id=id, scope=scope, folder=folder)
+    return memory, _signature(status) if _has_settled(status) else UNSETTLED
+
+
+def _has_settled(status: os.stat_result) -> bool:
+    """A second save within one tick of the disk's clock would leave the same timestamps."""
+    changed = max(status.st_ctime_ns, status.st_mtime_ns if os.name == "nt" else 0)
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    return abs(time.time_ns() - changed) > tick
+
+
+def _lasting_signature(path: str, error: OSError) -> int:
+    """A link or an oversized file stays so until it changes. Other faults may pass."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return UNSETTLED
+    return _signature(status) if stat.S_ISLNK(status.st_mode) or not error.errno else UNSETTLED
+
+
+def _unreadable(path: str, error: OSError) -> Problem:
+    if os.path.islink(path):
+        return Problem(1, "symlink", "a link out of the store is not followed. Copy the text in")
+    if not error.errno:
+        return Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
+    return Problem(1, "unreadable", f"cannot be read ({error.strerror}). Check its permissions")

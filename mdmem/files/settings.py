@@ -1,0 +1,146 @@
+"""config.toml: the user's own, then the team's on top. Each setting is described once, here."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.files.locations import Locations
+from mdmem.files.scanning import read_bytes
+
+CAPTURE_MODES = ("off", "private", "team")  # narrowest first
+
+
+class Settings(NamedTuple):
+    """Each field is `section_key` in config.toml."""
+
+    ranking_importance: float = 0.1
+    ranking_confidence: float = 0.1
+    ranking_human: float = 0.03
+    ranking_recency: float = 0.06
+    ranking_use: float = 0.05
+    ranking_half_life_days: float = 14
+    search_synonyms: tuple[tuple[str, ...], ...] = ()
+    search_builtin_synonyms: bool = True
+    semantic_enabled: bool = False
+    semantic_model: str = "all-MiniLM-L6-v2"
+    semantic_weight: float = 0.5
+    context_limit: int = 5
+    context_budget: int = 1000
+    cleanup_short_days: float = 60
+    cleanup_long_days: float = 180
+    capture_mode: str = "team"
+    watch_idle_minutes: float = 30
+    problems: tuple[str, ...] = ()
+
+
+class Option(NamedTuple):
+    meaning: str
+    least: float = 0
+    most: float = 0.5
+
+
+OPTIONS = {
+    "ranking.importance": Option("How far importance moves a score, up or down."),
+    "ranking.confidence": Option("How much of its score a memory with no confidence loses."),
+    "ranking.human": Option("How much of its score a machine-written memory loses."),
+    "ranking.recency": Option("How much of its score a fully faded short memory loses."),
+    "ranking.use": Option("The most that recent use adds to a score."),
+    "ranking.half_life_days": Option("Half-life of short memories and of use.", 0.01, 36500),
+    "search.synonyms": Option('Groups of words that mean the same: `[["sku", "商品编号"]]`.'),
+    "search.builtin_synonyms": Option("Use the shipped developer vocabulary."),
+    "semantic.enabled": Option("Fuse embeddings into search. Your own file only."),
+    "semantic.model": Option("A fastembed model or an ONNX repository. Your own file only."),
+    "semantic.weight": Option("The embeddings' share of the score. Your own file only.", 0, 1),
+    "context.limit": Option("Memories in a context block.", 1, 10),
+    "context.budget": Option("Tokens in a context block.", 100, 2000),
+    "cleanup.short_days": Option("Idle days until a short memory lapses.", 1, 36500),
+    "cleanup.long_days": Option("Idle days until a long memory awaits `confirm`.", 1, 36500),
+    "capture.mode": Option("`team`, `private` or `off`. The narrower of the two files counts."),
+    "watch.idle_minutes": Option("When an unused watcher exits. Your own file only.", 0.001, 1440),
+}
+_USER_ONLY = ("semantic.", "watch.")
+
+
+def config_files(locations: Locations) -> tuple[Path, Path]:
+    return locations.user / "config.toml", locations.team / "config.toml"
+
+
+def load_settings(locations: Locations) -> Settings:
+    """A bad setting keeps its default and is named in `problems`."""
+    settings = Settings()
+    user_file, team_file = config_files(locations)
+    for path in (user_file, team_file):
+        if os.path.lexists(path):
+            settings = _with_file(settings, path, is_users=path == user_file)
+    return settings
+
+
+def _with_file(settings: Settings, path: Path, *, is_users: bool) -> Settings:
+    import tomllib
+
+    try:
+        # The user's own file may be a link into their dotfiles. A repository's may not be one.
+        data = read_bytes(os.path.realpath(path) if is_users else path)
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
+        cause = "it is a link" if path.is_symlink() and not is_users else cause
+        problem = f"{path} is not used, and capture is off, until you fix it: {cause}"
+        # The file may be the one that says not to capture.
+        return settings._replace(capture_mode="off", problems=(*settings.problems, problem))
+    for name, value in _flattened(table):
+        try:
+            settings = _with_setting(settings, name, value, is_users)
+        except ValueError as error:
+            problems = (*settings.problems, f"{path}: {name} {error}")
+            mode = "off" if name.startswith("capture") else settings.capture_mode
+            settings = settings._replace(capture_mode=mode, problems=problems[:20])
+    return settings
+
+
+def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for section, content in table.items():
+        if isinstance(content, dict):
+            yield from ((f"{section}.{key}".lower(), value) for key, value in content.items())
+        else:
+            yield section, content
+
+
+def _with_setting(settings: Settings, name: str, value: Any, is_users: bool) -> Settings:
+    if name not in OPTIONS:
+        from rapidfuzz import process
+
+        meant = process.extract(name, list(OPTIONS), limit=1)[0][0]
+        section, key = meant.split(".")
+        raise ValueError(f"is not a setting. Did you mean {key} under [{section}]?")
+    if name.startswith(_USER_ONLY) and not is_users:
+        raise ValueError("is ignored in a repository. Set it in your own config.toml")
+    field = name.replace(".", "_")
+    value = _checked(value, Settings.__annotations__[field], OPTIONS[name])
+    if name == "search.synonyms":
+        value += settings.search_synonyms
+    elif name == "capture.mode":
+        if value not in CAPTURE_MODES:
+            raise ValueError('must be "team", "private" or "off"')
+        value = min(value, settings.capture_mode, key=CAPTURE_MODES.index)
+    return settings._replace(**{field: value})
+
+
+def _checked(value: Any, kind: Any, option: Option) -> Any:
+    if kind in (int, float):
+        if type(value) not in (int, kind) or not option.least <= value <= option.most:
+            number = "a whole number" if kind is int else "a number"
+            raise ValueError(f"must be {number} from {option.least:g} to {option.most:g}")
+        return value
+    if kind in (bool, str):
+        if not isinstance(value, kind):
+            raise ValueError("must be true or false" if kind is bool else "must be quoted text")
+        return value
+    if not isinstance(value, list) or not all(map(_is_group, value)):
+        raise ValueError('must be a list of groups of up to 50 words, like [["db", "database"]]')
+    return tuple(map(tuple, value))
+
+
+def _is_group(group: Any) -> bool:
+    return isinstance(group, list) and len(group) <= 50 and all(isinstance(w, str) for w in group)

@@ -1,0 +1,34 @@
+"""Text from outside: reading a file that the user names, and showing text without obeying it."""
+
+import re
+from pathlib import Path
+
+from mdmem.files.errors import InvalidInputError
+
+MIB = 1024 * 1024
+
+
+def read_text(path: Path, at_most: int = 16 * MIB) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(at_most + 1)
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return decoded(data, str(path), at_most)
+
+
+def decoded(data: bytes, name: str, at_most: int) -> str:
+    if len(data) > at_most:
+        raise InvalidInputError(f"{name} is over {at_most // MIB} MiB. Split it.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InvalidInputError(f"{name} is not UTF-8. Save it again with the encoding UTF-8.")
+    return text.replace("\r\n", "\n")
+
+
+def one_line(text: str, at_most: int) -> str:
+    line = re.sub(r"\s+", " ", text.lstrip()[: 4 * at_most]).strip()
+    return line if len(line) <= at_most else line[: at_most - 1].rstrip() + "…"

@@ -1,0 +1,152 @@
+"""Safe writes: whole or not at all, flushed, and one writer at a time."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mdmem.files.errors import FileChangedError, WriteError
+from mdmem.files.folders import state_folder
+from mdmem.files.locations import Locations
+from mdmem.files.scanning import is_inside, read_bytes
+
+LOCK_SECONDS = 30.0
+
+
+@contextmanager
+def explained(action: str) -> Iterator[None]:
+    """Turns the system's refusal into an error that a person can act on."""
+    try:
+        yield
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise WriteError(
+            f"Could not {action}: {error.strerror or error}{where}. Nothing was lost. "
+            "Check the folder's permissions and the disk's free space, then try again."
+        ) from error
+
+
+@contextmanager
+def locked(lock_file: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """The system releases the lock when its holder dies, so none is ever left stale."""
+    import filelock
+
+    try:
+        with filelock.FileLock(lock_file).acquire(timeout=seconds, poll_interval=0.005):
+            yield
+    except filelock.Timeout:
+        raise WriteError(
+            f"Another mdmem process has held {lock_file} for {seconds:g} seconds. "
+            "Let it finish or end it, then try again."
+        ) from None
+
+
+def write_atomically(path: Path, data: bytes, *, draft: Path, mode: int = 0o600) -> None:
+    _write_draft(draft, data, mode)
+    _publish(draft, path)
+
+
+def _write_draft(draft: Path, data: bytes, mode: int) -> None:
+    draft.unlink(missing_ok=True)
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def _publish(draft: Path, path: Path) -> None:
+    os.replace(draft, path)
+    _flush_folder(path.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class Writer:
+    """Changes the files of one scope. Get one from `writing`, which holds the scope's lock."""
+
+    def __init__(self, folder: Path, state: Path, mode: int) -> None:
+        self._folder = folder
+        # Drafts stay in the ignored folder, so a crash leaves nothing for git to show.
+        self._draft = state / "draft"
+        self._mode = mode
+
+    def create(self, id: str, data: bytes) -> None:
+        _write_draft(self._draft, data, self._mode)
+        _publish(self._draft, self.vacant_path(id))
+
+    def vacant_path(self, id: str) -> Path:
+        path = self._path(id)
+        if os.path.lexists(path):
+            raise FileChangedError(f"{path} already exists. Rename or forget it first.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def replace(self, id: str, old: bytes, new: bytes) -> None:
+        path = self._path(id)
+        _write_draft(self._draft, new, self._mode)
+        # Editors and git ignore the lock, so look again after the slow flush.
+        self._expect(path, old)
+        self._draft.chmod(stat.S_IMODE(path.stat().st_mode))
+        _publish(self._draft, path)
+
+    def remove(self, id: str, old: bytes) -> None:
+        path = self._path(id)
+        self._expect(path, old)
+        path.unlink()
+        _flush_folder(path.parent)
+
+    @staticmethod
+    def move(source: Path, destination: Path) -> None:
+        """Takes the file as it is now, so that even an edit made this instant is kept."""
+        try:
+            os.rename(source, destination)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # A worktree may be on another disk than its repository.
+            draft = destination.with_name(".mdmem-draft")
+            mode = stat.S_IMODE(source.stat().st_mode)
+            write_atomically(destination, source.read_bytes(), draft=draft, mode=mode)
+            source.unlink()
+        _flush_folder(destination.parent)
+
+    def _path(self, id: str) -> Path:
+        path = self._folder / f"{id}.md"
+        if not is_inside(path, self._folder):
+            raise WriteError(f"{path} leads out of the store, so it is not written to.")
+        return path
+
+    @staticmethod
+    def _expect(path: Path, old: bytes) -> None:
+        if not path.exists() or read_bytes(path) != old:
+            raise changed_meanwhile(path)
+
+
+def changed_meanwhile(path: Path) -> FileChangedError:
+    return FileChangedError(
+        f"{path} changed after it was read, so it was left as it is. Read it and try again."
+    )
+
+
+@contextmanager
+def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> Iterator[Writer]:
+    folder = locations.folder(scope)
+    with explained(f"write to the {scope} scope"):
+        if scope == "team":
+            folder.mkdir(parents=True, exist_ok=True)
+        state = state_folder(locations, scope)
+        with locked(state / "lock", seconds):
+            yield Writer(folder, state, 0o666 if scope == "team" else 0o600)

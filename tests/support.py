@@ -1,0 +1,121 @@
+"""A project on disk, driven as a user would drive it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import filelock
+
+REPOSITORY = Path(__file__).parents[1]
+DATA = Path(__file__).parent / "data"
+MDMEM = [sys.executable, "-m", "mdmem"]
+
+
+def read_cases(name):
+    return [json.loads(line) for line in (DATA / name).read_bytes().splitlines()]
+
+
+def wait_until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+
+
+def is_free(lock_file):
+    with suppress(filelock.Timeout), filelock.FileLock(lock_file, timeout=0):
+        return True
+    return False
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.folder = self.root / ".memory"
+
+    @classmethod
+    def create(cls, root, git=True):
+        project = cls(root)
+        project.folder.mkdir(parents=True)
+        if git:
+            project.git("init", "-q")
+        return project
+
+    def open(self, **options):
+        from mdmem import Store
+
+        return Store(self.folder, **options)
+
+    def write(self, id, text, **header):
+        """Saves a memory as a person would. Header values go in as they are given."""
+        lines = "".join(f"{key}: {value}\n" for key, value in header.items())
+        content = f"---\n{lines}---\n\n{text}\n" if header else f"{text}\n"
+        return self.write_file(f".memory/{id}.md", content)
+
+    def write_file(self, relative, content):
+        path = self.root / relative
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def git(self, *arguments):
+        done = subprocess.run(
+            ["git", *arguments], cwd=self.root, capture_output=True, encoding="utf-8"
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def commit(self, message="Change"):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+
+    def status(self):
+        return self.git("-c", "core.quotePath=false", "status", "--porcelain", "-uall")
+
+    def run(self, *arguments, input="", env=None, status=0, cwd=None):
+        """Runs the mdmem command and checks its exit status, unless `status` is None."""
+        done = subprocess.run(
+            [*MDMEM, *map(str, arguments)],
+            cwd=cwd or self.root,
+            input=input,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert status in (None, done.returncode), done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def found(self, *query, **options):
+        return [hit["id"] for hit in self.json("search", *query, **options)]
+
+    @staticmethod
+    def stop_watchers(sockets):
+        """Ends each watcher that a test started, by the process id that it recorded."""
+        for launched in sockets.glob("*.launch"):
+            with suppress(OSError, ValueError):
+                _kill_if_watcher(int(launched.read_text()))
+        for lock_file in sockets.glob("*.lock"):
+            if not is_free(lock_file):
+                wait_until(lambda lock=lock_file: _ended(lock))
+
+
+def _ended(lock_file):
+    with suppress(OSError, ValueError):
+        _kill_if_watcher(int(lock_file.with_suffix(".pid").read_text()))
+    return is_free(lock_file)
+
+
+def _kill_if_watcher(pid):
+    command = subprocess.run(["ps", "-o", "args=", "-p", str(pid)], capture_output=True, text=True)
+    if "mdmem" in command.stdout and "watch" in command.stdout:
+        os.kill(pid, signal.SIGKILL)
