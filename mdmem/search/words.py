@@ -6,6 +6,7 @@ Japanese and Korean have no spaces to split at, so they count as characters and 
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from threading import Lock
@@ -22,7 +23,7 @@ LONGEST_TERM = 100
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[_./@'-]+|::)[^\W_]+)*(?:\+\+|#(?!\w))?")
 _CJK_RUN = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+)"
 _PIECE = re.compile(r"[^./@:]+")
-_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])\d*|[A-Z]?[^\W_A-Z]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z][A-Z\d]*(?![^\W\d_A-Z])|[A-Z]?[^\W_A-Z]+")
 _NUMBER_AND_UNIT = re.compile(r"v(\d[\d.]*)|(\d[\d.]*)[a-z]+|([a-z]{3,})\d+")
 _CLITIC = re.compile(r"(?:n't|'s|'re|'ve|'ll|'d|'m)$", re.IGNORECASE)
 
@@ -48,6 +49,15 @@ def terms(text: str) -> list[str]:
     return [token.term for token in tokens(text) if token.kind != "stop"]
 
 
+def terms_and_spellings(text: str) -> tuple[list[str], set[str]]:
+    """What the index keeps: the terms in order, and the distinct words made of letters."""
+    found = list(map(_indexed, text.split()))
+    meaningful = [term for chunk_terms, _ in found for term in chunk_terms]
+    spellings = {word for _, words in found for word in words}
+    # A text of nothing but stop words must still be findable.
+    return meaningful or [token.term for token in tokens(text)], spellings
+
+
 def is_cjk(text: str) -> bool:
     """Whether the text starts with a Chinese, Japanese or Korean character."""
     return text >= "\u3040" and re.match(_CJK_RUN, text) is not None
@@ -58,18 +68,41 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
-@lru_cache(maxsize=1 << 16)
-def chunk_tokens(chunk: str) -> tuple[Token, ...]:
+def stem_all(words: list[str]) -> list[str]:
+    with _stemmer_lock:
+        return list(_stemmer.stemWords(words))
+
+
+class _IndexedChunks(dict[str, tuple[list[str], list[str]]]):
+    """Indexing meets the same short chunks over and over."""
+
+    def __missing__(self, chunk: str) -> tuple[list[str], list[str]]:
+        found = [token for token in chunk_tokens(chunk) if token.kind != "stop"]
+        words = [t.word for t in found if len(t.word) > 2 and t.word.isalpha()]
+        indexed = [token.term for token in found], words
+        if len(chunk) <= 24:
+            if len(self) >= 1 << 16:
+                self.clear()
+            self[chunk] = indexed
+        return indexed
+
+
+_indexed = _IndexedChunks().__getitem__
+
+
+def chunk_tokens(chunk: str) -> Sequence[Token]:
     """The tokens of a run of text that holds no space."""
     if chunk.isascii():
-        return tuple(chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(chunk))))
+        if chunk.isalpha():
+            return _spaced_tokens(chunk)
+        return list(chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(chunk))))
     found: list[Token] = []
     for position, run in enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", chunk))):
         if position % 2:
             found += _cjk_tokens(run)
         elif run:
             found += chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(_unaccented(run))))
-    return tuple(found)
+    return found
 
 
 def _unaccented(text: str) -> str:

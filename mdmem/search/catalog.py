@@ -1,0 +1,90 @@
+"""The three scopes' indexes, seen as one."""
+
+from collections.abc import Iterator
+
+from mdmem.files.errors import UnknownIdError
+from mdmem.files.locations import Locations
+from mdmem.files.memory import SCOPES, Memory
+from mdmem.search.document import Document
+from mdmem.search.scoring import rarity
+from mdmem.search.shelf import Progress, Shelf
+
+
+class Catalog:
+    def __init__(self, locations: Locations, progress: Progress | None = None) -> None:
+        # With --dir aimed at the user's own folder, its memories are still listed only once.
+        scopes = SCOPES[:2] if locations.user == locations.team else SCOPES
+        self.shelves = {scope: Shelf(locations, scope, progress) for scope in scopes}
+        self.indexes = [shelf.index for shelf in self.shelves.values()]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.indexes))
+
+    @property
+    def changes(self) -> int:
+        return sum(shelf.changes for shelf in self.shelves.values())
+
+    def frequency(self, term: str) -> int:
+        return sum(len(index.postings.get(term)) for index in self.indexes if index.slots) // 2
+
+    def rarity(self, term: str) -> float:
+        return rarity(self.frequency(term), len(self))
+
+    def memories(self, scope: str | None = None) -> Iterator[Memory]:
+        for index in self.indexes:
+            if scope in (None, index.scope):
+                yield from (index.document(index.slots[id]).memory for id in sorted(index.slots))
+
+    def having(self, term: str) -> list[Memory]:
+        found = [memory for index in self.indexes for memory in index.having(term)]
+        return sorted(found, key=lambda memory: memory.address)
+
+    def get(self, scope: str, id: str) -> Memory | None:
+        return self.shelves[scope].index.get(id) if scope in self.shelves else None
+
+    def document(self, memory: Memory) -> Document:
+        index = self.shelves[memory.scope].index
+        return index.document(index.slots[memory.id])
+
+    def find(self, typed: str) -> Memory:
+        known = [(index.scope, id) for index in self.indexes for id in index.slots]
+        scope, id = pick_id(typed, known, "Run `mdmem list` to see the ids.")
+        index = self.shelves[scope].index
+        return index.document(index.slots[id]).memory
+
+    def save(self) -> None:
+        for shelf in self.shelves.values():
+            shelf.save()
+
+
+def pick_id(typed: str, known: list[tuple[str, str]], advice: str) -> tuple[str, str]:
+    """The (scope, id) meant by an id, a file name, a prefix of either, or `scope:id`.
+
+    Ids are only ever looked up, never joined to a folder, so none can lead out of the store.
+    """
+    wanted = typed.strip().strip("[]").replace("\\", "/")
+    scope, _, rest = wanted.partition(":")
+    if scope in SCOPES and rest:
+        wanted, known = rest, [pair for pair in known if pair[0] == scope]
+    bare = wanted.removesuffix(".md").rpartition(".memory/")[2]
+    name = bare.rpartition("/")[2]
+    near = (
+        [pair for pair in known if name in pair[1]]
+        if wanted and ".." not in bare.split("/")
+        else []
+    )
+    for fits in (
+        lambda id: id == wanted,
+        lambda id: id == bare,
+        lambda id: name and id.rpartition("/")[2] == name and not bare.startswith("/"),
+        lambda id: bare and id.startswith(bare),
+        lambda id: bare and id.rpartition("/")[2].startswith(bare),
+    ):
+        matches = sorted(pair for pair in near if fits(pair[1]))  # type: ignore[no-untyped-call]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = ", ".join(f"{scope}:{id}" for scope, id in matches[:5])
+            more = f" and {len(matches) - 5} more" if len(matches) > 5 else ""
+            raise UnknownIdError(f"{typed!r} could be {choices}{more}. Give more of the id.")
+    raise UnknownIdError(f"No memory has the id {typed[:200]!r}. {advice}")

@@ -1,0 +1,118 @@
+"""The inverted index of one scope, updated one memory at a time."""
+
+from array import array
+
+from mdmem.files.memory import Memory
+from mdmem.search.cache import Packed, pack
+from mdmem.search.document import Document
+from mdmem.search.postings import Postings, from_json, to_json
+from mdmem.search.scoring import posting_codes
+from mdmem.search.spellings import Spellings
+
+_MOST_DECODED = 20_000
+
+
+class Index:
+    """Each memory has a numbered slot. Slots depend on history, so no result may depend on them."""
+
+    def __init__(self, scope: str, folder: str, saved: memoryview | None = None) -> None:
+        self.scope = scope
+        self.folder = folder
+        sections = Packed(saved) if saved else None
+        self.postings = Postings(Packed(sections[0]) if sections else None)
+        self.spellings = Spellings(Packed(sections[1]) if sections else None)
+        self._ids = from_json(sections[2]) if sections else []  # by slot; "" where one is free
+        self._saved_records = Packed(sections[3] if sections else pack([]))
+        self._records: dict[int, bytes] = {}
+        self._decoded: dict[int, Document] = {}
+        self._named: dict[str, list[str]] | None = None
+        self.slots = dict(zip(self._ids, range(len(self._ids)), strict=True))
+        self._free = [slot for slot, id in enumerate(self._ids) if not id]
+        self.total_length, *signatures = sections[4].cast("q") if sections else [0]
+        self.signatures = dict(zip(self._ids, signatures, strict=True))
+        self.slots.pop("", None)
+        self.signatures.pop("", None)
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+    def put(self, memory: Memory, signature: int) -> None:
+        self.signatures[memory.id] = signature
+        document, spellings = Document.of(memory)
+        record = document.to_record()
+        slot = self.slots.get(memory.id)
+        if slot is not None and record == self._record(slot):
+            return
+        # Before the old words go, so that those in both texts never leave the sorted lists.
+        self.spellings.add(spellings)
+        if slot is None:
+            slot = self._new_slot(memory.id)
+        else:
+            self._unlink(slot)
+        self._records[slot] = record
+        self.total_length += document.length
+        self.postings.add(slot, posting_codes(document.counts, document.length))
+        self.postings.add(slot, [(facet, 0) for facet in document.facets()])
+
+    def drop(self, id: str) -> None:
+        if id in self.slots:
+            slot = self.slots[id]
+            self._unlink(slot)
+            del self.slots[id], self.signatures[id]
+            self._ids[slot], self._records[slot], self._named = "", b"", None
+            self._free.append(slot)
+
+    def document(self, slot: int) -> Document:
+        document = self._decoded.get(slot)
+        if document is None:
+            if len(self._decoded) >= _MOST_DECODED:
+                self._decoded.clear()
+            record = bytes(self._record(slot))
+            document = Document.from_record(record, self._ids[slot], self.scope, self.folder)
+            self._decoded[slot] = document
+        return document
+
+    def get(self, id: str) -> Memory | None:
+        return self.document(self.slots[id]).memory if id in self.slots else None
+
+    def ids_named(self, name: str) -> list[str]:
+        """The ids of the files with this name, in whichever subfolder."""
+        if self._named is None:
+            self._named = {}
+            for id in self.slots:
+                if "/" in id:
+                    self._named.setdefault(id.rpartition("/")[2], []).append(id)
+        return [name] * (name in self.slots) + sorted(self._named.get(name, ()))
+
+    def having(self, term: str) -> list[Memory]:
+        return [self.document(slot).memory for slot in self.postings.get(term)[::2]]
+
+    def to_bytes(self) -> bytes:
+        numbers = [self.total_length, *(self.signatures.get(id, 0) for id in self._ids)]
+        return pack(
+            [
+                self.postings.to_bytes(),
+                self.spellings.to_bytes(),
+                to_json(self._ids),
+                pack([self._record(slot) for slot in range(len(self._ids))]),
+                array("q", numbers).tobytes(),
+            ]
+        )
+
+    def _record(self, slot: int) -> bytes | memoryview:
+        return self._records[slot] if slot in self._records else self._saved_records[slot]
+
+    def _new_slot(self, id: str) -> int:
+        if not self._free:
+            self._free.append(len(self._ids))
+            self._ids.append("")
+        slot = self.slots[id] = self._free.pop()
+        self._ids[slot], self._named = id, None
+        return slot
+
+    def _unlink(self, slot: int) -> None:
+        document, spellings = Document.of(self.document(slot).memory)
+        self.postings.remove(slot, [*document.counts, *document.facets()])
+        self.spellings.remove(spellings)
+        self.total_length -= document.length
+        del self._decoded[slot]

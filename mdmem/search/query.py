@@ -1,0 +1,157 @@
+"""From what was asked to what is looked for: each word, with its repairs and other forms."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mdmem.search.catalog import Catalog
+from mdmem.search.scoring import rarity
+from mdmem.search.synonyms import Synonyms, terms_of_entry
+from mdmem.search.words import Token, stem, tokens
+
+KIND_WEIGHTS = {"word": 1.0, "whole": 1.0, "character": 1.0, "pair": 0.4, "stop": 0.2}
+TYPO_WEIGHTS = {1: 0.9, 2: 0.6}  # by number of edits
+PREFIX_WEIGHT = 0.6
+SYNONYM_WEIGHT = 0.5
+
+SHORTEST_TYPO = 5  # at four letters, jest would find test
+SHORTEST_DOUBLE_TYPO = 8
+SHORTEST_PREFIX = 4
+
+# A pasted page keeps its rarest words. Guessing at other forms pays only for a short query.
+MOST_CONCEPTS = 128
+MOST_WIDENED = 48
+MOST_REPAIRS = 6
+MOST_FORMS = 6
+
+
+class Form(NamedTuple):
+    """One way in which a memory can match a word of the query."""
+
+    terms: tuple[str, ...]  # the memory must hold them all
+    points: float  # weight times rarity
+    how: str  # exact, typo, prefix or synonym
+    spelling: str
+
+
+class Concept(NamedTuple):
+    """A word of the query. A memory scores for its best form only."""
+
+    word: str
+    kind: str
+    forms: list[Form]
+
+
+class Query(NamedTuple):
+    text: str
+    concepts: list[Concept]
+    neighbours: list[tuple[int, int]]  # positions in `concepts` of words that stood side by side
+    unknown: list[Token]  # words that no memory has in any form
+
+
+def plan(wordings: Sequence[str], catalog: Catalog, synonyms: Synonyms) -> Query:
+    """Rewordings are fused into one query, so a memory that answers several scores for each."""
+    found = [tokens(wording) for wording in wordings]
+    meant = [[t for t in each if t.kind != "stop"] or each for each in found]
+    distinct = {token.term: token for each in reversed(meant) for token in reversed(each)}
+    is_short = len(distinct) <= MOST_WIDENED
+    forms = {term: list(_exact(token, catalog)) for term, token in distinct.items()}
+
+    unknown = [distinct[term] for term in reversed(forms) if not forms[term]]
+    for token in [token for token in unknown if _may_be_typo(token)][:MOST_REPAIRS]:
+        if not synonyms.knows(token.term):
+            forms[token.term] = _repairs(token, catalog)
+    if is_short:
+        for term, token in distinct.items():
+            forms[term] += _prefixed(token, forms[term], catalog)
+        for wording, each in zip(wordings, found, strict=True):
+            for key, others in synonyms.found_in(wording, each):
+                known = forms.setdefault(key, [])
+                distinct.setdefault(key, Token(key, key, "phrase"))
+                known += _synonyms(others, known, catalog)
+
+    kept = sorted((term for term in forms if forms[term]), key=lambda t: (-forms[t][0].points, t))
+    places = {term: place for place, term in enumerate(kept[:MOST_CONCEPTS])}
+    concepts = [Concept(distinct[t].word, distinct[t].kind, forms[t]) for t in places]
+    unknown = [token for token in unknown if not forms[token.term]]
+    return Query(" ".join(wordings), concepts, _neighbours(meant, places), unknown)
+
+
+def _neighbours(meant: list[list[Token]], places: dict[str, int]) -> list[tuple[int, int]]:
+    pairs = {
+        (places[first.term], places[second.term])
+        for each in meant
+        for first, second in pairwise(each)
+        if first.term in places and second.term in places and first.kind == second.kind
+    }
+    return sorted(pairs)
+
+
+def _exact(token: Token, catalog: Catalog) -> Iterator[Form]:
+    if frequency := catalog.frequency(token.term):
+        points = KIND_WEIGHTS[token.kind] * rarity(frequency, len(catalog))
+        yield Form((token.term,), points, "exact", token.word)
+
+
+def _may_be_typo(token: Token) -> bool:
+    return (
+        token.kind in ("word", "whole")
+        and len(token.word) >= SHORTEST_TYPO
+        and token.word.isalpha()
+    )
+
+
+def _repairs(token: Token, catalog: Catalog) -> list[Form]:
+    for edits in (1, 2) if len(token.word) >= SHORTEST_DOUBLE_TYPO else (1,):
+        words = [
+            word
+            for index in catalog.indexes
+            if index.slots
+            for word in index.spellings.near(token.word, edits)
+        ]
+        if words:
+            return _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
+    return []
+
+
+def _prefixed(token: Token, known: list[Form], catalog: Catalog) -> list[Form]:
+    """config finds configuration, and the other way round."""
+    if token.kind != "word" or len(token.word) < SHORTEST_PREFIX or not token.word.isalpha():
+        return []
+    root = token.term if len(token.term) > SHORTEST_PREFIX else token.word
+    shorter = [token.word[:end] for end in range(SHORTEST_PREFIX, len(token.word))]
+    words = []
+    for index in catalog.indexes:
+        words += index.spellings.starting_with(root)[: 4 * MOST_FORMS]
+        words += [word for word in shorter if word in index.spellings]
+    return _forms(words, PREFIX_WEIGHT, "prefix", known, catalog)
+
+
+def _forms(
+    words: list[str], weight: float, how: str, known: list[Form], catalog: Catalog
+) -> list[Form]:
+    """The likeliest stand-ins. None may be worth more than the commonest, or than the word."""
+    spellings = {stem(word): word for word in sorted(words, reverse=True)}
+    for form in known:
+        spellings.pop(form.terms[0], None)
+    likeliest = sorted((catalog.rarity(term), term) for term in spellings)[:MOST_FORMS]
+    return [
+        Form((term,), weight * min(rare, _ceiling(known)), how, spellings[term])
+        for rare, term in likeliest
+    ]
+
+
+def _synonyms(entries: list[str], known: list[Form], catalog: Catalog) -> list[Form]:
+    forms = []
+    taken = {form.terms for form in known if form.how != "prefix"}
+    for entry in entries:
+        terms = terms_of_entry(entry)
+        if terms and terms not in taken and all(map(catalog.frequency, terms)):
+            taken.add(terms)
+            rare = min(max(map(catalog.rarity, terms)), _ceiling(known))
+            forms.append(Form(terms, SYNONYM_WEIGHT * rare, "synonym", entry))
+    return forms
+
+
+def _ceiling(known: list[Form]) -> float:
+    return known[0].points if known and known[0].how == "exact" else float("inf")

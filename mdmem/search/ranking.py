@@ -1,0 +1,169 @@
+"""From a query to ordered hits: a quick shortlist from the postings, then the full score."""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from mdmem.files.memory import Memory
+from mdmem.search.catalog import Catalog
+from mdmem.search.document import Document
+from mdmem.search.index import Index
+from mdmem.search.passages import best_passage
+from mdmem.search.query import Query
+from mdmem.search.relevance import Match, Scorer
+from mdmem.search.scoring import Saturation, saturation
+from mdmem.search.shelf import Shelf
+
+SHORTLIST = 30
+SUCCESSOR_WEIGHT = 0.9  # found only through the words of what it replaced
+
+Scores = dict[int, float]  # by slot
+
+
+class Hit(NamedTuple):
+    """score = the sum of the matches' points, times each factor."""
+
+    memory: Memory
+    score: float
+    matches: list[Match]
+    factors: dict[str, float]
+    replaces: str | None = None  # the superseded memory whose words matched
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+    @property
+    def relevance(self) -> float:
+        return sum(match.points for match in self.matches)
+
+    @property
+    def passage(self) -> str:
+        """The whole of a short text, or the part of a long one that matches best."""
+        return best_passage(self.memory.text, self.term_points)
+
+    @property
+    def term_points(self) -> dict[str, float]:
+        return {term: match.points for match in self.matches for term in match.terms}
+
+    def to_json(self, *, explain: bool = False) -> dict[str, Any]:
+        found: dict[str, Any] = {
+            "score": self.score,
+            "passage": self.passage,
+            "replaces": self.replaces,
+        }
+        found["repairs"] = {m.word: m.found for m in self.matches if m.how == "typo"}
+        if explain:
+            matches = [match._asdict() for match in self.matches]
+            found["explain"] = {
+                "matches": matches,
+                "relevance": self.relevance,
+                "factors": self.factors,
+            }
+        return self.memory.to_json() | found
+
+
+class Meaning(Protocol):
+    """Embeddings' view of one query."""
+
+    def points(self, shelves: Sequence[Shelf], best_keyword_points: float) -> list[Scores]: ...
+
+
+def rank(
+    query: Query,
+    catalog: Catalog,
+    *,
+    limit: int,
+    stand_in: Callable[[Memory], Memory | None],
+    factors: Callable[[Memory], dict[str, float]],
+    meaning: Meaning | None = None,
+) -> list[Hit]:
+    """`stand_in` gives what to show for a matching memory: itself, its successor, or nothing."""
+    shelves = [shelf for shelf in catalog.shelves.values() if shelf.index.slots]
+    indexes = [shelf.index for shelf in shelves]
+    if not indexes:
+        return []
+    weights = saturation(sum(index.total_length for index in indexes) / len(catalog) or 1)
+    estimates = [_estimates(query, index, weights) for index in indexes]
+    by_meaning: list[Scores] = [{} for _ in indexes]
+    if meaning:
+        best = max(max(scores.values(), default=0) for scores in estimates)
+        by_meaning = meaning.points(shelves, best)
+        for scores, extra in zip(estimates, by_meaning, strict=True):
+            for slot, points in extra.items():
+                scores[slot] = scores.get(slot, 0) + points
+
+    scorer = Scorer(query, weights)
+    hits: dict[tuple[str, str], Hit] = {}
+    for batch in _best_first(estimates, max(SHORTLIST, limit + limit // 2)):
+        for place, slot in batch:
+            document = indexes[place].document(slot)
+            if shown := stand_in(document.memory):
+                matches = scorer.matches(document)
+                if slot in by_meaning[place]:
+                    matches.append(Match("", "", "meaning", by_meaning[place][slot]))
+                if matches:
+                    _keep_best(hits, _hit(document, shown, matches, factors(shown)))
+        if len(hits) >= max(limit, SHORTLIST // 2):
+            break
+    return _ordered(list(hits.values()), limit)
+
+
+def _hit(document: Document, shown: Memory, matches: list[Match], factors: dict[str, float]) -> Hit:
+    replaces = None if shown is document.memory else document.memory.id
+    if replaces:
+        factors["successor"] = SUCCESSOR_WEIGHT
+    score = sum([match.points for match in matches]) * math.prod(factors.values())
+    return Hit(shown, score, matches, factors, replaces)
+
+
+def _keep_best(hits: dict[tuple[str, str], Hit], hit: Hit) -> None:
+    key = (hit.memory.scope, hit.memory.id)
+    rival = hits.get(key)
+    if rival is None or (hit.score, hit.replaces or "") > (rival.score, rival.replaces or ""):
+        hits[key] = hit
+
+
+def _ordered(hits: list[Hit], limit: int) -> list[Hit]:
+    """Of equal scores the newer memory comes first, and then the id decides."""
+    hits.sort(key=lambda hit: (-hit.score, -hit.memory.timestamp, hit.memory.address))
+    return hits[:limit]
+
+
+def _estimates(query: Query, index: Index, weights: Saturation) -> Scores:
+    """Plain BM25 over every form. This loop is where a search in a large store spends its time."""
+    scores: Scores = {}
+    score_of = scores.get
+    for concept in query.concepts:
+        for terms, points, _, _ in concept.forms:
+            entries = iter(
+                index.postings.get(terms[0]) if len(terms) == 1 else _with_all(terms, index)
+            )
+            for slot, code in zip(entries, entries):  # noqa: B905
+                scores[slot] = score_of(slot, 0.0) + points * weights[code]
+    return scores
+
+
+def _with_all(terms: Sequence[str], index: Index) -> list[int]:
+    rarest, *others = sorted(map(index.postings.get, terms), key=len)
+    codes = dict(zip(rarest[::2], rarest[1::2], strict=True))
+    shared = set(codes).intersection(*(entries[::2] for entries in others)) if codes else ()
+    return [number for slot in shared for number in (slot, codes[slot])]
+
+
+def _best_first(estimates: list[Scores], size: int) -> Iterator[list[tuple[int, int]]]:
+    """Ever larger batches. Ties stay together, so the order of slots never shows in a result."""
+    values = [value for scores in estimates for value in scores.values()]
+    ceiling = math.inf
+    while values:
+        floor = heapq.nlargest(size, values)[-1]
+        yield [
+            (place, slot)
+            for place, scores in enumerate(estimates)
+            for slot, value in scores.items()
+            if value >= floor and value < ceiling
+        ]
+        if size >= len(values):
+            return
+        ceiling, size = floor, size * 4
