@@ -1,0 +1,177 @@
+"""Adding a fact: update, don't append. Only an exact restatement is merged, never a near one."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.files import dates
+from mdmem.files.editing import compose
+from mdmem.files.errors import InvalidInputError, MdmemError
+from mdmem.files.keys import LIST_KEYS, with_defaults
+from mdmem.files.memory import GUESS_BELOW, Memory, is_machine
+from mdmem.files.names import new_name
+from mdmem.files.parsing import parse_memory
+from mdmem.files.writing import Writer, writing
+from mdmem.lifecycle import changing, neighbours, succession, validation
+from mdmem.lifecycle.collection import Collection
+from mdmem.lifecycle.neighbours import Neighbour
+from mdmem.lifecycle.several_facts import holds_several_facts
+from mdmem.search.describing import fitting_tags
+from mdmem.search.filters import checked_scope
+
+_RESTATED_KEYS = ("importance", "pinned", "expires")
+
+
+class Added(NamedTuple):
+    action: str  # created, reinforced or replaced
+    memory: Memory
+    neighbours: list[Neighbour]
+    suggested_tags: list[str]
+    hints: list[str]
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+    @property
+    def path(self) -> Path:
+        return self.memory.path
+
+    @property
+    def similar(self) -> list[Memory]:
+        return [neighbour.memory for neighbour in self.neighbours]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "memory": self.memory.to_json(),
+            "similar": [neighbour.to_json() for neighbour in self.neighbours],
+            "suggested_tags": self.suggested_tags,
+            "hints": self.hints,
+        }
+
+
+def add(
+    collection: Collection,
+    text: str,
+    keys: Mapping[str, Any],
+    *,
+    scope: str | None = None,
+    ttl: str | None = None,
+    replace: str | None = None,
+    supersedes: Sequence[str] = (),
+    allow_credentials: bool = False,
+) -> Added:
+    """With no scope, a replacement stays in the scope of what it replaces."""
+    text = validation.checked_text(text)
+    target = collection.catalog.find(replace) if replace else None
+    outdated = [collection.catalog.find(id) for id in supersedes]
+    scope = checked_scope(scope or next((old.scope for old in [target, *outdated] if old), "team"))
+    if target and target.scope != scope:
+        raise InvalidInputError(f"{target.id} is in the {target.scope} scope. Leave out --scope.")
+    given = {key: value for key, value in keys.items() if value is not None}
+    if ttl:
+        given["expires"] = dates.expiry(ttl, collection.now)
+    values = validation.checked_keys(given, collection.locations.project, scope)
+    if not allow_credentials:
+        validation.refuse_credentials(text, changing.keys_as_text(values))
+
+    with writing(collection.locations, scope) as writer:
+        # Again under the lock: another process may just have added the same fact.
+        collection.refresh_scope(scope)
+        if target:
+            action = "replaced"
+            memory = changing.rewrite(collection, writer, target, lambda _: values, text=text)
+        elif memory_said := neighbours.same_fact(collection, text, scope):
+            action, memory = "reinforced", _reinforce(collection, writer, memory_said, values)
+        else:
+            if replaced := [old.id for old in outdated if _may_name(scope, old.scope)]:
+                values["supersedes"] = replaced
+            action, memory = "created", create(collection, writer, scope, text, values)
+    for old in outdated:
+        if old.address != memory.address:
+            memory = supersede(collection, old, memory)
+    collection.record_arrivals()
+    return _with_advice(collection, action, memory)
+
+
+def create(
+    collection: Collection,
+    writer: Writer,
+    scope: str,
+    text: str,
+    values: Mapping[str, Any],
+    id: str | None = None,
+) -> Memory:
+    """Writes a new file from checked text and values."""
+    folder = collection.locations.folder(scope)
+    data = validation.encoded(
+        compose(text, {"created": collection.now.date().isoformat(), **values})
+    )
+    while id is None or (folder / f"{id}.md").exists():
+        id = new_name(text)
+    memory = parse_memory(data, id=id, scope=scope, folder=str(folder))
+    if faults := [problem for problem in memory.problems if problem.code != "conflict-markers"]:
+        raise InvalidInputError(f"Not saved: {faults[0].message}.")
+    writer.create(id, data)
+    collection.reread(scope, id)
+    return memory
+
+
+def supersede(collection: Collection, old: Memory, new: Memory) -> Memory:
+    """Marks both files, and returns the new memory."""
+    if old.address in (link.address for link in succession.chain(new, collection.catalog)):
+        raise InvalidInputError(f"{old.id} already supersedes {new.id}. Remove that mark first.")
+    if _may_name(new.scope, old.scope):
+        new = _mark(collection, new, "supersedes", old.id)
+        # One mark is enough, so an old file that cannot be edited does not undo the change.
+        with suppress(MdmemError):
+            if _may_name(old.scope, new.scope):
+                _mark(collection, old, "superseded_by", new.id)
+    else:
+        _mark(collection, old, "superseded_by", new.id)
+    return new
+
+
+def _may_name(scope: str, other_scope: str) -> bool:
+    """A private id in a team file would leak its words, and dangle for everyone else."""
+    return scope != "team" or other_scope == "team"
+
+
+def _mark(collection: Collection, memory: Memory, key: str, id: str) -> Memory:
+    def marked(fresh: Memory) -> dict[str, Any]:
+        return {} if id in getattr(fresh, key) else {key: [*getattr(fresh, key), id]}
+
+    with writing(collection.locations, memory.scope) as writer:
+        return changing.rewrite(collection, writer, memory, marked)
+
+
+def _reinforce(
+    collection: Collection, writer: Writer, memory: Memory, values: Mapping[str, Any]
+) -> Memory:
+    """It counts as use. Only a person's restatement changes the file, and never weakens it."""
+    collection.record_use([memory])
+    restated = with_defaults({key: value for key, value in values.items() if value is not None})
+    if is_machine(restated["source"]) or restated["confidence"] < GUESS_BELOW:
+        return memory
+
+    def changes(fresh: Memory) -> dict[str, Any]:
+        keys = {key: values[key] for key in _RESTATED_KEYS if values.get(key)}
+        for key in sorted(LIST_KEYS & values.keys()):
+            keys[key] = list(dict.fromkeys([*getattr(fresh, key), *restated[key]]))
+        is_raised = (fresh.layer, restated["layer"]) == ("short", "long")
+        if fresh.is_guess or is_raised:
+            keys |= changing.confirmation(collection, fresh)
+        return changing.differing(fresh, keys)
+
+    return changing.rewrite(collection, writer, memory, changes) if changes(memory) else memory
+
+
+def _with_advice(collection: Collection, action: str, memory: Memory) -> Added:
+    hits = neighbours.nearby(collection, memory)
+    hints = []
+    if action != "reinforced" and memory.type != "summary" and holds_several_facts(memory.text):
+        hints.append("This holds several facts. One fact a memory is easier to find and to retire.")
+    tags = fitting_tags(memory, hits, collection.catalog)
+    return Added(action, memory, neighbours.similar(memory, hits), tags, hints)

@@ -1,0 +1,110 @@
+"""A store at one moment: its memories, settings, usage and clock. The rules all work on this."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from mdmem.files.dates import DAY
+from mdmem.files.locations import Locations
+from mdmem.files.memory import Memory
+from mdmem.files.settings import Settings, config_files, load_settings
+from mdmem.lifecycle import succession
+from mdmem.lifecycle.usage import Ledger, Usage
+from mdmem.search import scoring
+from mdmem.search.catalog import Catalog
+from mdmem.search.shelf import Progress
+
+IDLE_IMPORTANCE = 0.2
+
+ChangedPaths = Callable[[], Iterable[str] | None]  # None: anything may have changed
+
+
+class Collection:
+    def __init__(
+        self,
+        locations: Locations,
+        now: datetime,
+        team_changes: ChangedPaths | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.locations = locations
+        self.now = now
+        self.progress = progress
+        self.catalog = Catalog(locations, progress)
+        self.ledger = Ledger(locations)
+        self.settings = Settings()
+        self._team_changes = team_changes
+        self._config_stats: object = None
+
+    def refresh(self) -> None:
+        for scope in self.catalog.shelves:
+            self.refresh_scope(scope)
+        self.ledger.refresh()
+        self.record_arrivals()
+        stats = [_stats(path) for path in config_files(self.locations)]
+        if stats != self._config_stats:
+            self.settings, self._config_stats = load_settings(self.locations), stats
+
+    def refresh_scope(self, scope: str) -> None:
+        shelf = self.catalog.shelves[scope]
+        changed = self._team_changes() if self._team_changes and scope == "team" else None
+        shelf.refresh(changed if shelf.is_in_step else None)
+
+    def reread(self, scope: str, id: str) -> None:
+        """Takes in one file that was just written or removed."""
+        self.catalog.shelves[scope].refresh([f"{id}.md"])
+
+    def record_arrivals(self) -> None:
+        arrivals: list[str] = []
+        for shelf in self.catalog.shelves.values():
+            arrivals += shelf.index.slots if shelf.arrivals is None else shelf.arrivals
+            shelf.arrivals = []
+        self.ledger.record_seen(arrivals, self.now.timestamp())
+
+    def record_use(self, memories: Iterable[Memory]) -> None:
+        self.ledger.record_use(memories, self.now.timestamp())
+
+    def usage(self, memory: Memory) -> Usage:
+        return self.ledger.usage(memory, self._exists)
+
+    def is_live(self, memory: Memory) -> bool:
+        """Neither expired nor superseded."""
+        return not (memory.has_expired(self.now) or succession.is_superseded(memory, self.catalog))
+
+    def idle_days(self, memory: Memory) -> float:
+        """Use is per machine, so a file cannot have been idle before this machine saw it."""
+        usage, now = self.usage(memory), self.now.timestamp()
+        if usage.first_seen is None or memory.pinned or memory.is_open_todo:
+            return 0
+        since = max(usage.first_seen, usage.last_used or 0, memory.timestamp)
+        return max(now - since, 0) / DAY
+
+    def is_idle(self, memory: Memory) -> bool:
+        settings = self.settings
+        days = settings.cleanup_long_days if memory.layer == "long" else settings.cleanup_short_days
+        return self.idle_days(memory) >= days
+
+    def factors(self, memory: Memory) -> dict[str, float]:
+        usage, now = self.usage(memory), self.now.timestamp()
+        importance, use = memory.importance, 0.0
+        if memory.layer == "long" and self.is_idle(memory):
+            importance = min(importance, IDLE_IMPORTANCE)
+        if usage.last_used is not None:
+            fresh = scoring.fading(now - usage.last_used, self.settings.ranking_half_life_days)
+            use = fresh * usage.uses / (usage.uses + 1)
+        # With no date, a memory is as old as this machine's first sight of it.
+        written = memory.timestamp or usage.first_seen or now
+        age = now - max(written, usage.last_used or written)
+        return scoring.priors(memory, self.settings, importance=importance, age=age, use=use)
+
+    def _exists(self, address: str) -> bool:
+        scope, _, id = address.partition(":")
+        return scope in self.catalog.shelves and id in self.catalog.shelves[scope].index.slots
+
+
+def _stats(path: os.PathLike[str]) -> tuple[int, ...]:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return ()

@@ -1,0 +1,68 @@
+"""Searching and listing what is live: expired memories drop out, superseded ones hand over."""
+
+from collections.abc import Sequence
+
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.memory import Memory
+from mdmem.lifecycle import succession
+from mdmem.lifecycle.collection import Collection
+from mdmem.search.document import HAS_PROBLEMS
+from mdmem.search.filters import Filters, accepting
+from mdmem.search.query import Query, plan
+from mdmem.search.ranking import Hit, Meaning, rank
+from mdmem.search.synonyms import vocabulary
+
+LONGEST_QUERY = 100_000
+
+
+def planned(collection: Collection, wordings: Sequence[str]) -> Query:
+    if sum(map(len, wordings)) > LONGEST_QUERY:
+        raise InvalidInputError(f"The query is over {LONGEST_QUERY:,} characters. Shorten it.")
+    settings = collection.settings
+    synonyms = vocabulary(settings.search_synonyms, settings.search_builtin_synonyms)
+    return plan(wordings, collection.catalog, synonyms)
+
+
+def search(
+    collection: Collection,
+    query: Query,
+    limit: int,
+    filters: Filters,
+    meaning: Meaning | None = None,
+) -> list[Hit]:
+    accepts = accepting(filters, collection.now, collection.locations.project)
+
+    def stand_in(memory: Memory) -> Memory | None:
+        shown = succession.current(memory, collection.catalog)
+        return shown if shown and not shown.has_expired(collection.now) and accepts(shown) else None
+
+    return rank(
+        query,
+        collection.catalog,
+        limit=checked_limit(limit),
+        stand_in=stand_in,
+        factors=collection.factors,
+        meaning=meaning,
+    )
+
+
+def listing(collection: Collection, filters: Filters, *, everything: bool) -> list[Memory]:
+    """Pinned memories first, then the newest."""
+    accepts = accepting(filters, collection.now, collection.locations.project)
+    memories = filter(accepts, collection.catalog.memories())
+    kept = [memory for memory in memories if everything or collection.is_live(memory)]
+    return sorted(kept, key=lambda memory: (memory.pinned, memory.timestamp), reverse=True)
+
+
+def warnings(collection: Collection) -> list[str]:
+    broken = collection.catalog.having(HAS_PROBLEMS)
+    faults = [f"{m.path}:{m.problems[0].line}: {m.problems[0].message}." for m in broken[:3]]
+    if len(broken) > len(faults):
+        faults.append(f"{len(broken) - len(faults)} more files have problems. Run `mdmem doctor`.")
+    return [*collection.settings.problems, *faults]
+
+
+def checked_limit(limit: int) -> int:
+    if limit < 1:
+        raise InvalidInputError(f"The limit is {limit}, but must be 1 or more.")
+    return limit

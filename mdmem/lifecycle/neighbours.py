@@ -1,0 +1,78 @@
+"""Existing memories that say the same as a text, or something close to it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from mdmem.files.memory import Memory
+from mdmem.files.shell import command
+from mdmem.lifecycle import finding
+from mdmem.lifecycle.collection import Collection
+from mdmem.lifecycle.folding import fold
+from mdmem.lifecycle.likeness import compare
+from mdmem.search.ranking import Hit
+from mdmem.search.words import tokens
+
+MOST_NEIGHBOURS = 5
+_LONGEST_COMPARED = 4000
+_ANCHORS = 4
+
+
+class Neighbour(NamedTuple):
+    memory: Memory
+    relation: str  # conflict, duplicate or similar
+    reason: str
+    command: str  # lets the new memory take this one's place
+
+    def to_json(self) -> dict[str, Any]:
+        return self.memory.to_json() | {key: getattr(self, key) for key in self._fields[1:]}
+
+
+def same_fact(collection: Collection, text: str, scope: str) -> Memory | None:
+    """The live memory of this scope that says exactly this. A finished todo does not count."""
+    index = collection.catalog.shelves[scope].index
+    # Folding may join or split a word, so a match need share just one of the rarest few.
+    lists = [index.postings.get(token.term) for token in set(tokens(text[:_LONGEST_COMPARED]))]
+    rarest = sorted(filter(None, lists), key=len)[:_ANCHORS]
+    slots = {slot for entries in rarest for slot in entries[::2]} if lists else index.slots.values()
+    folded = fold(text)
+    letters = _letters(text)
+    same = [
+        memory
+        for memory in (index.document(slot).memory for slot in slots)
+        if abs(_letters(memory.text) - letters) <= 6 + letters // 4
+        and fold(memory.text) == folded
+        and collection.is_live(memory)
+        and not memory.is_done_todo
+    ]
+    return min(same, key=lambda memory: memory.id, default=None)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def nearby(collection: Collection, memory: Memory) -> list[Hit]:
+    query = finding.planned(collection, [memory.text[:_LONGEST_COMPARED]])
+    hits = finding.search(collection, query, 20, {})
+    return [hit for hit in hits if hit.memory.address != memory.address and not hit.replaces]
+
+
+def similar(memory: Memory, hits: Sequence[Hit]) -> list[Neighbour]:
+    """Likely conflicts and duplicates first."""
+    compared = [(compare(memory, hit.memory), hit.memory) for hit in hits]
+    alike = [(likeness, other) for likeness, other in compared if likeness]
+    alike.sort(key=lambda pair: (pair[0].relation == "similar", -pair[0].score))
+    return [
+        Neighbour(other, likeness.relation, likeness.reason, superseding_command(other, memory))
+        for likeness, other in alike[:MOST_NEIGHBOURS]
+    ]
+
+
+def superseding_command(old: Memory, new: Memory) -> str:
+    text = new.text
+    scope = ["--scope", new.scope] if new.scope != old.scope else []
+    if len(text) <= 200 and text.isprintable() and not text.startswith("-"):
+        return command("add", text, "--supersedes", old.id, *scope)
+    if old.scope == "team" != new.scope:
+        return command("set", new.id, f"supersedes={old.id}")
+    return command("set", old.id, f"superseded_by={new.id}")

@@ -1,0 +1,82 @@
+"""Which memory replaces which. Either file's mark is enough."""
+
+from mdmem.files.memory import SCOPES, Memory
+from mdmem.search.catalog import Catalog
+from mdmem.search.document import link_facet
+
+
+def referenced(reference: str, holder: Memory, catalog: Catalog) -> Memory | None:
+    """Follows a file that was moved. A team file can refer only to the team's files."""
+    for scope in ["team"] if holder.scope == "team" else [holder.scope, *SCOPES]:
+        if shelf := catalog.shelves.get(scope):
+            if found := shelf.index.get(reference):
+                return found
+            moved = shelf.index.ids_named(reference.rpartition("/")[2])
+            if len(moved) == 1:
+                return shelf.index.get(moved[0])
+    return None
+
+
+def successors(memory: Memory, catalog: Catalog) -> list[Memory]:
+    """Those that directly replace it."""
+    return _linked(memory, catalog, "superseded_by", "supersedes")
+
+
+def predecessors(memory: Memory, catalog: Catalog) -> list[Memory]:
+    return _linked(memory, catalog, "supersedes", "superseded_by")
+
+
+def _linked(memory: Memory, catalog: Catalog, own_key: str, their_key: str) -> list[Memory]:
+    facet = link_facet(their_key, memory.id)
+    if not getattr(memory, own_key) and not catalog.frequency(facet):
+        return []
+    found = _all_referenced(getattr(memory, own_key), memory, catalog)
+    for other in catalog.having(facet):
+        named = _all_referenced(getattr(other, their_key), other, catalog)
+        if other not in found and memory.address in (each.address for each in named):
+            found.append(other)
+    return found
+
+
+def is_superseded(memory: Memory, catalog: Catalog) -> bool:
+    return bool(memory.superseded_by or successors(memory, catalog))
+
+
+def chain(memory: Memory, catalog: Catalog) -> list[Memory]:
+    """The memory, its successor, and so on. A cycle ends with a memory that is already in it."""
+    links, seen = [memory], {memory.address}
+    while following := successors(links[-1], catalog):
+        links.append(max(following, key=lambda each: (each.created or "", each.address)))
+        if links[-1].address in seen:
+            break
+        seen.add(links[-1].address)
+    return links
+
+
+def current(memory: Memory, catalog: Catalog) -> Memory | None:
+    """The end of its chain; None if that file is gone. A cycle has no end, so each stays itself."""
+    *earlier, last = chain(memory, catalog)
+    if earlier and last.address in (link.address for link in earlier):
+        return memory if last.address == memory.address else last
+    return None if last.superseded_by else last
+
+
+def broken_links(memory: Memory, catalog: Catalog) -> list[tuple[str, str, str]]:
+    """(key, code, message) for each id that leads nowhere, and for a cycle."""
+    faults = []
+    for key in ("supersedes", "superseded_by"):
+        for reference in getattr(memory, key):
+            if referenced(reference, memory, catalog) is None:
+                message = f"{key} names {reference}, which is not there. Fix or remove the id"
+                faults.append((key, "dangling-id", message))
+    if memory.supersedes or memory.superseded_by:
+        links = chain(memory, catalog)
+        if len(links) > 1 and links[-1].address == memory.address:
+            cycle = " → ".join(link.id for link in links[:6])
+            key = "supersedes" if memory.supersedes else "superseded_by"
+            faults.append((key, "cycle", f"superseding runs in a cycle ({cycle}). Remove one mark"))
+    return faults
+
+
+def _all_referenced(references: list[str], holder: Memory, catalog: Catalog) -> list[Memory]:
+    return [found for each in references if (found := referenced(each, holder, catalog))]
