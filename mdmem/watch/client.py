@@ -1,0 +1,91 @@
+"""Asking the watcher: one JSON request and one JSON reply over an owner-only Unix socket.
+
+Every prompt pays for this module's imports, so it uses `_socket`: `socket` costs eight times more.
+"""
+
+from __future__ import annotations
+
+import _socket
+import json
+import os
+import stat
+import time
+import zlib
+
+import mdmem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PATIENCE_SECONDS = 0.5
+LARGEST_REQUEST = 4 * 1024 * 1024
+
+
+def has_sockets() -> bool:
+    return hasattr(_socket, "AF_UNIX") and hasattr(os, "getuid")
+
+
+def runtime_folder() -> str:
+    """Not $TMPDIR: a hook and a shell must agree on it, and socket paths must be short."""
+    return os.environ.get("MDMEM_RUNTIME_DIR") or f"/tmp/mdmem-{user_id()}"
+
+
+def user_id() -> int:
+    return getattr(os, "getuid", lambda: 0)()
+
+
+def runtime_file(store: str, suffix: str) -> str:
+    name = os.fsencode(store)
+    return os.path.join(runtime_folder(), f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}{suffix}")
+
+
+def is_owner_only(folder: str) -> bool:
+    status = os.lstat(folder)
+    return (
+        stat.S_ISDIR(status.st_mode) and status.st_uid == user_id() and not status.st_mode & 0o077
+    )
+
+
+def build() -> str:
+    """The version, and when it was installed: two installs from git may share a version."""
+    return f"{mdmem.__version__}+{os.stat(mdmem.__file__).st_mtime_ns}"
+
+
+def whereabouts(store: str) -> list[str]:
+    """A watcher may answer only if it sees the same three scopes as the one who asks."""
+    if home := os.environ.get("MDMEM_HOME"):
+        return [store, os.path.abspath(os.path.expanduser(home))]
+    return [store, os.environ.get("XDG_DATA_HOME", ""), os.path.expanduser("~")]
+
+
+def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) -> Any:
+    """The watcher's reply, or None if there is no watcher that can give one in time."""
+    if not has_sockets():
+        return None
+    envelope = {"build": build(), "whereabouts": whereabouts(store), "request": request}
+    try:
+        if not is_owner_only(runtime_folder()):
+            return None
+        connection = _socket.socket(_socket.AF_UNIX)
+        try:
+            deadline = time.monotonic() + seconds
+            connection.settimeout(seconds)
+            connection.connect(runtime_file(store, ".sock"))
+            connection.sendall(json.dumps(envelope).encode())
+            connection.shutdown(_socket.SHUT_WR)
+            return json.loads(receive(connection, deadline))
+        finally:
+            connection.close()
+    except (OSError, ValueError):
+        return None
+
+
+def receive(connection: _socket.socket, deadline: float, at_most: float = float("inf")) -> bytes:
+    received = bytearray()
+    while len(received) <= at_most:
+        connection.settimeout(max(deadline - time.monotonic(), 0.001))
+        if not (chunk := connection.recv(1 << 20)):
+            return bytes(received)
+        received += chunk
+    raise ValueError("the request is too large")

@@ -1,0 +1,141 @@
+"""Starting, stopping and asking after the background watcher."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+import mdmem
+from mdmem.files.errors import MdmemError
+from mdmem.watch import client
+from mdmem.watch.server import prepare_runtime_folder
+
+_START_SECONDS = 300.0  # it answers only once the first index is built
+
+
+def status(store: str) -> dict[str, Any]:
+    """`running` is also true for one that is still indexing, or hung; `answering` is not."""
+    reply = client.ask(store, {"command": "status"})
+    if reply:
+        return {
+            "running": True,
+            "answering": True,
+            "current": reply["build"] == client.build(),
+            **reply,
+        }
+    pid = _holder(store)
+    return {"running": pid is not None, "answering": False, "current": False, "pid": pid}
+
+
+def described(status: dict[str, Any]) -> str:
+    if not status["running"]:
+        return "No watcher is running. `mdmem watch start` starts one."
+    if not status["answering"]:
+        return f"The watcher (pid {status['pid']}) is starting or hung. `mdmem watch stop` ends it."
+    if not status["current"]:
+        return "The watcher is of another version. `mdmem watch start` replaces it."
+    how = "" if status["events"] else " It gets no file events, so it compares stats."
+    return f"The watcher is running (pid {status['pid']}, {status['memories']:,} memories).{how}"
+
+
+def launch(store: str) -> "subprocess.Popen[bytes] | None":
+    """Starts a watcher without waiting for it. Of several started at once, all but one exit."""
+    if not client.has_sockets():
+        return None
+    prepare_runtime_folder()
+    if _holder(store) is not None:
+        return None
+    # -P keeps a repository's files from being imported in place of real modules.
+    command = [sys.executable, "-P", "-m", "mdmem", "watch", "--background", "--dir", store]
+    environment = {name: value for name, value in os.environ.items() if name != "MDMEM_DIR"}
+    for name in ("MDMEM_HOME", "MDMEM_RUNTIME_DIR"):
+        if environment.get(name):
+            environment[name] = os.path.abspath(os.path.expanduser(environment[name]))
+    with open(client.runtime_file(store, ".log"), "wb") as log:
+        process = subprocess.Popen(
+            command,
+            # Where the package is, so that it holds no project folder open.
+            cwd=os.path.dirname(mdmem.__file__),
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    Path(client.runtime_file(store, ".launch")).write_text(str(process.pid), encoding="utf-8")
+    return process
+
+
+def start(store: str) -> dict[str, Any]:
+    """Returns once a watcher of this version answers."""
+    if not client.has_sockets():
+        return status(store)
+    before = status(store)
+    if before["answering"] and not before["current"]:
+        stop(store)
+    process = launch(store)
+
+    def has_settled() -> bool:
+        has_ended = process is None or process.poll() is not None
+        now = status(store)
+        return bool(now["answering"] or (has_ended and not now["running"]))
+
+    _wait(has_settled, _START_SECONDS if process else 10)
+    if process and (after := status(store))["answering"] and after["pid"] != process.pid:
+        # Left alone, a loser that is slow to start could take over after a later `stop`.
+        process.kill()
+        process.wait()
+    if (after := status(store))["answering"]:
+        return after
+    if after["running"]:
+        raise MdmemError("A watcher runs but does not answer yet. `mdmem watch stop` ends it.")
+    log = Path(client.runtime_file(store, ".log")).read_text(encoding="utf-8", errors="replace")
+    raise MdmemError(f"The watcher did not start. {log.strip()[-500:]}")
+
+
+def stop(store: str) -> bool:
+    """Whether there was one to stop. One that is hung is killed: it holds nothing of value."""
+    pid = _holder(store)
+    if pid is None:
+        return False
+    for name, seconds in (("SIGTERM", 3), ("SIGKILL", 3)):
+        with suppress(ProcessLookupError):
+            os.kill(pid, getattr(signal, name))
+        if _wait(lambda: _holder(store) != pid, seconds):
+            break
+    return True
+
+
+def _holder(store: str) -> int | None:
+    """The watcher's process id. It is believed only while its lock is held."""
+    lock_file = client.runtime_file(store, ".lock")
+    if not client.has_sockets() or not os.path.exists(lock_file):
+        return None
+    if not client.is_owner_only(client.runtime_folder()):
+        return None
+    for _ in range(10):
+        with suppress(filelock.Timeout), filelock.FileLock(lock_file, timeout=0):
+            Path(client.runtime_file(store, ".pid")).unlink(missing_ok=True)
+            return None
+        with suppress(OSError, ValueError):
+            pid = int(Path(client.runtime_file(store, ".pid")).read_text(encoding="utf-8"))
+            os.kill(pid, 0)
+            return pid
+        time.sleep(0.02)
+    return None
+
+
+def _wait(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

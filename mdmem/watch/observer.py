@@ -1,0 +1,123 @@
+"""Which files changed, from watchdog's events. In any doubt the answer is "look at them all"."""
+
+import logging
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from mdmem.files.folders import STATE, state_folder
+from mdmem.files.locations import Locations
+from mdmem.files.scanning import is_hidden
+
+COOKIE_SECONDS = 0.1
+_COOKIE = f"{STATE}/cookie-"
+
+# Opening and closing are left out: our own reads would cause them.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
+    *(events.FileMovedEvent, events.FileAttribEvent, events.EventsLostEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent, events.DirAttribEvent),
+]
+
+
+class FolderWatch(events.FileSystemEventHandler):
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._prefix = os.path.join(locations.team, "")
+        self._observer: BaseObserver | None = None
+        self._complaints = _Complaints()
+        self._guard = threading.Lock()
+        self._changed: set[str] | None = None
+        self._cookie = ""
+        self._cookie_seen = threading.Event()
+
+    @property
+    def is_watching(self) -> bool:
+        return self._observer is not None and not self._complaints.heard
+
+    @property
+    def has_news(self) -> bool:
+        return self.is_watching and self._changed != set()
+
+    def changes(self) -> set[str] | None:
+        """The paths saved before this call and not reported yet, or None if that is unknown."""
+        if not self._has_caught_up():
+            # Deleting or renaming the folder ends a watch without a sign, so start a new one.
+            self._restart()
+            return None
+        with self._guard:
+            changed, self._changed = self._changed, set()
+        return None if self._complaints.heard else changed
+
+    def close(self) -> None:
+        observer, self._observer = self._observer, None
+        logging.getLogger("watchdog").removeHandler(self._complaints)
+        if observer:
+            observer.stop()
+            observer.join(timeout=2)
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        paths = [
+            os.fsdecode(path).removeprefix(self._prefix).replace(os.sep, "/")
+            for path in (event.src_path, event.dest_path)
+            if path
+        ]
+        if self._cookie in paths:
+            self._cookie_seen.set()
+        visible = [path for path in paths if os.path.isabs(path) or not is_hidden(path)]
+        with self._guard:
+            if isinstance(event, events.EventsLostEvent) or (visible and event.is_directory):
+                self._changed = None
+            elif self._changed is not None:
+                self._changed.update(visible)
+
+    def _has_caught_up(self) -> bool:
+        """Events arrive late but in order: once a file made now is reported, all before it are."""
+        if self._observer is None:
+            return False
+        self._cookie = _COOKIE + os.urandom(6).hex()
+        self._cookie_seen.clear()
+        cookie = Path(self._prefix, self._cookie)
+        try:
+            if cookie.parent.is_symlink():
+                return False
+            cookie.touch(exist_ok=False)
+        except OSError:
+            return False
+        try:
+            return self._cookie_seen.wait(COOKIE_SECONDS)
+        finally:
+            with suppress(OSError):
+                cookie.unlink()
+
+    def _restart(self) -> None:
+        self.close()
+        self._complaints = _Complaints()
+        self._changed = set()
+        observer = Observer()
+        try:
+            state_folder(self._locations, "team")
+            logging.getLogger("watchdog").addHandler(self._complaints)
+            observer.schedule(self, str(self._locations.team), recursive=True, event_filter=_EVENTS)
+            observer.start()
+        except OSError:
+            # No folder, a read-only one, or no watches left: comparing stats is always right.
+            observer.stop()
+        else:
+            self._observer = observer
+
+
+class _Complaints(logging.Handler):
+    """When the system has no watch left for a new subfolder, watchdog only logs a warning."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.heard = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.heard = True

@@ -1,0 +1,143 @@
+"""The watcher process: holds a store's index and answers requests, one at a time."""
+
+import json
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+import filelock
+
+from mdmem.files.errors import MdmemError
+from mdmem.watch import client
+
+_LOOK_AROUND_SECONDS = 2.0
+
+
+class Service(Protocol):
+    """What the watcher serves. It is handed in, since the interfaces are a higher layer."""
+
+    def answer(self, request: dict[str, Any]) -> Any: ...
+    def catch_up(self) -> None: ...
+    def status(self) -> dict[str, Any]: ...
+    def idle_seconds(self) -> float: ...
+
+
+class AlreadyWatchedError(MdmemError):
+    """Another watcher holds this store."""
+
+
+def prepare_runtime_folder() -> None:
+    folder = client.runtime_folder()
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        cause = "" if client.is_owner_only(folder) else "it is not yours alone"
+    except OSError as error:
+        cause = str(error.strerror)
+    if cause:
+        raise MdmemError(
+            f"The watcher cannot keep its socket in {folder}: {cause}. Commands work without it. "
+            "Set MDMEM_RUNTIME_DIR to a short folder that only you can read."
+        )
+
+
+@contextmanager
+def sole_watcher(store: str) -> Iterator[None]:
+    """The lock is outside the store, so it outlives a checkout that deletes the folder."""
+    prepare_runtime_folder()
+    lock = filelock.FileLock(client.runtime_file(store, ".lock"))
+    try:
+        # Not at once: someone may be trying the lock just to see whether a watcher runs.
+        lock.acquire(timeout=0.2, poll_interval=0.01)
+    except filelock.Timeout:
+        raise AlreadyWatchedError(f"{store} has a watcher. `mdmem watch stop` ends it.") from None
+    pid_file = Path(client.runtime_file(store, ".pid"))
+    try:
+        pid_file.write_text(str(os.getpid()), encoding="utf-8")
+        yield
+    finally:
+        pid_file.unlink(missing_ok=True)
+        lock.release()
+
+
+class Server:
+    def __init__(self, store: str, service: Service, *, background: bool) -> None:
+        self._store = store
+        self._service = service
+        self._background = background
+        self._address = client.runtime_file(store, ".sock")
+        self._build = client.build()
+        self._last_request = time.monotonic()
+        self._is_outdated = False
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        with self._listening() as listener:
+            inode = os.stat(self._address).st_ino
+            on_ready()
+            while not self._is_finished(inode):
+                try:
+                    connection, _ = listener.accept()
+                except TimeoutError:
+                    self._service.catch_up()
+                    continue
+                with connection, suppress(OSError, ValueError, RecursionError):
+                    self._serve(connection)
+
+    @contextmanager
+    def _listening(self) -> Iterator[socket.socket]:
+        with socket.socket(socket.AF_UNIX) as listener:
+            try:
+                Path(self._address).unlink(missing_ok=True)
+                listener.bind(self._address)
+            except OSError as error:
+                raise MdmemError(
+                    f"The watcher cannot listen at {self._address}: {error}. Commands work "
+                    "without it. Set MDMEM_RUNTIME_DIR to a short folder that only you can read."
+                ) from None
+            inode = os.stat(self._address).st_ino
+            os.chmod(self._address, 0o600)
+            listener.listen(64)
+            listener.settimeout(min(_LOOK_AROUND_SECONDS, self._service.idle_seconds()))
+            try:
+                yield listener
+            finally:
+                if self._owns_socket(inode):
+                    os.unlink(self._address)
+
+    def _owns_socket(self, inode: int) -> bool:
+        with suppress(OSError):
+            return os.stat(self._address).st_ino == inode
+        return False
+
+    def _is_finished(self, inode: int) -> bool:
+        """A cleaner of temporary files may take the socket, and nobody could ask again."""
+        if not self._owns_socket(inode) or not os.path.isdir(os.path.dirname(self._store)):
+            return True
+        is_idle = time.monotonic() - self._last_request > self._service.idle_seconds()
+        return self._background and (is_idle or self._is_outdated)
+
+    def _serve(self, connection: socket.socket) -> None:
+        deadline = time.monotonic() + client.PATIENCE_SECONDS
+        reply = self._reply(
+            json.loads(client.receive(connection, deadline, client.LARGEST_REQUEST))
+        )
+        connection.settimeout(2)
+        connection.sendall(json.dumps(reply).encode())
+
+    def _reply(self, envelope: Any) -> Any:
+        request = envelope.get("request") if isinstance(envelope, dict) else None
+        if not isinstance(request, dict):
+            return None
+        if request.get("command") == "status":
+            own = {"pid": os.getpid(), "build": self._build, "background": self._background}
+            return own | self._service.status()
+        if envelope.get("build") != self._build:
+            self._is_outdated = True
+            return None
+        if envelope.get("whereabouts") != client.whereabouts(self._store):
+            return None
+        self._last_request = time.monotonic()
+        return self._service.answer(request)
