@@ -1,0 +1,3 @@
+from mdmem.cli.main import run
+
+run()

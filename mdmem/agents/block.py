@@ -1,0 +1,49 @@
+"""The text that an agent is given, and what it costs. No memory can close or forge it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from mdmem.files.memory import Memory
+from mdmem.files.text import one_line
+
+OPENING_TAG = "<mdmem-memories>"
+CLOSING_TAG = "</mdmem-memories>"
+HEADING = "## Recorded facts from this project's memory"
+
+MOST_MEMORIES = 10
+LARGEST_BUDGET = 2000  # Codex takes about 2,500 tokens, and Claude Code 10,000 characters
+LONGEST_TEXT = 800
+_LONGEST_FOOTER = "(999 more were left out: over the token budget. `mdmem search` finds them.)"
+
+# Hosts wrap context in tags of their own, so no closing tag may come through.
+_TAG_START = re.compile(r"[<＜](?=\s*(?:/|mdmem|system|\|))", re.IGNORECASE)
+
+
+def tokens_in(text: str) -> int:
+    """Four ASCII characters make about a token. A Chinese character is a whole one."""
+    ascii_count = len(text.encode("ascii", errors="ignore"))
+    return -(-ascii_count // 4) + len(text) - ascii_count
+
+
+FRAME_TOKENS = tokens_in("\n".join([OPENING_TAG, HEADING, _LONGEST_FOOTER, CLOSING_TAG]))
+
+
+def line(memory: Memory, text: str, marks: Sequence[str] = ()) -> str:
+    own = ["unconfirmed"] * memory.is_guess + ["machine-written"] * memory.machine_written
+    marked = f" ({'; '.join([*own, *marks])})" if own or marks else ""
+    kind = re.sub(r"[^\w -]", "", memory.type)[:24]
+    return _inert(f"- ({kind}) {one_line(text, LONGEST_TEXT)}{marked} [{memory.id}]")
+
+
+def block(lines: Sequence[str], left_out: int, reason: str) -> str:
+    if not lines:
+        return ""
+    footer = f"({min(left_out, 999)} more left out: {reason}. `mdmem search` finds them.)"
+    return "\n".join([OPENING_TAG, HEADING, *lines, *[footer] * bool(left_out), CLOSING_TAG])
+
+
+def _inert(text: str) -> str:
+    if not text.isprintable():
+        text = "".join(char for char in text if unicodedata.category(char)[0] != "C")
+    return _TAG_START.sub("‹", " ".join(text.split()))

@@ -1,0 +1,77 @@
+"""Which memories an agent is given: at the opening, for a prompt, and for a file."""
+
+from collections.abc import Sequence
+
+from mdmem.agents import block, pins, recall
+from mdmem.agents.packing import Candidate, Omitted, pack
+from mdmem.agents.packing import Context as Context
+from mdmem.files.memory import Memory
+from mdmem.lifecycle import finding
+from mdmem.lifecycle.collection import Collection
+from mdmem.search.document import GUESS, HAS_PATHS, OPEN_TODO, SUMMARY
+from mdmem.search.filters import about
+
+_FIRST_TODOS = 3
+_MOST_GUESSES = 2
+_AWAITS = "awaits the user's confirmation"
+
+
+def build(
+    collection: Collection,
+    prompt: str | None,
+    paths: Sequence[str],
+    limit: int | None,
+    budget: int | None,
+    seen: frozenset[str],
+    preview: bool,
+) -> Context:
+    settings = collection.settings
+    is_opening = prompt is None and not paths
+    usual_limit = block.MOST_MEMORIES if is_opening else settings.context_limit
+    limit = min(finding.checked_limit(usual_limit if limit is None else limit), block.MOST_MEMORIES)
+    budget = min(settings.context_budget if budget is None else budget, block.LARGEST_BUDGET)
+
+    weak: list[Omitted] = []
+    candidates = _opening(collection) if is_opening else _about_files(collection, paths)
+    if prompt:
+        relevant, weak = recall.relevant_to(collection, prompt)
+        candidates = [*relevant, *candidates]
+    distinct = {each.memory.address: each for each in reversed(candidates)}
+    candidates = [each for each in candidates if distinct[each.memory.address] is each]
+
+    context = pack(collection, candidates, limit, budget, seen)
+    if not preview:
+        # Being held up for confirmation is no use: it would keep every guess from lapsing.
+        used = [m for m in context.memories if distinct[m.address].mark != _AWAITS]
+        collection.record_use(used)
+    given = {memory.id for memory in context.memories}
+    return context._replace(omitted=[*context.omitted, *(w for w in weak if w.id not in given)])
+
+
+def _opening(collection: Collection) -> list[Candidate]:
+    def live(facet: str) -> list[Memory]:
+        return pins.by_weight(list(filter(collection.is_live, collection.catalog.having(facet))))
+
+    branch = collection.locations.branch
+    summaries = [memory for memory in live(SUMMARY) if memory.branch in (branch, None)]
+    last = sorted(summaries, key=lambda memory: (memory.branch == branch, memory.timestamp))[-1:]
+    todos = live(OPEN_TODO)
+    return [
+        *map(Candidate, pins.pinned(collection)),
+        *(Candidate(memory, mark="from the last conversation") for memory in last),
+        *map(Candidate, todos[:_FIRST_TODOS]),
+        *(Candidate(memory, mark=_AWAITS) for memory in live(GUESS)[:_MOST_GUESSES]),
+        *map(Candidate, todos[_FIRST_TODOS:]),
+    ]
+
+
+def _about_files(collection: Collection, paths: Sequence[str]) -> list[Candidate]:
+    """A memory about this very file comes before one about its whole folder."""
+    tests = [about(path, collection.locations.project) for path in paths]
+    memories = collection.catalog.having(HAS_PATHS) if tests else []
+    matching = [m for m in memories if not m.is_done_todo and any(test(m) for test in tests)]
+
+    def breadth(memory: Memory) -> bool:
+        return not any(path.endswith(glob.lstrip("/")) for glob in memory.paths for path in paths)
+
+    return list(map(Candidate, sorted(pins.by_weight(matching), key=breadth)))

@@ -1,0 +1,35 @@
+"""Pinned memories open every conversation, as long as they fit."""
+
+from mdmem.agents import block, packing
+from mdmem.agents.packing import Candidate
+from mdmem.files.memory import Memory
+from mdmem.lifecycle.collection import Collection
+from mdmem.search.document import PINNED
+
+
+def by_weight(memories: list[Memory]) -> list[Memory]:
+    """The most important first, then the newest: what is cut is never simply the latest."""
+    return sorted(memories, key=lambda memory: (-memory.importance, -memory.timestamp))
+
+
+def pinned(collection: Collection, scope: str | None = None) -> list[Memory]:
+    memories = [m for m in collection.catalog.having(PINNED) if scope in (None, m.scope)]
+    return by_weight([memory for memory in memories if collection.is_live(memory)])
+
+
+def overflowing(collection: Collection, scope: str | None = None) -> list[Memory]:
+    memories = pinned(collection, scope)
+    budget = collection.settings.context_budget
+    context = packing.pack(collection, map(Candidate, memories), block.MOST_MEMORIES, budget)
+    cut = {id for id, why in context.omitted if why in (packing.OVER_LIMIT, packing.OVER_BUDGET)}
+    return [memory for memory in memories if memory.id in cut]
+
+
+def warning(collection: Collection) -> str | None:
+    if cut := overflowing(collection):
+        names = ", ".join(memory.id for memory in cut[:3]) + ", …" * (len(cut) > 3)
+        return (
+            f"The pinned memories no longer fit in a conversation's opening. Left out: {names}. "
+            "Shorten some, or unpin with `mdmem set ID pinned=false`."
+        )
+    return None

@@ -1,0 +1,38 @@
+"""Getting an answer from the watcher or, failing that, from the files. Both run the same code."""
+
+from __future__ import annotations
+
+import os
+
+from mdmem.cli.terminal import warn
+from mdmem.files.discovery import find_store
+from mdmem.files.errors import MdmemError
+from mdmem.watch import client
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def ask(directory: str | None, command: str, arguments: dict[str, Any]) -> Any:
+    store = find_store(directory)
+    request = {"command": command, "arguments": arguments, "now": os.environ.get("MDMEM_NOW", "")}
+    reply = client.ask(store, request) or _from_files(store, request)
+    if "error" in reply:
+        raise MdmemError(reply["error"])
+    for warning in reply["warnings"]:
+        warn(warning)
+    return reply["result"]
+
+
+def _from_files(folder: str, request: dict[str, Any]) -> dict[str, Any]:
+    from mdmem.cli.answering import answer
+    from mdmem.cli.opening import ProgressBar
+    from mdmem.store import Store
+
+    bar = ProgressBar()
+    try:
+        with Store(folder, progress=bar) as store:
+            return answer(store, request)
+    finally:
+        bar.close()

@@ -1,0 +1,102 @@
+import argparse
+import gc
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+from mdmem.cli.answering import answer
+from mdmem.cli.opening import ProgressBar
+from mdmem.cli.terminal import counted, near, print_json, say, warn
+from mdmem.files.discovery import find_store
+from mdmem.store import Store
+from mdmem.watch import client, control
+from mdmem.watch.server import Server, sole_watcher
+
+EXAMPLES = """
+mdmem watch
+mdmem watch start
+mdmem watch status --json
+"""
+_NO_SOCKETS = "This system has no Unix sockets, so there is no watcher. Commands read the files."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    meaning = "manage the background watcher; leave it out to run in the foreground"
+    parser.add_argument("action", nargs="?", choices=("start", "status", "stop"), help=meaning)
+    parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> None:
+    folder = find_store(args.dir)
+    if not client.has_sockets():
+        _report(args, control.status(folder), _NO_SOCKETS)
+    elif args.action == "stop":
+        stopped = control.stop(folder)
+        sentence = "Stopped the watcher." if stopped else "No watcher was running."
+        _report(args, {"running": False, "stopped": stopped}, sentence)
+    elif args.action:
+        status = control.start(folder) if args.action == "start" else control.status(folder)
+        _report(args, status, control.described(status))
+    else:
+        _serve(args, folder)
+
+
+def _report(args: argparse.Namespace, status: dict[str, Any], sentence: str) -> None:
+    if args.json:
+        print_json(status)
+    else:
+        say(sentence)
+    sys.stdout.flush()
+
+
+def _serve(args: argparse.Namespace, folder: str) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        sole_watcher(folder),
+        Store(folder, watch=True, progress=ProgressBar()) as store,
+    ):
+        service = _Service(store)
+        store.search("warm up")  # builds the index, and loads the model if there is one
+        gc.freeze()
+        gc.enable()
+        status = {"running": True, **service.status()}
+        ready = f"Watching {near(folder)} ({counted(status['memories'])}). Ctrl-C stops it."
+        Server(folder, service, background=args.background).run(
+            lambda: _report(args, status, ready)
+        )
+
+
+class _Service:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._requests = 0
+        with store.session() as collection:
+            self._collection = collection
+
+    def answer(self, request: dict[str, Any]) -> Any:
+        self._requests += 1
+        try:
+            self._store.fixed_time = request["now"]
+            with self._store.session() as self._collection:
+                return answer(self._store, request)
+        except Exception as error:
+            # With no reply the client does the work itself, and reports what goes wrong.
+            warn(f"A request failed: {error!r}")
+            return None
+
+    def catch_up(self) -> None:
+        if self._store.watch and self._store.watch.has_news:
+            self._collection.refresh_scope("team")
+
+    def status(self) -> dict[str, Any]:
+        has_events = bool(self._store.watch and self._store.watch.is_watching)
+        return {
+            "memories": len(self._collection.catalog),
+            "requests": self._requests,
+            "events": has_events,
+        }
+
+    def idle_seconds(self) -> float:
+        return self._collection.settings.watch_idle_minutes * 60

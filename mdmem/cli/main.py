@@ -1,0 +1,75 @@
+"""The entry point. It imports and builds only the command that was asked for."""
+
+import gc
+import io
+import os
+import sys
+
+from mdmem.files.errors import MdmemError
+
+_INTERRUPTED = 130
+
+
+def run() -> None:
+    # A command is short and makes few cycles; those that stay running turn this back on.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = main(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
+
+
+def main(arguments: list[str]) -> int:
+    name, rest = _split(arguments)
+    if name == "hook":
+        # Before argparse: its exit status 2 for a bad flag would block the agent's prompt.
+        from mdmem.cli.commands import hook
+
+        return hook.run_guarded(rest)
+    try:
+        status = _run_command(name, rest)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all that it wanted. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("MDMEM_DEBUG"):
+            raise
+        _report(error)
+        return 1
+    return status
+
+
+def _run_command(name: str | None, rest: list[str]) -> int:
+    from mdmem.cli import parsers
+
+    if name not in parsers.COMMANDS:
+        return parsers.without_command(name, rest)
+    command = parsers.load(name)
+    status: int | None = command.run(parsers.parse(name, rest))
+    return status or 0
+
+
+def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The command's name, and all the other arguments: --dir and --json may come before it."""
+    for place, argument in enumerate(arguments):
+        if not argument.startswith("-") and arguments[place - 1 : place] != ["--dir"]:
+            return argument, arguments[:place] + arguments[place + 1 :]
+    return None, arguments
+
+
+def _report(error: Exception) -> None:
+    from mdmem.cli.terminal import fail
+
+    if isinstance(error, MdmemError):
+        fail(str(error))
+    elif isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        fail(f"{where}{error.strerror or error}. Check the path, its permissions and the disk.")
+    else:
+        fail(f"This is a bug in mdmem: {error!r}. Run again with MDMEM_DEBUG=1 to see where.")

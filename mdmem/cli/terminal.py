@@ -1,0 +1,77 @@
+"""Printing. Whatever a file holds reaches the terminal as text, never as a control sequence."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TextIO
+
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_STYLES["match"] = "1;33"
+# Controls other than tab and newline, and the marks that reorder text.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+
+
+def safe(text: str) -> str:
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def safe_line(text: str) -> str:
+    return safe(text.replace("\n", " ").replace("\t", " "))
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, style: str, stream: TextIO | None = None) -> str:
+    """The text made safe, and coloured if it goes to a terminal."""
+    if not text or not has_colour(stream or sys.stdout):
+        return safe(text)
+    return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
+
+
+def indented(text: str) -> str:
+    return "\n".join(f"  {line}" if line else "" for line in text.split("\n"))
+
+
+def say(text: str) -> None:
+    print(safe(text))
+
+
+def print_json(value: Any, indent: int | None = None) -> None:
+    indent = 2 if indent is None and sys.stdout.isatty() else indent
+    text = json.dumps(value, ensure_ascii=False, indent=indent or None)
+    if not text.isprintable():
+        text = re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)
+    print(text)
+
+
+def note(message: str) -> None:
+    sys.stdout.flush()
+    print(styled(message, "dim", sys.stderr), file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    sys.stdout.flush()
+    print(styled("warning:", "yellow", sys.stderr), safe(message), file=sys.stderr)
+
+
+def fail(message: str) -> None:
+    print(styled("error:", "red", sys.stderr), safe(message), file=sys.stderr)
+
+
+def near(path: str | os.PathLike[str]) -> str:
+    """A path as it is shortest to type from here."""
+    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def counted(number: int, singular: str = "memory", plural: str = "memories") -> str:
+    return f"{number:,} {singular if number == 1 else plural}"
