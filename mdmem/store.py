@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mdmem.files.settings import Settings
     from mdmem.lifecycle.adding import Added
     from mdmem.lifecycle.cleanup import Lapsed
+    from mdmem.lifecycle.neighbours import Neighbour
     from mdmem.lifecycle.stats import Details
     from mdmem.review.check import Finding
     from mdmem.review.diff import Diff
@@ -170,6 +171,13 @@ class Store:
         with self.session() as collection:
             return stats.details(collection, self.get(id))
 
+    def similar(self, text: str) -> builtins.list[Neighbour]:
+        """What `add` would report for this text, without saving it."""
+        from mdmem.lifecycle import neighbours
+
+        with self.session() as collection:
+            return neighbours.of_draft(collection, text)
+
     def stats(self) -> dict[str, Any]:
         from mdmem.lifecycle import stats
 
@@ -248,6 +256,13 @@ class Store:
 
         with self.session() as collection:
             return changing.overwrite(collection, self.get(id), old, new)
+
+    def supersede(self, old: str, new: str) -> Memory:
+        """Retires one existing memory in favour of another, and returns the other."""
+        from mdmem.lifecycle import adding
+
+        with self.session() as collection:
+            return adding.supersede(collection, self.get(old), self.get(new))
 
     def confirm(self, id: str) -> Memory:
         from mdmem.lifecycle import changing

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mdmem.files.memory import Memory
+from mdmem.files.parsing import parse_memory
 from mdmem.files.shell import command
 from mdmem.lifecycle import finding
 from mdmem.lifecycle.collection import Collection
@@ -66,6 +67,11 @@ def similar(memory: Memory, hits: Sequence[Hit]) -> list[Neighbour]:
         Neighbour(other, likeness.relation, likeness.reason, superseding_command(other, memory))
         for likeness, other in alike[:MOST_NEIGHBOURS]
     ]
+
+
+def of_draft(collection: Collection, text: str) -> list[Neighbour]:
+    draft = parse_memory(b"", id="ID", scope="team", folder="")._replace(text=text)
+    return similar(draft, nearby(collection, draft))
 
 
 def superseding_command(old: Memory, new: Memory) -> str:
