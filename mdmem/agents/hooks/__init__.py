@@ -1,0 +1,1 @@
+"""Serving the hooks of Claude Code, Codex and Gemini CLI."""

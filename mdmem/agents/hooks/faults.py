@@ -1,0 +1,64 @@
+"""What went wrong in hooks, which cannot say so themselves. `doctor` shows it.
+
+The log is beside the watcher's socket: owner-only, and there even when the store is at fault.
+"""
+
+import os
+import time
+
+from mdmem.files.errors import MdmemError
+from mdmem.watch import client
+
+_KEPT_LINES = 20
+_LONGEST_LINE = 400
+_RECENT_SECONDS = 7 * 86400
+
+
+def recent_faults(store_folder: str | None) -> list[str]:
+    """The last week's, oldest first, with those that came before any store was found."""
+    since = _stamp(time.time() - _RECENT_SECONDS)
+    lines = [line for store in {store_folder, None} for line in _lines(store)]
+    return sorted(line for line in lines if line >= since)
+
+
+def log_fault(store_folder: str | None, fault: str) -> None:
+    """A fault that repeats keeps one line, with its latest time. Never give it a user's text."""
+    fault = " ".join(fault.split())[:_LONGEST_LINE]
+    others = [line for line in _lines(store_folder) if line.partition(" ")[2] != fault]
+    lines = [*others, f"{_stamp(time.time())} {fault}"][-_KEPT_LINES:]
+    try:
+        os.makedirs(client.runtime_folder(), mode=0o700, exist_ok=True)
+        if client.is_owner_only(client.runtime_folder()):
+            with open(_log_file(store_folder), "w", encoding="utf-8", errors="replace") as log:
+                log.writelines(f"{line}\n" for line in lines)
+    except OSError:
+        return  # a sandbox may deny even this
+
+
+def described(error: BaseException) -> str:
+    """Only mdmem's and the system's own messages are kept: any other might quote a prompt."""
+    if isinstance(error, MdmemError | OSError):
+        return str(error)
+    place, trace = "", error.__traceback__
+    while trace:
+        place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"This is a bug in mdmem: {type(error).__name__}{place}."
+
+
+def _lines(store_folder: str | None) -> list[str]:
+    try:
+        if not client.is_owner_only(client.runtime_folder()):
+            return []
+        with open(_log_file(store_folder), encoding="utf-8", errors="replace") as log:
+            return log.read().splitlines()
+    except OSError:
+        return []
+
+
+def _log_file(store_folder: str | None) -> str:
+    return client.runtime_file(os.path.realpath(store_folder) if store_folder else "", ".faults")
+
+
+def _stamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
