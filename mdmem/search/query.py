@@ -9,10 +9,10 @@ from mdmem.search.scoring import rarity
 from mdmem.search.synonyms import Synonyms, terms_of_entry
 from mdmem.search.words import Token, stem, tokens
 
-KIND_WEIGHTS = {"word": 1.0, "whole": 1.0, "character": 1.0, "pair": 0.4, "stop": 0.2}
+KIND_WEIGHTS = {"word": 1.0, "whole": 1.0, "character": 1.0, "pair": 0.3, "stop": 0.2}
 TYPO_WEIGHTS = {1: 0.9, 2: 0.6}  # by number of edits
 PREFIX_WEIGHT = 0.6
-SYNONYM_WEIGHT = 0.5
+SYNONYM_WEIGHT = 0.6
 
 SHORTEST_TYPO = 5  # at four letters, jest would find test
 SHORTEST_DOUBLE_TYPO = 8
@@ -40,6 +40,7 @@ class Concept(NamedTuple):
     word: str
     kind: str
     forms: list[Form]
+    idioms: list[str]  # the word with a stop word that stood beside it
 
 
 class Query(NamedTuple):
@@ -72,9 +73,19 @@ def plan(wordings: Sequence[str], catalog: Catalog, synonyms: Synonyms) -> Query
 
     kept = sorted((term for term in forms if forms[term]), key=lambda t: (-forms[t][0].points, t))
     places = {term: place for place, term in enumerate(kept[:MOST_CONCEPTS])}
-    concepts = [Concept(distinct[t].word, distinct[t].kind, forms[t]) for t in places]
+    idioms = _idioms(found) if is_short else {}
+    concepts = [Concept(*distinct[t][1:], forms[t], idioms.get(t, [])) for t in places]
     unknown = [token for token in unknown if not forms[token.term]]
     return Query(" ".join(wordings), concepts, _neighbours(meant, places), unknown)
+
+
+def _idioms(found: list[list[Token]]) -> dict[str, list[str]]:
+    idioms: dict[str, list[str]] = {}
+    for first, second in dict.fromkeys(pair for each in found for pair in pairwise(each)):
+        if {first.kind, second.kind} == {"word", "stop"}:
+            term = (first if first.kind == "word" else second).term
+            idioms.setdefault(term, []).append(f"{first.word} {second.word}")
+    return idioms
 
 
 def _neighbours(meant: list[list[Token]], places: dict[str, int]) -> list[tuple[int, int]]:

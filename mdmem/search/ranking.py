@@ -104,7 +104,9 @@ def rank(
                 if slot in by_meaning[place]:
                     matches.append(Match("", "", "meaning", by_meaning[place][slot]))
                 if matches:
-                    _keep_best(hits, _hit(document, shown, matches, factors(shown)))
+                    # Embeddings are there for the memories that share few of the query's words.
+                    coverage = {"coverage": 1.0 if meaning else scorer.coverage(matches)}
+                    _keep_best(hits, _hit(document, shown, matches, coverage | factors(shown)))
         if len(hits) >= max(limit, SHORTLIST // 2):
             break
     return _ordered(list(hits.values()), limit)

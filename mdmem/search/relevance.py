@@ -1,12 +1,18 @@
-"""The one scorer: how well a document answers a query, as parts that add up."""
+"""The one scorer: how well a document answers a query, as parts that a person can add up."""
 
+import math
 from typing import NamedTuple
 
 from mdmem.search.document import Document
 from mdmem.search.query import Form, Query
 from mdmem.search.scoring import Saturation, posting_code
 
-NEIGHBOUR_WEIGHT = 0.2
+# Each is a share of the points of the words concerned.
+OPENING_BONUS = 0.2  # a fact names its subject first
+PHRASE_BONUS = 0.15
+IDIOM_BONUS = 0.15  # a word with the same little word beside it: "by date", "log in"
+OPENING_TERMS = 4
+COVERAGE_EXPONENT = 0.3
 
 
 class Match(NamedTuple):
@@ -28,20 +34,29 @@ class Scorer:
 
     def matches(self, document: Document) -> list[Match]:
         best = self._best_forms(document)
-        concepts = self._query.concepts
-        found = [
-            Match(concepts[place].word, form.spelling, form.how, points, form.terms)
-            for place, (points, form) in sorted(best.items())
-        ]
+        concepts, text = self._query.concepts, document.folded_text
+        opening = document.sequence.split(" ", OPENING_TERMS + 1)[:-1]
+        found = []
+        for place in sorted(best):
+            (points, form), concept = best[place], concepts[place]
+            bonus = 1 + OPENING_BONUS * (form.terms[0] in opening)
+            for idiom in concept.idioms:
+                bonus += IDIOM_BONUS * (idiom in text)
+            found.append(Match(concept.word, form.spelling, form.how, points * bonus, form.terms))
         if len(best) > 1:
             for first, second in self._query.neighbours:
                 if first in best and second in best:
                     (points, form), (next_points, next_form) = best[first], best[second]
                     if f" {form.terms[-1]} {next_form.terms[0]} " in document.sequence:
                         phrase = f"{concepts[first].word} {concepts[second].word}"
-                        bonus = NEIGHBOUR_WEIGHT * (points + next_points)
+                        bonus = PHRASE_BONUS * (points + next_points)
                         found.append(Match(phrase, phrase, "phrase", bonus))
         return found
+
+    def coverage(self, matches: list[Match]) -> float:
+        """A factor that favours many of the query's words over one rare one."""
+        matched = sum([bool(match.terms) for match in matches])
+        return math.pow(max(matched, 1) / max(len(self._query.concepts), 1), COVERAGE_EXPONENT)
 
     def _best_forms(self, document: Document) -> dict[int, tuple[float, Form]]:
         counts = document.counts
