@@ -16,20 +16,40 @@ def with_block(content: str, name: str, body: str | None) -> str:
     bom, text = BOM * content.startswith(BOM), content.removeprefix(BOM)
     span = _span(text, name)
     if body is None:
-        return bom + _joined(text[: span[0]], text[span[1] :]) if span else content
+        return bom + cut(text, *span) if span else content
     newline = newline_of(text)
     lines = _MARKER_START.sub("&lt;", body).replace("\r\n", "\n").strip("\n").split("\n")
     block = newline.join([_marker(name, "begin"), *lines, _marker(name, "end")])
     if span:
         return bom + text[: span[0]] + block + text[span[1] :]
-    if not text:
-        return bom + block + newline
-    # The file ends as it did, with or without a line end, so that removal knows which it was.
-    return content + (newline + block + newline if text.endswith("\n") else newline * 2 + block)
+    return appended(content, block)
 
 
 def has_block(content: str, name: str) -> bool:
     return _span(content.removeprefix(BOM), name) is not None
+
+
+def appended(content: str, paragraph: str) -> str:
+    """The file ends as it did, with or without a line end, so that `cut` knows which it was."""
+    newline = newline_of(content)
+    if not content.removeprefix(BOM):
+        return content + paragraph + newline
+    if content.endswith("\n"):
+        return content + newline + paragraph + newline
+    return content + newline * 2 + paragraph
+
+
+def cut(text: str, start: int, end: int) -> str:
+    """The text without these whole lines, and without the blank line that came with them."""
+    before, after = text[:start], text[end:]
+    if not after:
+        return re.sub(r"(\r?\n){1,2}\Z", "", before)
+    after = re.sub(r"\A\r?\n", "", after)
+    if not before:
+        return re.sub(r"\A\r?\n", "", after)
+    if after[:1] in ("", "\r", "\n"):
+        return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
+    return before + after
 
 
 def newline_of(text: str) -> str:
@@ -52,15 +72,3 @@ def _span(text: str, name: str) -> tuple[int, int] | None:
             f"`{_marker(name, 'begin')}` and one `{_marker(name, 'end')}` after it, or delete all."
         )
     return markers[0].start(), markers[1].end()
-
-
-def _joined(before: str, after: str) -> str:
-    """What surrounded the block, without the blank line that came with it."""
-    if not after:
-        return re.sub(r"(\r?\n){1,2}\Z", "", before)
-    after = re.sub(r"\A\r?\n", "", after)
-    if not before:
-        return re.sub(r"\A\r?\n", "", after)
-    if after[:1] in ("", "\r", "\n"):
-        return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
-    return before + after

@@ -1,0 +1,1 @@
+"""Connecting coding agents: what each host is given, and editing its settings without loss."""

@@ -1,0 +1,176 @@
+"""Installing and uninstalling. Every edit is worked out before any file is written."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.agents.hosts import guide, originals
+from mdmem.agents.hosts.catalog import HOSTS, Host
+from mdmem.agents.hosts.parts import Part
+from mdmem.agents.hosts.site import Site
+from mdmem.agents.project_file import ProjectFile
+from mdmem.files.errors import InvalidInputError, MdmemError
+from mdmem.files.text import one_line
+
+NOT_ON_PATH = (
+    "`mdmem` is not on PATH, so hosts cannot run it. "
+    "Install it with `uv tool install` or `pipx install`, or add its folder to PATH."
+)
+
+
+class Change(NamedTuple):
+    name: str  # the file's path from the root
+    file: ProjectFile
+    content: str | None  # None deletes it
+    parts: list[Part]
+
+    @property
+    def action(self) -> str:
+        if self.content is None:
+            return "delete"
+        return "create" if self.file.content is None else "update"
+
+    def to_json(self) -> dict[str, Any]:
+        labels = [part.label for part in self.parts]
+        return {"path": self.name, "action": self.action, "parts": labels}
+
+
+class Plan(NamedTuple):
+    site: Site
+    changes: list[Change]
+    warnings: list[str]
+
+
+def plan_install(site: Site, host: Host) -> Plan:
+    changes, warnings = [], []
+    for file, parts in _by_file(site, host.parts(site)).items():
+        try:
+            content = _added(parts, file.content or "")
+        except InvalidInputError as error:
+            raise InvalidInputError(
+                f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
+                f"Fix that and try again, or add this to it by hand:\n\n{_added(parts, '')}"
+            ) from None
+        changes.append(Change(parts[0].file, file, content, parts))
+        warnings += _customised(parts, content)
+    if host.name == "codex" and (site.root / "AGENTS.override.md").exists():
+        warnings.append("Codex reads AGENTS.override.md, not AGENTS.md. Copy mdmem's block there.")
+    if not shutil.which("mdmem"):
+        warnings.append(NOT_ON_PATH)
+    return Plan(site, [each for each in changes if each.content != each.file.content], warnings)
+
+
+def plan_uninstall(site: Site, host: Host) -> Plan:
+    changes, warnings = [], []
+    parts = [*host.settings(site), *_unshared_guides(site, host)]
+    present = [part for part in parts if "mdmem" in guide.readable(site.root, part.file)]
+    for file, parts in _by_file(site, present).items():
+        try:
+            content = _restored(site, file, parts)
+        except InvalidInputError as error:
+            raise InvalidInputError(
+                f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
+                "Fix that and try again, or remove mdmem's entries by hand."
+            ) from None
+        changes.append(Change(parts[0].file, file, content, parts))
+        warnings += _customised(parts, content or "")
+    return Plan(site, [each for each in changes if each.content != each.file.content], warnings)
+
+
+def apply(plan: Plan) -> None:
+    """If one write fails, those before it are undone."""
+    done: list[Change] = []
+    try:
+        for change in plan.changes:
+            _put(change.file, change.content, plan.site.root)
+            done.append(change)
+    except BaseException:
+        for change in done:
+            with suppress(MdmemError):
+                _put(
+                    change.file._replace(content=change.content),
+                    change.file.content,
+                    plan.site.root,
+                )
+        raise
+    for _, file, content, parts in done:
+        before = file.content
+        was_untouched = before is not None and _removed(parts, before) == before
+        is_lossy = was_untouched and (_removed(parts, content or "") or None) != before
+        originals.keep(plan.site, file.path, before if is_lossy else None)
+
+
+def is_installed(site: Site, host: Host) -> bool:
+    """Whether its settings name mdmem. The instruction block may be another host's."""
+    for part in host.settings(site):
+        content = guide.readable(site.root, part.file)
+        try:
+            if part.removed(content) != content or part.customised(content):
+                return True
+        except InvalidInputError:
+            if "mdmem" in content:
+                return True
+    return False
+
+
+def _by_file(site: Site, parts: Sequence[Part]) -> dict[ProjectFile, list[Part]]:
+    """Two names may lead to one file."""
+    grouped: dict[ProjectFile, list[Part]] = {}
+    for part in parts:
+        grouped.setdefault(ProjectFile.read(site.root, part.file), []).append(part)
+    return grouped
+
+
+def _added(parts: Sequence[Part], content: str) -> str:
+    for part in parts:
+        content = part.added(content)
+    return content
+
+
+def _removed(parts: Sequence[Part], content: str) -> str:
+    for part in reversed(parts):
+        content = part.removed(content)
+    return content
+
+
+def _restored(site: Site, file: ProjectFile, parts: Sequence[Part]) -> str | None:
+    original = originals.kept(site, file.path)
+    with suppress(InvalidInputError):
+        if original is not None and _added(parts, original) == file.content:
+            return original
+    return _removed(parts, file.content or "") or None
+
+
+def _unshared_guides(site: Site, host: Host) -> list[Part]:
+    def real(name: str) -> str:
+        return os.path.realpath(site.root / name)
+
+    others = [other for other in HOSTS.values() if other != host and is_installed(site, other)]
+    still_read = {real(other.guide_files(site.root)[0]) for other in others}
+    files = {real(name): name for name in reversed(host.guide_files(site.root))}
+    parts: list[Part] = [guide.AgentsImport()] if guide.AgentsImport() in host.parts(site) else []
+    return parts + [
+        guide.Guide(name, site.store) for path, name in files.items() if path not in still_read
+    ]
+
+
+def _customised(parts: Sequence[Part], content: str) -> list[str]:
+    return [
+        f"{part.file} has its own command for the {part.label}, which is left as it is: "
+        + one_line(command, 200)
+        for part in parts
+        for command in part.customised(content)
+    ]
+
+
+def _put(file: ProjectFile, content: str | None, root: Path) -> None:
+    if content is not None:
+        file.write(content)
+        return
+    file.remove()
+    if file.path.parent != root:
+        with suppress(OSError):  # it holds other files
+            file.path.parent.rmdir()

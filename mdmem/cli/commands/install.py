@@ -1,0 +1,71 @@
+import argparse
+import difflib
+
+from mdmem.agents.hosts import installing
+from mdmem.agents.hosts.catalog import HOSTS
+from mdmem.agents.hosts.installing import Change, Plan
+from mdmem.agents.hosts.site import site_of
+from mdmem.cli.terminal import near, note, print_json, say, styled, warn
+from mdmem.files.discovery import find_store
+from mdmem.files.locations import locate
+
+EXAMPLES = """
+mdmem install claude
+mdmem install codex --dry-run
+mdmem install git
+"""
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("host", choices=(*HOSTS, "git"), help="git is the pre-commit hook")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, but make none")
+
+
+def run(args: argparse.Namespace) -> None:
+    locations = locate(find_store(args.dir))
+    if args.host == "git":
+        from mdmem.review import git_hook
+
+        report_git(args, git_hook.install(locations, dry_run=args.dry_run))
+        return
+    host = HOSTS[args.host]
+    plan = installing.plan_install(site_of(locations), host)
+    carry_out(args, plan, f"{host.title} is already set up.", host.last_step)
+
+
+def carry_out(args: argparse.Namespace, plan: Plan, if_unchanged: str, last_step: str) -> None:
+    if not args.dry_run:
+        installing.apply(plan)
+    if args.json:
+        changes = [change.to_json() for change in plan.changes]
+        outcome = {"root": str(plan.site.root), "changes": changes, "warnings": plan.warnings}
+        print_json({"host": args.host, "dry_run": args.dry_run, **outcome, "next": last_step})
+    elif plan.changes:
+        for change in plan.changes:
+            _describe(change, near(plan.site.root / change.name), dry_run=args.dry_run)
+        note("Nothing was written." if args.dry_run else f"Next: {last_step}")
+    else:
+        say(if_unchanged)
+    for warning in plan.warnings:
+        warn(warning)
+
+
+def report_git(args: argparse.Namespace, steps: list[str]) -> None:
+    if args.json:
+        print_json({"host": "git", "dry_run": args.dry_run, "changes": steps})
+    else:
+        say("\n".join(steps) or "There is nothing to change.")
+
+
+def _describe(change: Change, path: str, *, dry_run: bool) -> None:
+    verb = f"Would {change.action}" if dry_run else _DONE[change.action]
+    say(f"{verb} {path} ({', '.join(part.label for part in change.parts)})")
+    if dry_run:
+        before, after = (
+            (text or "").splitlines() for text in (change.file.content, change.content)
+        )
+        # With no context lines: a neighbouring entry may hold a token.
+        for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
+            if not line.startswith("@@"):
+                print(" ", styled(line, "green" if line.startswith("+") else "red"))
