@@ -1,0 +1,1 @@
+"""The MCP server: five tools, and the pinned memories as a resource."""

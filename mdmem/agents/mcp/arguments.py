@@ -1,0 +1,118 @@
+"""What each tool takes. Every conversation pays for these words, so they are few."""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.keys import split_items
+
+
+def _listed(value: Any) -> Any:
+    """Models often send one string, or a list encoded as a string."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        if isinstance(decoded := json.loads(value), list):
+            return decoded
+    return [value] if value.strip() else []
+
+
+def _split(value: Any) -> Any:
+    return split_items(value) if isinstance(value, str) and _listed(value) == [value] else value
+
+
+def _word(value: Any) -> Any:
+    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+Phrases = Annotated[list[str], BeforeValidator(_listed)]
+Items = Annotated[Phrases, BeforeValidator(_split)]
+Basis = Annotated[Literal["user_said", "verified", "guess"], BeforeValidator(_word)]
+Scope = Annotated[Literal["team", "local", "user"], BeforeValidator(_word)]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @classmethod
+    def read(cls, given: dict[str, Any]) -> Self:
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            faults = (f"{str(each['loc'][0])[:40]}: {each['msg']}." for each in error.errors()[:5])
+            names = ", ".join(cls.model_fields)
+            raise InvalidInputError(f"{' '.join(faults)} The arguments are: {names}.") from None
+
+    @classmethod
+    def compact_schema(cls) -> dict[str, Any]:
+        """Without the titles, defaults and unions with null that pydantic adds."""
+        schema = cls.model_json_schema()
+        properties = {}
+        for name, described in schema["properties"].items():
+            whole = described.pop("anyOf", [{}])[0] | described
+            properties[name] = {key: whole[key] for key in whole if key not in ("title", "default")}
+        required = {"required": schema["required"]} if "required" in schema else {}
+        return {"type": "object", "properties": properties, **required}
+
+
+class Search(Arguments):
+    """Search this project's memory (conventions, decisions, gotchas, todos) before you decide how
+    something is done here. With no query, lists by the filters."""
+
+    query: str = ""
+    rewordings: Phrases = Field([], description="Synonyms, translations")
+    limit: int = 5
+    tags: Items = []
+    type: str | None = None
+    scope: Scope | None = None
+    path: str | None = Field(None, description="About this file")
+    since: str | None = Field(None, description="A date, or 7d")
+
+
+class Read(Arguments):
+    """Read one memory in full."""
+
+    id: str
+    offset: int = 0
+
+
+class Remember(Arguments):
+    """Save one lasting fact, worded to stand alone. Never a credential. Returns similar
+    memories."""
+
+    text: str
+    basis: Basis = Field(
+        description="user_said: their own statement. verified: you checked it. guess: kept private"
+    )
+    type: str | None = Field(
+        None, description="convention, preference, decision, gotcha, fact, todo or summary"
+    )
+    keywords: Items = Field([], description="Other words someone might search by")
+    paths: Items = Field([], description="Files or globs it is about")
+    tags: Items = []
+    scope: Scope | None = Field(None, description="local is private; user spans projects")
+    supersedes: Items = Field([], description="Ids it makes outdated")
+    ttl: str | None = Field(None, description="Expire after, as 7d")
+
+
+class Update(Arguments):
+    """Correct a memory or close a todo. With only id and basis, vouches for it. If the fact itself
+    changed, use remember with supersedes."""
+
+    id: str
+    basis: Basis
+    text: str | None = None
+    keywords: Items | None = None
+    paths: Items | None = None
+    tags: Items | None = None
+    status: Annotated[Literal["open", "done"], BeforeValidator(_word)] | None = None
+    pinned: bool | None = None
+
+
+class Forget(Arguments):
+    """Move a memory to the trash, if the user asks or it was never true."""
+
+    id: str
