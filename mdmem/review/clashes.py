@@ -1,0 +1,52 @@
+"""Likely conflicts and duplicates that no person has looked at yet.
+
+A false alarm is ended by naming the other memory under `distinct_from`. Dates cannot say that:
+each side may have been confirmed, or restated, by someone who never saw the other.
+"""
+
+from collections.abc import Collection, Iterable
+
+from mdmem.files.keys import split_items
+from mdmem.files.memory import Memory
+from mdmem.lifecycle.pairs import Pair, likely_pairs
+
+DISTINCT_FROM = "distinct_from"
+
+
+def open_clashes(live: Iterable[Memory], involving: Collection[str] | None = None) -> list[Pair]:
+    """In each pair, the first is the one more likely to be out of date."""
+    statements = [
+        memory
+        for memory in live
+        if memory.type != "summary" and not (memory.is_done_todo or memory.has_conflict_markers)
+    ]
+    return [
+        Pair(*_weaker_first(first, second), likeness)
+        for first, second, likeness in likely_pairs(statements, involving=involving)
+        if not (_is_told_apart(first, second) or _is_told_apart(second, first))
+    ]
+
+
+def standing(memory: Memory) -> tuple[bool, float]:
+    """A guess never outranks a fact. Otherwise the later word does."""
+    return not memory.is_guess, memory.timestamp
+
+
+def telling_apart(first: Memory, second: Memory) -> tuple[Memory, str]:
+    """The memory to mark and the KEY=VALUE to set. A team file never names a private one."""
+    holder, other = (second, first) if first.scope == "team" != second.scope else (first, second)
+    return holder, f"{DISTINCT_FROM}={','.join([*_told_apart(holder), other.id])}"
+
+
+def _weaker_first(first: Memory, second: Memory) -> tuple[Memory, Memory]:
+    return (second, first) if standing(second) < standing(first) else (first, second)
+
+
+def _is_told_apart(memory: Memory, other: Memory) -> bool:
+    return any(id.rpartition("/")[2] == other.name for id in _told_apart(memory))
+
+
+def _told_apart(memory: Memory) -> list[str]:
+    value = memory.extra.get(DISTINCT_FROM, [])
+    ids = split_items(value) if isinstance(value, str) else value
+    return [id.removesuffix(".md") for id in ids if isinstance(id, str)]

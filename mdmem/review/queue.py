@@ -1,0 +1,164 @@
+"""What needs a person, each with the reason and the command that settles it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from mdmem.files.globs import is_absolute
+from mdmem.files.memory import Memory
+from mdmem.files.shell import command
+from mdmem.lifecycle import succession
+from mdmem.lifecycle.cleanup import lapse_reason
+from mdmem.lifecycle.collection import Collection
+from mdmem.lifecycle.pairs import Pair
+from mdmem.lifecycle.secrets import find_credentials
+from mdmem.review import clashes
+from mdmem.review.project_files import ProjectFiles
+from mdmem.search.catalog import Catalog
+
+KINDS = ("conflict", "broken-link", "duplicate", "stale-path", "guess", "idle", "todo", "promote")
+
+_TEAM_TYPES = ("convention", "decision", "gotcha")
+_OFTEN_USED = 3
+_PRIVATE_TAGS = frozenset({"private", "personal"})
+_PERSONAL = re.compile(
+    r"\b(?:I|[Mm]y|me|mine|[Tt]his (?:machine|laptop))\b|我(?!们)|本机|~/|/home/|/Users/|:\\Users\\"
+)
+
+
+class ReviewItem(NamedTuple):
+    memory: Memory
+    kind: str  # one of KINDS
+    reason: str
+    command: str
+    other: Memory | None = None  # the second of a pair
+    dismiss: str | None = None  # the command for when the alarm is false
+
+    def to_json(self) -> dict[str, Any]:
+        own = {key: getattr(self, key) for key in ("kind", "reason", "command", "dismiss")}
+        return self.memory.to_json() | own | {"other": self.other and self.other.to_json()}
+
+
+def review_queue(collection: Collection) -> list[ReviewItem]:
+    """The most harmful kinds first."""
+    catalog = collection.catalog
+    current = [memory for memory in catalog.memories() if not memory.has_expired(collection.now)]
+    live = [memory for memory in current if collection.is_live(memory)]
+    pairs = clashes.open_clashes(live)
+    paired = {memory.address for pair in pairs for memory in pair[:2]}
+    files = ProjectFiles(collection.locations)
+    items = [_clash(collection, pair) for pair in pairs]
+    for memory in current:
+        items += _broken_links(catalog, memory)
+    for memory in live:
+        items += _stale_paths(catalog, memory, files)
+        items += _unattended(collection, memory)
+        if memory.address not in paired:
+            items += _promotion(collection, memory)
+    return sorted(items, key=lambda item: KINDS.index(item.kind))
+
+
+def _run(catalog: Catalog, verb: str, memory: Memory, *arguments: str) -> str:
+    is_shared = sum(memory.id in index.slots for index in catalog.indexes) > 1
+    id = memory.address if is_shared or memory.id.startswith("-") else memory.id
+    return command(verb, id, *arguments)
+
+
+def _setting(key: str, values: Iterable[str]) -> str:
+    return f"{key}={','.join(values)}"
+
+
+def _clash(collection: Collection, pair: Pair) -> ReviewItem:
+    catalog, relation = collection.catalog, pair.likeness.relation
+
+    def rank(memory: Memory) -> tuple[Any, ...]:
+        # Of two copies the team's stays. Dates are days, so the ledger orders those of one day.
+        keeps = (memory.scope == "team", memory.pinned) if relation == "duplicate" else ()
+        return *keeps, *clashes.standing(memory), collection.usage(memory).first_seen or 0
+
+    old, new = sorted((pair.first, pair.second), key=rank)
+    if old.id == new.id:  # a mark would name its own file
+        settle = _run(catalog, "forget", new if old.scope == "team" else old)
+    elif old.scope == "team" != new.scope:
+        settle = _run(catalog, "set", new, _setting("supersedes", [*new.supersedes, old.id]))
+    else:
+        settle = _run(catalog, "set", old, _setting("superseded_by", [new.id]))
+    verb = "contradict" if relation == "conflict" else "repeat"
+    reason = f"may {verb} {new.id}: {pair.likeness.reason}"
+    dismiss = _run(catalog, "set", *clashes.telling_apart(old, new))
+    return ReviewItem(old, relation, reason, settle, new, dismiss)
+
+
+def _broken_links(catalog: Catalog, memory: Memory) -> Iterator[ReviewItem]:
+    """Also for a retired memory: it may be a broken mark that hides it."""
+    for key, code, message in succession.broken_links(memory, catalog):
+        if code == "dangling-id":
+            sound = [
+                id for id in getattr(memory, key) if succession.referenced(id, memory, catalog)
+            ]
+            settle = _run(catalog, "set", memory, _setting(key, sound))
+            yield ReviewItem(memory, "broken-link", message, settle)
+            continue
+        cycle = succession.chain(memory, catalog)
+        if memory == max(cycle, key=lambda each: (clashes.standing(each), each.address)):
+            yield ReviewItem(memory, "broken-link", message, _unlinking(catalog, *cycle[:2]))
+
+
+def _unlinking(catalog: Catalog, old: Memory, new: Memory) -> str:
+    """Either file's mark is enough to make a link, so both must go."""
+    commands = []
+    for holder, key, named in ((old, "superseded_by", new), (new, "supersedes", old)):
+        ids = getattr(holder, key)
+        kept = [id for id in ids if succession.referenced(id, holder, catalog) != named]
+        if kept != ids:
+            commands.append(_run(catalog, "set", holder, _setting(key, kept)))
+    return " && ".join(commands)
+
+
+def _stale_paths(catalog: Catalog, memory: Memory, files: ProjectFiles) -> Iterator[ReviewItem]:
+    # A user memory's paths may be about any project.
+    if memory.scope != "user" and not memory.is_done_todo and (stale := files.stale(memory)):
+        kept = _setting("paths", (path for path in memory.paths if path not in stale))
+        reason = f"no file matches {', '.join(stale)}"
+        yield ReviewItem(memory, "stale-path", reason, _run(catalog, "set", memory, kept))
+
+
+def _unattended(collection: Collection, memory: Memory) -> Iterator[ReviewItem]:
+    catalog = collection.catalog
+    if memory.is_open_todo:
+        yield ReviewItem(memory, "todo", "still open", _run(catalog, "set", memory, "status=done"))
+    elif memory.is_guess and not memory.is_done_todo:
+        reason = f"an unconfirmed guess by {memory.source}, confidence {memory.confidence:g}"
+        confirm, forget = (_run(catalog, verb, memory) for verb in ("confirm", "forget"))
+        yield ReviewItem(memory, "guess", reason, confirm, dismiss=forget)
+    elif collection.is_idle(memory) and not lapse_reason(collection, memory):
+        reason = f"not used on this machine in {collection.idle_days(memory):.0f} days"
+        verb = "forget" if memory.is_done_todo or memory.type == "summary" else "confirm"
+        yield ReviewItem(memory, "idle", reason, _run(catalog, verb, memory))
+
+
+def _promotion(collection: Collection, memory: Memory) -> Iterator[ReviewItem]:
+    catalog = collection.catalog
+    if memory.scope == "team" or memory.type == "summary" or catalog.get("team", memory.id):
+        return
+    if _PRIVATE_TAGS.intersection(memory.tags) or find_credentials(memory.text):
+        return
+    overridden = [old for old in succession.predecessors(memory, catalog) if old.scope == "team"]
+    if overridden:
+        reason = f"overrides the team's {overridden[0].id}, but only for you"
+    elif _is_team_knowledge(collection, memory):
+        reason = f"a private {memory.type} that the team could use"
+    else:
+        return
+    promote = _run(catalog, "promote", memory)
+    keep = _run(catalog, "set", memory, _setting("tags", [*memory.tags, "private"]))
+    yield ReviewItem(memory, "promote", reason, promote, next(iter(overridden), None), keep)
+
+
+def _is_team_knowledge(collection: Collection, memory: Memory) -> bool:
+    if memory.scope != "local" or memory.is_guess or _PERSONAL.search(memory.text):
+        return False
+    if any(map(is_absolute, memory.paths)):
+        return False
+    is_proven = bool(memory.paths) or collection.usage(memory).uses >= _OFTEN_USED
+    return memory.type in _TEAM_TYPES or (memory.type == "fact" and is_proven)
