@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mdmem.agents.hooks.events import EVENTS
 from mdmem.agents.hosts import guide
-from mdmem.agents.hosts.hook_entries import Hooks, hook_command
+from mdmem.agents.hosts.hook_entries import CLAUDES_ROOT, GITS_ROOT, Hooks, hook_command
 from mdmem.agents.hosts.parts import Part
 from mdmem.agents.hosts.server_entries import JsonServer, TomlServer, server_entry
 from mdmem.agents.hosts.site import Site
@@ -39,7 +39,7 @@ def _claude(site: Site) -> list[Part]:
     store = site.named_store
     return [
         # Hooks run wherever the agent last changed directory to.
-        _hooks("claude", ".claude/settings.json", store and f"${{CLAUDE_PROJECT_DIR:-.}}/{store}"),
+        _hooks("claude", ".claude/settings.json", store and CLAUDES_ROOT + store),
         JsonServer(".mcp.json", "mcpServers", {"type": "stdio", **server_entry(store)}),
     ]
 
@@ -47,7 +47,7 @@ def _claude(site: Site) -> list[Part]:
 def _codex(site: Site) -> list[Part]:
     store = site.named_store
     # Codex may be started in a subfolder, and no variable names the root.
-    root = "$(git rev-parse --show-toplevel)/" if site.locations.checkout else ""
+    root = GITS_ROOT if site.locations.checkout else ""
     return [
         _hooks("codex", ".codex/hooks.json", store and root + store),
         TomlServer(".codex/config.toml", server_entry(store)),

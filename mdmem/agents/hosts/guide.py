@@ -34,7 +34,7 @@ Use the mdmem tools if you have them. With only a shell:
 ---
 source: agent
 tags: [testing]
-created: YYYY-MM-DD
+created: 2026-03-14 # today
 ---
 
 One fact, worded to stand alone.

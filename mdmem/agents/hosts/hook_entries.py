@@ -6,11 +6,16 @@ from typing import Any, NamedTuple
 
 from mdmem.agents.hosts import json_text
 from mdmem.agents.hosts.parts import pruned, section
+from mdmem.agents.hosts.site import PLAIN_PATH
 from mdmem.files.errors import InvalidInputError
 
 # With no mdmem, or a broken one, the status is still 0. It also parses in zsh and fish.
 _COMMAND = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"
-_INSTALLED = re.compile(re.escape(_COMMAND).replace(r"\{\}", r'--host \w+(?: --dir "[^"]*")?'))
+CLAUDES_ROOT = "${CLAUDE_PROJECT_DIR:-.}/"
+GITS_ROOT = "$(git rev-parse --show-toplevel)/"
+
+_STORE = f"(?:{re.escape(CLAUDES_ROOT)}|{re.escape(GITS_ROOT)})?{PLAIN_PATH}"
+_INSTALLED = re.compile(re.escape(_COMMAND).replace(r"\{\}", rf'--host \w+(?: --dir "{_STORE}")?'))
 _RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
 
 
@@ -69,8 +74,8 @@ def handlers(content: str) -> Iterator[Handler]:
     for event, groups in section(content, "hooks").items():
         for group_place, group in _objects(groups):
             for place, handler in _objects(group.get("hooks")):
-                arguments = handler.get("args") if isinstance(handler.get("args"), list) else []
-                command = " ".join(map(str, [handler.get("command"), *(arguments or [])]))
+                arguments = handler["args"] if isinstance(handler.get("args"), list) else []
+                command = " ".join(map(str, [handler.get("command"), *arguments]))
                 if _RUNS_HOOK.search(command):
                     yield Handler(event, group_place, place, group.get("matcher"), command)
 

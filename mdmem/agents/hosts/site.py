@@ -9,7 +9,7 @@ from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import Locations, locate
 
 # Hosts and shells each expand other characters in a way of their own.
-_PLAIN_PATH = r"[\w.][\w ./@+-]*"
+PLAIN_PATH = r"[\w.][\w ./@+-]*"
 
 
 class Site(NamedTuple):
@@ -27,7 +27,7 @@ class Site(NamedTuple):
     @property
     def named_store(self) -> str | None:
         """The same, if commands need it as --dir."""
-        if not re.fullmatch(_PLAIN_PATH, self.store):
+        if not re.fullmatch(PLAIN_PATH, self.store):
             raise InvalidInputError(
                 f"The store's path, {self.store!r}, cannot be written safely into a command. "
                 "Rename it, with only letters, digits, spaces and . _ - @ +"

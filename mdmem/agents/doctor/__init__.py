@@ -1,0 +1,1 @@
+"""What is set up, what is broken, and the remedy."""
