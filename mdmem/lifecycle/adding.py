@@ -77,7 +77,7 @@ def add(
     if not allow_credentials:
         validation.refuse_credentials(text, changing.keys_as_text(values))
 
-    with writing(collection.locations, scope) as writer:
+    with writing(collection.locations, scope, collection.lock_seconds) as writer:
         # Again under the lock: another process may just have added the same fact.
         collection.refresh_scope(scope)
         if target:

@@ -9,6 +9,7 @@ from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.settings import Settings, config_files, load_settings
+from mdmem.files.writing import LOCK_SECONDS
 from mdmem.lifecycle import succession
 from mdmem.lifecycle.usage import Ledger, Usage
 from mdmem.search import scoring
@@ -34,6 +35,7 @@ class Collection:
         self.catalog = Catalog(locations, progress)
         self.ledger = Ledger(locations)
         self.settings = Settings()
+        self.lock_seconds = LOCK_SECONDS  # how long `add` waits; a hook cannot wait long
         self._team_changes = team_changes
         self._config_stats: object = None
 

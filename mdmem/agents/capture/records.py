@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     branch: str = ""
     summary: str = ""
     cwd: str = ""
+    host: str = ""
 
 
 def parsed(text: str) -> object:
@@ -54,7 +55,7 @@ def entries(record: object) -> list[Entry]:
 def _entry(record: Record) -> Entry | None:
     kind = _string(record, "type")
     if isinstance(record.get("payload"), dict):
-        return _codex(kind, record["payload"])
+        return _codex(kind, record["payload"])._replace(host="codex")
     if kind in _CLAUDE_BOOKKEEPING:
         return Entry()
     if kind == "attachment" or (kind in _ROLES and "message" in record):
@@ -76,6 +77,7 @@ def _claude(record: Record) -> Entry:
         session=_string(record, "sessionId"),
         branch=_string(record, "gitBranch"),
         cwd=_string(record, "cwd"),
+        host="claude",
     )
 
 
@@ -120,7 +122,7 @@ def _gemini(record: Record) -> Entry:
     done = [call for call in calls if call.get("status") not in ("error", "cancelled")]
     # displayContent is the prompt as typed, before @file mentions were expanded.
     entry = _spoken(record["type"], record.get("displayContent") or record["content"])
-    return entry._replace(edits=_edits(done, "args"), id=_string(record, "id"))
+    return entry._replace(edits=_edits(done, "args"), id=_string(record, "id"), host="gemini")
 
 
 def _spoken(speaker: str, content: object) -> Entry:

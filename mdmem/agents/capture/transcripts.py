@@ -119,7 +119,7 @@ def _assembled(found: Iterable[Entry]) -> Transcript:
         if entry.text or entry.edits or entry is _GAP:
             messages[entry.id or position] = entry
         failed_calls.update(filter(None, entry.failed_calls))
-        for key in ("session", "branch", "summary"):
+        for key in ("session", "branch", "summary", "host"):
             if value := getattr(entry, key):
                 about[key] = value
         if entry.cwd:

@@ -15,3 +15,4 @@ class Transcript(NamedTuple):
     branch: str | None = None
     summary: str | None = None  # the model's own, if the host kept one
     cwd: str | None = None
+    host: str | None = None

@@ -64,7 +64,7 @@ def test_claude_code_gives_only_the_two_speakers_and_the_edits_that_worked(path)
         Turn("assistant", "On it", ("/p/a.py",)),
         Turn("user", "also pin it"),
     ]
-    assert read_transcript(path) == Transcript(turns, "s", "main", "So far: uv.", "/p")
+    assert read_transcript(path) == Transcript(turns, "s", "main", "So far: uv.", "/p", "claude")
 
 
 def test_codex_gives_each_message_once(path):
@@ -84,7 +84,7 @@ def test_codex_gives_each_message_once(path):
         {"type": "compacted", "payload": {"message": "So far"}},
     )
     turns = [Turn("user", "use uv"), Turn("assistant", "", ("a.py",))]
-    assert read_transcript(path) == Transcript(turns, "s", "b", "So far", "/p")
+    assert read_transcript(path) == Transcript(turns, "s", "b", "So far", "/p", "codex")
 
 
 def test_both_gemini_formats_give_the_same(path):
@@ -95,7 +95,9 @@ def test_both_gemini_formats_give_the_same(path):
         {"id": "2", "type": "gemini", "content": "Done", "toolCalls": [call]},
         {"id": "3", "type": "info", "content": "Update available"},
     ]
-    expected = Transcript([Turn("user", "用 uv"), Turn("assistant", "Done", ("a.py",))], "s")
+    expected = Transcript(
+        [Turn("user", "用 uv"), Turn("assistant", "Done", ("a.py",))], "s", host="gemini"
+    )
     assert read_transcript(saved(path, {"sessionId": "s"}, *messages)) == expected
     for indent in (None, 2, 4):
         path.write_text(json.dumps({"sessionId": "s", "messages": messages}, indent=indent))

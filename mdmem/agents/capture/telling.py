@@ -1,0 +1,46 @@
+"""Telling the user what was saved, where, what it may contradict, and how to undo it."""
+
+from pathlib import Path
+
+from mdmem.agents.capture.facts import Captured
+from mdmem.files.memory import Memory
+from mdmem.files.shell import command
+from mdmem.files.text import one_line
+
+_MOST_CONFLICTS = 2
+
+
+def told(captured: Captured, project: Path, *, dry_run: bool = False) -> str:
+    memory = captured.memory
+    if memory is None:
+        return f"Did not save a statement: {captured.reason}."
+    if captured.action in ("reinforced", "unchanged"):
+        return f"Already known: {quoted(memory.text)} [{memory.id}]"
+    verbs = {"created": ("Saved", "Would save"), "updated": ("Updated", "Would update")}
+    place = _place(memory, project) + (f", since {captured.reason}" if captured.reason else "")
+    lines = [f"{verbs[captured.action][dry_run]} {place}: {quoted(memory.text)}"]
+    for other in (conflict.memory for conflict in captured.conflicts[:_MOST_CONFLICTS]):
+        lines.append(f"It may contradict {quoted(other.text)} [{other.id}]")
+        lines += [] if dry_run else [f"To retire that one: {_retiring(other, memory)}"]
+    if not dry_run:
+        lines.append(f"To undo: {command('forget', memory.id)}")
+        if memory.scope != "team" and memory.type != "summary":
+            lines.append(f"To share it: {command('promote', memory.id)}")
+    return "\n  ".join(lines)
+
+
+def quoted(text: str) -> str:
+    return f'"{one_line(text, 160)}"'
+
+
+def _place(memory: Memory, project: Path) -> str:
+    if memory.scope != "team":
+        return "privately (local scope)"
+    return f"for the team in {memory.path.relative_to(project).as_posix()}"
+
+
+def _retiring(old: Memory, new: Memory) -> str:
+    """A team file never names a private memory."""
+    if old.scope == "team" != new.scope:
+        return command("set", new.id, f"supersedes={old.id}")
+    return command("set", old.id, f"superseded_by={new.id}")

@@ -1,0 +1,32 @@
+"""The JSON that a host is given. All three hosts take the same keys, and none that could block."""
+
+from __future__ import annotations
+
+import os
+
+from mdmem.agents.hooks import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def claimed_output(event_name: str, answer: dict[str, Any]) -> dict[str, Any]:
+    """Marks what it returns as given and told, so it must be printed at once."""
+    output: dict[str, Any] = {}
+    context, journal_file = answer.get("context"), answer.get("journal")
+    if context and (not journal_file or journal.claim(journal_file, answer["marks"])):
+        output["hookSpecificOutput"] = {"hookEventName": event_name, "additionalContext": context}
+    if texts := [text for file, text in answer.get("notices", ()) if _claim_notice(file)]:
+        output["systemMessage"] = "\n".join(f"mdmem: {text}" for text in texts)
+    return output
+
+
+def _claim_notice(file: str | None) -> bool:
+    """One that could not be written down has no file."""
+    try:
+        if file:
+            os.unlink(file)
+    except OSError:
+        return False
+    return True
