@@ -1,0 +1,93 @@
+"""How the team's memories differ between two snapshots."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz
+
+from mdmem.files.keys import READERS
+from mdmem.files.memory import Memory
+from mdmem.lifecycle import succession
+from mdmem.review.snapshot import Snapshot
+
+KINDS = ("added", "reworded", "superseded", "removed", "renamed", "changed")
+_SAME_MEMORY_REWORDED = 80  # of 100
+
+
+class Change(NamedTuple):
+    """One memory may have several: it can be renamed, reworded and pinned at once."""
+
+    kind: str  # one of KINDS; changed is for keys
+    memory: Memory
+    before: Memory | None = None
+    keys: Mapping[str, tuple[Any, Any]] = {}  # each with its old and new value
+
+    def to_json(self) -> dict[str, Any]:
+        return self.memory.to_json() | {
+            "machine_written": self.memory.machine_written,
+            "before": self.before and self.before.to_json(),
+            "keys": {key: {"from": old, "to": new} for key, (old, new) in self.keys.items()},
+        }
+
+
+def changes_between(before: Snapshot, after: Snapshot, moves: Mapping[str, str]) -> list[Change]:
+    """`moves` holds the renames that git suspects, from old id to new."""
+    old = {memory.id: memory for memory in before.catalog.memories()}
+    new = {memory.id: memory for memory in after.catalog.memories()}
+    pairs = [(old.pop(id), new.pop(id)) for id in sorted(old.keys() & new.keys())]
+    pairs += _paired_by(lambda memory: memory.name, old, new)
+    pairs += _paired_by(lambda memory: memory.text, old, new)
+    # A header is most of a small file, so git alone takes unrelated memories for one.
+    for was, now in moves.items():
+        if was in old and now in new and _is_reworded(old[was], new[now]):
+            pairs.append((old.pop(was), new.pop(now)))
+
+    changes = [Change("added", memory) for memory in new.values()]
+    changes += (Change("removed", memory) for memory in old.values())
+    for pair in pairs:
+        changes += _differences(*pair, before, after)
+    return sorted(changes, key=lambda change: (KINDS.index(change.kind), change.memory.id))
+
+
+def _paired_by(
+    trait: Callable[[Memory], Hashable], old: dict[str, Memory], new: dict[str, Memory]
+) -> list[tuple[Memory, Memory]]:
+    """Takes the pairs out of `old` and `new`."""
+    ids = {trait(memory): id for id, memory in old.items()}
+    return [
+        (old.pop(ids.pop(trait(memory))), new.pop(id))
+        for id, memory in list(new.items())
+        if trait(memory) in ids
+    ]
+
+
+def _is_reworded(old: Memory, new: Memory) -> bool:
+    likeness = fuzz.ratio(old.text[:4000], new.text[:4000])
+    return old.created == new.created and likeness >= _SAME_MEMORY_REWORDED
+
+
+def _differences(old: Memory, new: Memory, before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    if old.id != new.id:
+        yield Change("renamed", new, old)
+    if old.text != new.text:
+        yield Change("reworded", new, old)
+    keys = _changed_keys(old, new) if old.revision != new.revision else {}
+    was, now = _successors(old, before), _successors(new, after)
+    if now and not was:
+        keys.pop("superseded_by", None)
+        yield Change("superseded", new, old, {"superseded_by": (was, now)})
+    elif was and not now:  # back in force, perhaps without a change to its own file
+        keys["superseded_by"] = (was, now)
+    if keys:
+        yield Change("changed", new, old, keys)
+
+
+def _successors(memory: Memory, snapshot: Snapshot) -> list[str]:
+    found = succession.successors(memory, snapshot.catalog)
+    return [each.id for each in found] or memory.superseded_by
+
+
+def _changed_keys(old: Memory, new: Memory) -> dict[str, tuple[Any, Any]]:
+    values = {key: (getattr(old, key), getattr(new, key)) for key in READERS}
+    values |= {key: (old.extra.get(key), new.extra.get(key)) for key in old.extra | new.extra}
+    return {key: (was, now) for key, (was, now) in values.items() if was != now}

@@ -1,0 +1,80 @@
+"""What a branch does to the team's memory, and which memories its code puts in doubt."""
+
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+from mdmem.files.memory import Memory
+from mdmem.lifecycle.collection import Collection
+from mdmem.lifecycle.pairs import Pair
+from mdmem.review.branches import Base, starting_point
+from mdmem.review.changes import KINDS, Change, changes_between
+from mdmem.review.clashes import open_clashes
+from mdmem.review.code_change import CodeChange
+from mdmem.review.endangered import Endangered, endangered
+from mdmem.review.git import Git
+from mdmem.review.snapshot import Snapshot
+
+
+class Diff(NamedTuple):
+    base: Base
+    endangered: list[Endangered]
+    conflicts: list[Pair]  # likely conflicts and duplicates that the base did not have
+    changes: list[Change]
+
+    def of_kind(self, kind: str) -> list[Change]:
+        return [change for change in self.changes if change.kind == kind]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "base": self.base._asdict(),
+            "endangered": [each.to_json() for each in self.endangered],
+            "conflicts": [
+                new.to_json() | likeness._asdict() | {"other": old.to_json()}
+                for old, new, likeness in self.conflicts
+            ],
+            **{kind: [change.to_json() for change in self.of_kind(kind)] for kind in KINDS},
+        }
+
+
+def diff(collection: Collection, base: str | None, *, staged: bool) -> Diff:
+    """From the merge base to the working tree with its untracked files, or to what is staged."""
+    git = Git.of(collection.locations)
+    start = starting_point(git, base)
+    store, project = map(git.relative, (collection.locations.team, collection.locations.project))
+    before = Snapshot(collection, git.committed(start.commit, store))
+    after = Snapshot.of(collection, staged=staged)
+    live = [memory for memory in after.catalog.memories() if after.is_live(memory)]
+    with nullcontext(git) if staged else git.tracking_everything() as tracking:
+        code = CodeChange(tracking, start.commit, store, staged=staged)
+        moves = {_id(old, store): _id(new, store) for old, new in code.moves.items() if new}
+        changes = changes_between(before, after, moves)
+        at_risk = endangered(_untouched(live, changes), code, project)
+    return Diff(start, at_risk, _new_clashes(live, changes), changes)
+
+
+def _id(path: str, store: str) -> str:
+    return path.removeprefix(store).removesuffix(".md")
+
+
+def _untouched(live: list[Memory], changes: list[Change]) -> list[Memory]:
+    """Renaming or tagging a memory does not show that anyone checked it against the code."""
+    looked_at = {
+        change.memory.id
+        for change in changes
+        if change.kind in ("added", "reworded") or {"confirmed", "paths"} & change.keys.keys()
+    }
+    claims = (memory for memory in live if memory.type != "summary" and not memory.is_done_todo)
+    return [memory for memory in claims if memory.id not in looked_at]
+
+
+def _new_clashes(live: list[Memory], changes: list[Change]) -> list[Pair]:
+    """In each pair, the second is a memory that the change brings into force."""
+    fresh = {
+        change.memory.address
+        for change in changes
+        if change.kind in ("added", "reworded") or {"superseded_by", "expires"} & change.keys.keys()
+    }
+    return [
+        pair if pair.second.address in fresh else Pair(pair.second, pair.first, pair.likeness)
+        for pair in open_clashes(live, fresh)
+    ]

@@ -1,0 +1,52 @@
+from markdown_it import MarkdownIt
+
+
+def test_endangered_memories_come_first(project):
+    project.write("total", "Always go through compute_total.")
+    project.write_file("cart.py", "def compute_total(): ...")
+    project.commit()
+    assert "no team memory is changed" in project.run("diff").stdout
+    project.write_file("cart.py", "")
+    project.write("guess", "The cache is per region.", source="agent")
+
+    text = project.run("diff").stdout
+
+    assert text.index("compute_total is removed") < text.index("guess (machine-written")
+    assert project.json("diff")["endangered"][0]["causes"] == [
+        {"kind": "removed", "name": "compute_total", "detail": "cart.py"}
+    ]
+
+
+def test_memory_text_stays_text_in_markdown(project):
+    texts = ["@team #1 <img src=x> ![a](b) [c](d) https://e.example | f", "`` `\n\n# @team\n```"]
+    for number, text in enumerate([*texts, "```@team", "@team\u200b\x1b[2J"]):
+        project.write(f"`@team{number}", text)
+
+    report = project.run("diff", "--format", "markdown").stdout
+
+    blocks = MarkdownIt().parse(report)
+    inline = [child for block in blocks for child in block.children or ()]
+    assert {token.type for token in inline} == {"text", "code_inline"}
+    assert not any("@" in token.content for token in inline if token.type == "text")
+    assert texts[0] in [token.content for token in inline]
+    assert "<U+200B><U+001B>" in report
+
+
+def test_a_report_repeats_no_credential_and_fits_in_a_comment(project):
+    token = "ghp" + "_" + "Zk3mQ9xT7bLw2RfV8nHs4YcJ6dPa1GuE5oKi"
+    project.write("a", f"Use {token}")
+    for number in range(300):
+        project.write(f"n{number}", f"{number}" * 300)
+
+    report = project.run("diff", "--format", "markdown").stdout
+
+    assert token not in report and "holds a GitHub token" in report
+    assert len(report) < 65_536 and "Added (301)" in report
+
+
+def test_a_change_deep_in_a_long_text_is_shown(project):
+    project.write("long", "Filler words. " * 80 + "Keep logs for a week.")
+    project.commit()
+    project.write("long", "Filler words. " * 80 + "Keep logs for a month.")
+
+    assert "for a month." in project.run("diff").stdout

@@ -1,0 +1,174 @@
+import pytest
+
+from tests.support import Project
+
+CART = '''\
+import os
+
+RETRIES = 3
+
+
+def compute_total(items):
+    """Worked out as on GitHub."""
+    return sum(items)
+
+
+def reconcile(ledger):
+    return getUser(ledger, "--dry-run")
+
+
+def deploy():
+    return subtotal
+
+
+class Basket:
+    pass
+'''
+
+
+def doubted(project, base="HEAD", staged=False):
+    with project.open() as store:
+        return {each.memory.id: each.reason for each in store.diff(base, staged=staged).endangered}
+
+
+@pytest.fixture
+def shop(project):
+    project.write_file("src/cart.py", CART)
+    project.write_file("src/tax.py", "VAT = 20\n")
+    return project
+
+
+def test_a_commit_that_deletes_a_function_lists_the_memory_naming_it(shop):
+    shop.write("total", "Always go through compute_total.")
+    shop.write("other", "Always go through `reconcile`.")
+    shop.commit()
+    shop.git("switch", "-qc", "feature")
+    shop.write_file("src/cart.py", CART.replace("compute_total", "compute_total_v2"))
+    shop.commit()
+
+    assert doubted(shop, None) == {
+        "total": "compute_total is removed from src/cart.py, its last place in the code"
+    }
+
+
+def test_names_are_told_from_ordinary_words(shop):
+    naming = [
+        "Never call `compute_total(items)` twice.",
+        "结算时调用compute_total函数。",
+        "先调用getUser再下单。",
+        "对账用 reconcile 完成。",
+        "reconcile() is slow.",
+        "The reconcile function is slow.",
+        "Orders start as a Basket.",
+        "RETRIES must stay low.",
+        "Try it with --dry-run first.",
+        "`cart.subtotal` leaves out tax.",
+    ]
+    innocent = [
+        "We deploy on Tuesdays and reconcile the items on Fridays.",
+        "The code is on GitHub.",
+        "`compute` and `compute_totals` were never ours.",
+        "Write `import sys` first.",
+        "See https://example.com/compute_total for the idea.",
+        "`VAT` is a percentage.",
+    ]
+    for number, text in enumerate(naming + innocent):
+        shop.write(str(number), text)
+    shop.commit()
+    shop.write_file("src/cart.py", "")
+
+    assert {(naming + innocent)[int(id)] for id in doubted(shop)} == set(naming)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "is_gone"),
+    [
+        ("src/untracked.py", "def compute_total(): ...", False),
+        ("src/新.py", "print('调用compute_total函数')", False),
+        ("src/other.py", "def recompute_total(): ...", True),
+        ("CHANGELOG.md", "Removed compute_total.", True),
+        ("web/.memory/config.toml", "# compute_total", True),
+        ("build/ignored.py", "def compute_total(): ...", True),
+    ],
+)
+def test_only_a_whole_word_in_code_keeps_a_name_alive(shop, path, content, is_gone):
+    shop.write_file(".gitignore", "build/\n")
+    shop.write("total", "Always go through compute_total.")
+    shop.commit()
+    shop.write_file("src/cart.py", "")
+    shop.write_file(path, content)
+
+    assert bool(doubted(shop)) == is_gone
+
+
+def test_paths_that_are_changed_moved_or_deleted_are_listed_gravest_first(shop):
+    shop.write_file("docs/a.txt", "a")
+    shop.write_file("lib/same.py", "same").touch()
+    for id, paths in {"a": "docs/", "b": "cart.py", "c": "src/t*.py", "d": "lib/**"}.items():
+        shop.write(id, f"About {id}.", paths=paths)
+    shop.commit()
+    shop.write_file("docs/a.txt", "b")
+    shop.write_file("lib/same.py", "same")
+    shop.write_file("lib/added.py", "new")
+    (shop.root / "src/cart.py").rename(shop.root / "src/basket.py")
+    (shop.root / "src/tax.py").unlink()
+
+    assert list(doubted(shop).items()) == [
+        ("c", "src/tax.py is deleted"),
+        ("b", "src/cart.py is moved to src/basket.py"),
+        ("a", "docs/a.txt is changed"),
+    ]
+
+
+def test_a_file_named_in_the_text_counts_once_that_spelling_leads_nowhere(shop):
+    shop.write_file("old/jobs/run.sh", "echo")
+    shop.write("full", "Totals live in src/cart.py.")
+    shop.write("chinese", "税率写在tax.py里。")
+    shop.write("folder", "Cron jobs are under `old/jobs/`.")
+    shop.write("bare", "Totals live in cart.py, which is old.")
+    shop.write("longer", "See syntax.py.")
+    shop.commit()
+    shop.git("mv", "src/cart.py", "cart.py")
+    shop.git("rm", "-rq", "src/tax.py", "old")
+
+    assert set(doubted(shop, staged=True)) == {"full", "chinese", "folder"}
+
+
+def test_a_memory_that_was_looked_at_or_retired_is_not_listed(shop, store):
+    for id in ("confirmed", "reworded", "tagged", "expired"):
+        shop.write(id, f"Note {id}.", paths="src/tax.py")
+    shop.commit()
+    shop.write_file("src/tax.py", "VAT = 21\n")
+    store.confirm("confirmed")
+    store.update("reworded", text="Tax went up.")
+    store.set("tagged", tags="tax")
+    store.set("expired", expires="2020-01-01")
+
+    assert set(doubted(shop)) == {"tagged"}
+
+
+def test_staged_leaves_out_what_is_only_in_the_working_tree(shop):
+    shop.write("total", "Always go through compute_total.")
+    shop.commit()
+    shop.write_file("src/cart.py", "")
+    assert not doubted(shop, staged=True)
+
+    shop.git("add", "src")
+    shop.write_file("src/cart.py", CART)
+    assert (set(doubted(shop, staged=True)), doubted(shop)) == ({"total"}, {})
+
+
+def test_in_a_monorepo_paths_are_the_projects_own(project):
+    api = Project.create(project.root / "services/api", git=False)
+    for folder in ("services/api", "services/web", "."):
+        for name in ("config.py", "main.py"):
+            project.write_file(f"{folder}/{name}", f"# {folder} {name}\n")
+    project.write_file("shared/money.py", "def to_cents(): ...\n")
+    api.write("ours", "Settings are in config.py.")
+    api.write("theirs", "Start with main.py.", paths="main.py")
+    api.write("shared", "Convert with to_cents.")
+    project.commit()
+    project.git("rm", "-q", "services/api/config.py", "services/web/main.py", "main.py")
+    project.write_file("shared/money.py", "")
+
+    assert set(doubted(api)) == {"ours", "shared"}
