@@ -11,7 +11,7 @@ from mdmem.agents.capture.paths import project_files, with_relative_paths
 from mdmem.agents.capture.rules import Finding, findings
 from mdmem.agents.capture.summary import advance, with_own_summary
 from mdmem.agents.capture.transcripts import read_transcript
-from mdmem.agents.capture.turns import Transcript, Turn
+from mdmem.agents.capture.turns import Transcript, Turn, abridged
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.names import new_name
 from mdmem.lifecycle.collection import Collection
@@ -74,7 +74,7 @@ def note_progress(conversation: Conversation, transcript: Transcript) -> None:
         turn._replace(files=project_files(turn.files, project, transcript.cwd))
         if turn.files
         else turn
-        for turn in transcript.turns
+        for turn in abridged(transcript.turns)
     ]
     state.progress = with_own_summary(advance(state.progress, turns), transcript.summary)
 

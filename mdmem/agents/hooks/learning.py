@@ -10,7 +10,7 @@ from mdmem.agents.capture.prompts import human_words
 from mdmem.agents.capture.proposals import may_be_assent
 from mdmem.agents.capture.telling import quoted, told
 from mdmem.agents.capture.transcripts import read_transcript
-from mdmem.agents.capture.turns import Transcript, Turn
+from mdmem.agents.capture.turns import Transcript, Turn, abridged
 from mdmem.agents.hooks import notices
 from mdmem.agents.hooks.faults import log_fault
 from mdmem.agents.hooks.occasion import Occasion
@@ -21,7 +21,6 @@ from mdmem.lifecycle.secrets import find_credentials
 
 LOCK_SECONDS = 0.1
 _TRANSCRIPT_BYTES = 2**20
-_FIRST_TURNS, _LAST_TURNS = 4, 60
 _LONGEST_KEPT_REPLY = 20_000
 
 
@@ -101,7 +100,7 @@ def _with_transcript(
 ) -> list[Turn]:
     """Notes what the prompt hook missed, and returns the turns for the summary."""
     transcript = _transcript(conversation, occasion, _TRANSCRIPT_BYTES)
-    turns = _what_fits(transcript.turns)
+    turns = abridged(transcript.turns)
     _note_findings(conversation, turns, is_replay=True)
     if reply := occasion.reply.strip():
         is_kept = len(reply) <= _LONGEST_KEPT_REPLY and not find_credentials(reply)
@@ -120,14 +119,6 @@ def _transcript(conversation: Conversation, occasion: Occasion, at_most: int) ->
     except InvalidInputError as error:
         _log(conversation, error)
     return Transcript([])
-
-
-def _what_fits(turns: list[Turn]) -> list[Turn]:
-    if len(turns) <= _FIRST_TURNS + _LAST_TURNS:
-        return turns
-    files = tuple(file for turn in turns[_FIRST_TURNS:-_LAST_TURNS] for file in turn.files)
-    gap = Turn("assistant", "", tuple(dict.fromkeys(files)))
-    return [*turns[:_FIRST_TURNS], gap, *turns[-_LAST_TURNS:]]
 
 
 def _tell_of_delay(

@@ -113,9 +113,9 @@ class _Hook:
             self._log(described(error))
 
     def _give_up(self, seconds: float) -> None:
-        cause = "A first index takes longer; `mdmem watch start` builds it."
+        cause = "The usual cause is a first index, which `mdmem watch start` builds."
         cause = cause if self._event_name else "Its input did not arrive."
-        self._log(f"A {self._event_name} hook gave up after {seconds:g} seconds. {cause}")
+        self._log(f"The {self._event_name} hook gave up after {seconds:g} seconds. {cause}")
         self._print({})
 
     def _log(self, fault: str) -> None:
