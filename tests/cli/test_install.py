@@ -24,6 +24,17 @@ def test_settings_go_to_the_root_from_a_subfolder_and_for_another_store(project)
     assert "rg -i WORD docs/notes/" in (project.root / "GEMINI.md").read_text()
 
 
+def test_uninstall_and_doctor_find_the_store_that_the_settings_name(project):
+    project.folder.rename(project.root / "notes")
+    project.write_file(".mcp.json", '{"mcpServers": {}}')
+    project.commit()
+    project.run("install", "claude", "--dir", "notes")
+
+    assert "mdmem doctor --dir notes" in project.run("doctor", status=1).stdout
+    project.run("uninstall", "claude")
+    assert project.status() == ""
+
+
 def test_with_no_store_install_says_to_init_and_uninstall_still_works(project):
     project.run("install", "claude")
     shutil.rmtree(project.folder)

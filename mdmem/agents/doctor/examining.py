@@ -9,13 +9,14 @@ from mdmem.agents.doctor import git_checks, host_checks
 from mdmem.agents.doctor.checks import Check
 from mdmem.agents.hooks.faults import recent_faults
 from mdmem.agents.hosts.catalog import HOSTS
-from mdmem.agents.hosts.installing import is_installed
+from mdmem.agents.hosts.installing import installed_site, is_installed
 from mdmem.agents.hosts.site import Site, find_site
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import MdmemError, NoStoreError
 from mdmem.files.folders import private_folder
 from mdmem.files.locations import WITHOUT_GIT, Locations, locate
 from mdmem.files.memory import SCOPES
+from mdmem.files.shell import command
 from mdmem.store import Store
 from mdmem.watch import client, control
 
@@ -41,7 +42,10 @@ def _without_store(given: str | None) -> Iterator[Check]:
     def hosts() -> Iterator[Check]:
         site = find_site(given)
         for host in HOSTS.values():
-            if is_installed(site, host):
+            if (named := installed_site(site, host)) != site:
+                remedy = f"Run `{command('doctor', '--dir', named.store)}`."
+                yield Check(host.name, "note", f"Installed for {named.store}. {remedy}")
+            elif is_installed(site, host):
                 remedy = f"Create one, or run `mdmem uninstall {host.name}`."
                 yield Check(host.name, "warning", f"Installed, but it has no store. {remedy}")
 
@@ -60,7 +64,7 @@ def _store(locations: Locations) -> Iterator[Check]:
     with Store(locations.team) as store, store.session():
         memories = store.list(all=True)
         counts = (f"{sum(each.scope == scope for each in memories):,} {scope}" for scope in SCOPES)
-        yield Check("store", "ok", f"Memories: {', '.join(counts)}.", str(locations.team))
+        yield Check("store", "ok", f"{', '.join(counts)} memories.", str(locations.team))
         if not os.access(locations.team, os.W_OK):
             yield Check("store", "warning", "It is read-only. To save, check its permissions.")
         for memory in sorted(memories, key=lambda memory: memory.address):

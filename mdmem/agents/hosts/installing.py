@@ -1,6 +1,7 @@
 """Installing and uninstalling. Every edit is worked out before any file is written."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,15 +11,18 @@ from typing import Any, NamedTuple
 from mdmem.agents.hosts import guide, originals
 from mdmem.agents.hosts.catalog import HOSTS, Host
 from mdmem.agents.hosts.parts import Part
-from mdmem.agents.hosts.site import Site
+from mdmem.agents.hosts.site import PLAIN_PATH, Site
 from mdmem.agents.project_file import ProjectFile
 from mdmem.files.errors import InvalidInputError, MdmemError
+from mdmem.files.locations import locate
+from mdmem.files.scanning import is_inside
 from mdmem.files.text import one_line
 
 NOT_ON_PATH = (
     "`mdmem` is not on PATH, so hosts cannot run it. "
     "Install it with `uv tool install` or `pipx install`, or add its folder to PATH."
 )
+_NAMED_STORE = re.compile(rf'"mcp",\s*"--dir",\s*"({PLAIN_PATH})"')
 
 
 class Change(NamedTuple):
@@ -65,6 +69,7 @@ def plan_install(site: Site, host: Host) -> Plan:
 
 def plan_uninstall(site: Site, host: Host) -> Plan:
     changes, warnings = [], []
+    site = installed_site(site, host)
     parts = [*host.settings(site), *_unshared_guides(site, host)]
     present = [part for part in parts if "mdmem" in guide.readable(site.root, part.file)]
     for file, parts in _by_file(site, present).items():
@@ -114,6 +119,16 @@ def is_installed(site: Site, host: Host) -> bool:
             if "mdmem" in content:
                 return True
     return False
+
+
+def installed_site(site: Site, host: Host) -> Site:
+    """With the store that the host's settings name, if they name one inside the project."""
+    for part in host.settings(site):
+        if named := _NAMED_STORE.search(guide.readable(site.root, part.file)):
+            folder = site.root / named[1]
+            if folder.is_dir() and is_inside(folder, site.root):
+                return Site(site.root, locate(folder))
+    return site
 
 
 def _by_file(site: Site, parts: Sequence[Part]) -> dict[ProjectFile, list[Part]]:

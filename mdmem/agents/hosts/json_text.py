@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mdmem.agents.marked_block import newline_of
@@ -116,6 +117,7 @@ def _skip(text: str, place: int) -> int:
     return filler.end() if filler else place
 
 
+@lru_cache(maxsize=4)
 def _root(text: str) -> _Node:
     root = _node(text, _skip(text, 0), 0)
     if (end := _skip(text, root.end)) < len(text):

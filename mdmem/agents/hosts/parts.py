@@ -6,6 +6,8 @@ from typing import Any, Protocol
 from mdmem.agents.hosts import json_text
 from mdmem.files.errors import InvalidInputError
 
+_LONGEST_SETTINGS = 200_000
+
 
 class Part(Protocol):
     """Each method raises InvalidInputError for a file that it cannot edit without loss."""
@@ -27,6 +29,8 @@ class Part(Protocol):
 
 def section(content: str, key: str) -> dict[str, Any]:
     """One top-level object of a JSON settings file."""
+    if len(content) > _LONGEST_SETTINGS:
+        raise InvalidInputError(f"It is over {_LONGEST_SETTINGS:,} characters.")
     try:
         settings = json_text.loads(content)
     except json.JSONDecodeError as error:

@@ -8,6 +8,7 @@ from mdmem.agents.hosts.site import site_of
 from mdmem.cli.terminal import near, note, print_json, say, styled, warn
 from mdmem.files.discovery import find_store
 from mdmem.files.locations import locate
+from mdmem.review import git_hook
 
 EXAMPLES = """
 mdmem install claude
@@ -25,8 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     locations = locate(find_store(args.dir))
     if args.host == "git":
-        from mdmem.review import git_hook
-
         report_git(args, git_hook.install(locations, dry_run=args.dry_run))
         return
     host = HOSTS[args.host]
@@ -54,6 +53,8 @@ def carry_out(args: argparse.Namespace, plan: Plan, if_unchanged: str, last_step
 def report_git(args: argparse.Namespace, steps: list[str]) -> None:
     if args.json:
         print_json({"host": "git", "dry_run": args.dry_run, "changes": steps})
+    elif steps and args.dry_run:
+        say("\n  ".join(["Nothing was written. Without --dry-run, this would be done:", *steps]))
     else:
         say("\n".join(steps) or "There is nothing to change.")
 

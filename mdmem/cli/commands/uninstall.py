@@ -4,6 +4,7 @@ from mdmem.agents.hosts import installing
 from mdmem.agents.hosts.catalog import HOSTS
 from mdmem.agents.hosts.site import find_site
 from mdmem.cli.commands import install
+from mdmem.review import git_hook
 
 EXAMPLES = """
 mdmem uninstall claude
@@ -18,8 +19,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     site = find_site(args.dir)
     if args.host == "git":
-        from mdmem.review import git_hook
-
         install.report_git(args, git_hook.uninstall(site.locations, dry_run=args.dry_run))
         return
     host = HOSTS[args.host]

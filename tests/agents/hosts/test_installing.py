@@ -145,6 +145,13 @@ def test_a_file_that_cannot_be_edited_stops_everything(project, host, file, cont
     assert project.status() == ""
 
 
+def test_huge_settings_are_refused_with_the_limit(project):
+    project.write_file(".mcp.json", json.dumps({"numbers": [1] * 200_000}))
+
+    with pytest.raises(InvalidInputError, match="over 200,000 characters"):
+        install(project, "claude")
+
+
 def test_a_failed_write_undoes_the_earlier_ones(project):
     plan = installing.plan_install(site(project), HOSTS["claude"])
     project.write_file("CLAUDE.md", "Typed meanwhile")
