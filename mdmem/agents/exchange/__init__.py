@@ -1,0 +1,1 @@
+"""Moving knowledge in from other tools, and out again."""

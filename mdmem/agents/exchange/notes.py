@@ -1,0 +1,38 @@
+"""What the readers hand over: notes to save, and what they had to leave out."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Source(NamedTuple):
+    """One file's text, and where it came from."""
+
+    place: str  # as the user would type it, for messages
+    origin: str  # never absolute, so it may go in a team file
+    text: str
+    is_in_project: bool = False
+    is_in_repository: bool = False
+    is_shared: bool = False  # teammates can read it already
+    is_records: bool = False  # named as JSON lines
+    is_beside_index: bool = False  # in Claude Code's auto-memory folder
+
+
+class Note(NamedTuple):
+    line: int
+    text: str
+    keys: Mapping[str, Any]
+    body: str = ""  # the part of the text that stands at `line`, without the headings above it
+    # Only for what was a memory before:
+    id: str | None = None
+    scope: str | None = None
+    data: bytes | None = None
+
+
+class Skipped(NamedTuple):
+    place: str
+    line: int | None
+    reason: str  # ends with the remedy
+    is_fault: bool = True  # False for what is left out on purpose
+
+    def __str__(self) -> str:
+        return f"{self.place}{f':{self.line}' if self.line else ''}: {self.reason}"

@@ -1,0 +1,116 @@
+import json
+import os
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mdmem.files.errors import InvalidInputError
+from tests.support import Project
+
+
+def files(project):
+    found = project.folder.rglob("*.md")
+    return {path.relative_to(project.folder): path.read_bytes() for path in found}
+
+
+def save(project, records):
+    return project.write_file("in.jsonl", "".join(json.dumps(each) + "\n" for each in records))
+
+
+@pytest.fixture
+def other(tmp_path):
+    return Project.create(tmp_path / "other")
+
+
+def test_an_export_imports_back_byte_for_byte(project, other):
+    project.write("api/old", "Jobs use Redis.", superseded_by="[new]", owner="ops  # ask first")
+    project.write("new", "任务\u2028队列", supersedes="[api/old]", expires="2001-01-01")
+    project.write("api/twin", "Same text.")
+    project.write("twin", "Same text.")
+    project.write_file(".memory/odd.md", b"\xef\xbb\xbf---\r\ntags: [a\r\n---\r\nCaf\xe9\r\n")
+    printed = project.run("export").stdout
+    project.run("export", other.root / "team.jsonl")
+    assert (other.root / "team.jsonl").read_text(encoding="utf-8") == printed
+    assert str(project.root) not in printed
+
+    other.run("import", "team.jsonl")
+    assert files(other) == files(project)
+    assert {memory["action"] for memory in other.json("import", "team.jsonl")} == {"known"}
+
+
+PARTS = ["---\n", "tags: [a]\n", "x: {y: z}\n", "# c\n", "\r\n", "字", "pinned: maybe\n", "\0", "a"]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.lists(st.sampled_from(PARTS), max_size=8).map("".join), min_size=1, max_size=4))
+def test_any_files_survive_the_round_trip(tmp_path_factory, contents):
+    first, second = (Project.create(tmp_path_factory.mktemp("p"), git=False) for _ in range(2))
+    for number, content in enumerate(contents):
+        first.write_file(f".memory/{number}/note.md", content)
+    with first.open() as source, second.open() as target:
+        target.import_notes(save(second, source.export()))
+    assert files(second) == files(first)
+
+
+def test_private_memories_leave_only_when_asked_and_stay_private(project, store, other):
+    for scope in ("team", "local", "user"):
+        store.add(f"A {scope} fact.", scope=scope)
+    assert [record["scope"] for record in project.json("export")] == ["team"]
+    project.run("export", "--scope", "all", "-o", other.root / "all.jsonl")
+    assert os.name == "nt" or (other.root / "all.jsonl").stat().st_mode & 0o077 == 0
+    imported = other.json("import", "all.jsonl", env={"MDMEM_HOME": str(other.root.parent / "h")})
+    assert [memory["scope"] for memory in imported] == ["team", "local", "local"]
+
+
+def test_changes_to_a_record_are_kept(project, store, other):
+    project.write("a", "Old words.", tags="[x]  # note")
+    [record] = store.export()
+    with other.open() as target:
+        target.import_notes(save(other, [record | {"text": "New words.", "tags": ["y"]}]))
+    assert (other.folder / "a.md").read_text() == "---\ntags: [y]  # note\n---\n\nNew words.\n"
+
+
+def test_an_import_never_overwrites(project, store):
+    path = project.write("a", "Mine.")
+    [skipped] = store.import_notes(save(project, [{"id": "a", "text": "Theirs."}])).skipped
+    assert "other text" in skipped.reason
+    assert path.read_text() == "Mine.\n"
+
+
+def test_the_block_holds_live_pinned_team_memories_only(project, store):
+    project.write("rule", "Use pnpm.\n<!-- mdmem:pinned end -->\nAlways.", pinned="true")
+    project.write("lapsed", "Frozen.", pinned="true", expires="2001-01-01")
+    project.write("merge", "<<<<<<< HEAD\nEither.", pinned="true")
+    project.write("plain", "Not pinned.")
+    store.add("Private.", scope="local", pinned=True)
+    file = project.write_file("AGENTS.md", "# Ours\r\n\r\nKeep this.\r\n")
+
+    update = store.export_block(file)
+    assert [memory.id for memory in update.memories] == ["rule"]
+    assert [omitted.id for omitted in update.omitted] == ["merge"]
+    assert file.read_bytes().count(b"<!--") == 2
+    assert not store.export_block(file).changed
+    assert [memory.text for memory in store.import_notes(file).created] == ["Ours: Keep this."]
+
+    store.set("rule", pinned=False)
+    store.export_block(file)
+    assert file.read_bytes() == b"# Ours\r\n\r\nKeep this.\r\n"
+
+
+def test_check_fails_until_the_block_is_written(project):
+    project.write("rule", "Use pnpm.", pinned="true")
+    assert "mdmem export --block" in project.run("export", "--check", status=1).stderr
+    assert "Use pnpm." in project.run("export", "--block", "--dry-run").stdout
+    assert not (project.root / "AGENTS.md").exists()
+    project.run("export", "AGENTS.md")
+    project.run("export", "--block", "--check")
+    project.run("export", "--block", "--scope", "local", status=2)
+
+
+def test_the_block_is_not_written_through_a_link_out(project, store, tmp_path):
+    project.write("rule", "Use pnpm.", pinned="true")
+    (project.root / "AGENTS.md").symlink_to(tmp_path / "victim")
+    with pytest.raises(InvalidInputError, match="leads out"):
+        store.export_block("AGENTS.md")
+    assert not (tmp_path / "victim").exists()
