@@ -10,14 +10,22 @@ from contextlib import suppress
 from pathlib import Path
 
 import filelock
+import pytest
 
 REPOSITORY = Path(__file__).parents[1]
 DATA = Path(__file__).parent / "data"
+ALL_TESTS_REQUIRED = bool(os.environ.get("MDMEM_REQUIRE_ALL_TESTS"))
 MDMEM = [sys.executable, "-m", "mdmem"]
 
 
 def read_cases(name):
     return [json.loads(line) for line in (DATA / name).read_bytes().splitlines()]
+
+
+def require(condition, reason):
+    """Skips the test, except in CI, where every test must run."""
+    if not condition:
+        (pytest.fail if ALL_TESTS_REQUIRED else pytest.skip)(reason)
 
 
 def wait_until(condition, seconds=20):

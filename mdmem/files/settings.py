@@ -24,7 +24,7 @@ class Settings(NamedTuple):
     search_builtin_synonyms: bool = True
     semantic_enabled: bool = False
     semantic_model: str = "all-MiniLM-L6-v2"
-    semantic_weight: float = 0.5
+    semantic_weight: float = 0.43
     context_limit: int = 5
     context_budget: int = 1000
     cleanup_short_days: float = 60

@@ -1,6 +1,6 @@
 """The three scopes' indexes, seen as one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations
@@ -67,20 +67,15 @@ def pick_id(typed: str, known: list[tuple[str, str]], advice: str) -> tuple[str,
     if scope in SCOPES and rest:
         wanted, known = rest, [pair for pair in known if pair[0] == scope]
     bare = wanted.removesuffix(".md").rpartition(".memory/")[2]
-    name = bare.rpartition("/")[2]
-    near = (
-        [pair for pair in known if name in pair[1]]
-        if wanted and ".." not in bare.split("/")
-        else []
-    )
-    for fits in (
+    near = [pair for pair in known if bare in pair[1]] if bare else []
+    fits: list[Callable[[str], bool]] = [
         lambda id: id == wanted,
         lambda id: id == bare,
-        lambda id: name and id.rpartition("/")[2] == name and not bare.startswith("/"),
-        lambda id: bare and id.startswith(bare),
-        lambda id: bare and id.rpartition("/")[2].startswith(bare),
-    ):
-        matches = sorted(pair for pair in near if fits(pair[1]))  # type: ignore[no-untyped-call]
+        lambda id: id.endswith(f"/{bare}"),
+        lambda id: id.startswith(bare) or id.rpartition("/")[2].startswith(bare),
+    ]
+    for fit in fits:
+        matches = sorted(pair for pair in near if fit(pair[1]))
         if len(matches) == 1:
             return matches[0]
         if matches:

@@ -46,7 +46,7 @@ def highlights(text: str, matched: Collection[str]) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for word in re.finditer(r"[A-Za-z\d\u00c0-\u052f]+(?:\+\+|#|(?:\.\d+)+)?|\w", text):
         start, end = word.span()
-        if is_cjk(word[0]) and text[start : end + 1] in matched:
+        if is_cjk(word[0]) and end < len(text) and text[start : end + 1] in matched:
             end += 1
         elif not any(token.term in matched for token in chunk_tokens(word[0])):
             continue

@@ -1,0 +1,187 @@
+import math
+
+import bm25s
+import pytest
+
+from mdmem import InvalidInputError
+from mdmem.search import scoring
+from tests.support import read_cases
+
+
+def found(store, query, **options):
+    return [hit.id for hit in store.search(query, **options)]
+
+
+@pytest.mark.parametrize("case", read_cases("search-cases.jsonl"), ids=lambda case: case["id"])
+def test_the_right_memory_wins_outright(project, store, case):
+    for number, text in enumerate(case["others"]):
+        project.write(f"other-{number}", text)
+    if case["first"]:
+        project.write("winner", case["first"])
+
+    hits = store.search(case["query"])
+
+    assert [hit.id for hit in hits[:1]] == ["winner"] * bool(case["first"])
+    assert all(hit.score < hits[0].score for hit in hits[1:])
+
+
+def test_the_formula_agrees_with_bm25s():
+    corpus = [["cart", "cart", "tax"], ["cart"], ["tax", "rate", "by", "region"], ["region"]]
+    reference = bm25s.BM25(k1=scoring.K1, b=scoring.B, method="lucene")
+    reference.index(corpus, show_progress=False)
+    weights = scoring.Saturation(9 / 4)
+
+    own = [
+        scoring.rarity(2, 4) * weights[scoring.posting_code(words.count("cart"), len(words))]
+        for words in corpus
+    ]
+
+    # Lucene leaves out the constant k1 + 1.
+    assert own == pytest.approx(list(reference.get_scores(["cart"]) * (scoring.K1 + 1)), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ({"importance": 0.6}, {"importance": 0.5}),
+        ({"confidence": 0.9}, {"confidence": 0.8}),
+        ({"source": "user"}, {"source": "agent", "confidence": 0.9, "layer": "long"}),
+        ({"layer": "short", "created": "2026-03-02"}, {"layer": "short", "created": "2026-03-01"}),
+        ({"layer": "short", "created": "2020-03-02"}, {"layer": "short", "created": "2020-03-01"}),
+        ({"created": "2026-03-02"}, {"created": "2026-03-01"}),
+    ],
+)
+def test_of_equal_matches_the_better_memory_wins(project, store, better, worse):
+    store.fixed_time = "2026-03-10"
+    for number in range(80):
+        project.write(f"a{number}", "Invoices are rounded half up.", **worse)
+    project.write("z", "Invoices are rounded half up.", **better)
+
+    assert found(store, "invoice rounding")[0] == "z"
+
+
+def test_priors_do_not_outvote_relevance(project, store):
+    project.write(
+        "stale",
+        "Refunds go through the ledger queue.",
+        source="agent",
+        importance=0,
+        created="2020-01-01",
+    )
+    project.write("shiny", "Emails go through the mail queue.", importance=1, pinned=True)
+
+    assert found(store, "refund queue") == ["stale", "shiny"]
+
+
+def test_only_short_unpinned_memories_fade_and_the_half_life_is_a_setting(project, store):
+    store.fixed_time = "2026-03-08"
+    project.write_file(".memory/config.toml", "[ranking]\nrecency = 0.2\nhalf_life_days = 7\n")
+    project.write("long", "cart", created="2020-01-01")
+    project.write("pinned", "cart", created="2020-01-01", layer="short", pinned=True)
+    project.write("short", "cart", created="2026-03-01", layer="short")
+
+    recency = {hit.id: hit.factors["recency"] for hit in store.search("cart")}
+
+    assert recency == pytest.approx({"long": 1, "pinned": 1, "short": 0.9})
+
+
+def test_the_explanation_reproduces_the_score(project):
+    project.write("m", "Never edit an applied database migration.", importance=0.8, source="agent")
+
+    (hit,) = project.json("search", "applied db migartion", "--explain")
+
+    explain = hit["explain"]
+    points = sum(match["points"] for match in explain["matches"])
+    assert hit["score"] == pytest.approx(points * math.prod(explain["factors"].values()))
+    assert {match["how"] for match in explain["matches"]} == {"exact", "synonym", "typo", "phrase"}
+    assert hit["repairs"] == {"migartion": "migration"}
+
+
+@pytest.mark.parametrize("key", ["tags", "keywords", "title", "description"])
+def test_header_text_is_searched(project, store, key):
+    project.write("m", "Run it twice.", **{key: "flakiness"})
+
+    assert found(store, "flakiness") == ["m"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("db", "The database is Postgres."),
+        ("数据库", "The database is Postgres."),
+        ("database", "数据库只允许内网访问"),
+        ("pull request", "Each PR needs a changelog entry."),
+        ("PR", "Each pull request needs a changelog entry."),
+        ("config", "Configuration is read once."),
+        ("to be", "To be or not to be"),
+    ],
+)
+def test_other_ways_to_say_it_match(project, store, query, text):
+    project.write("m", text)
+    project.write("other", "Prices are integers in cents.")
+
+    assert found(store, query) == ["m"]
+
+
+def test_the_word_itself_beats_its_synonym(project, store):
+    project.write("a", "The database is backed up nightly.")
+    project.write("z", "The db is backed up nightly.")
+
+    assert found(store, "db") == ["z", "a"]
+
+
+def test_a_team_extends_the_vocabulary(project, store):
+    project.write("m", "Nightjar runs at midnight.")
+    assert found(store, "对账任务") == []
+
+    project.write_file(".memory/config.toml", '[search]\nsynonyms = [["Nightjar", "对账任务"]]\n')
+
+    assert found(store, "对账任务") == ["m"]
+
+
+def test_rewordings_are_fused(project):
+    project.write("both", "A wombat is a marsupial.")
+    project.write("one", "A wombat digs all night.")
+    project.write("other", "A marsupial has a pouch.")
+
+    assert project.found("wombat", "--or", "marsupial")[0] == "both"
+    assert len(project.found("wombat", "--or", "marsupial")) == 3
+
+
+def test_a_hit_in_a_long_note_shows_its_best_passage(project, store):
+    filler = "\n\n".join(f"Paragraph {number} is about the weather." for number in range(200))
+    project.write("notes", f"# Notes\n\n{filler}\n\n## Releases\n\nTag only from main.\n\n{filler}")
+
+    assert store.search("release tag")[0].passage == "… ## Releases\n\nTag only from main. …"
+
+
+@pytest.mark.parametrize(
+    "filters",
+    [
+        {"tags": ["API", "v2"]},
+        {"type": "gotcha"},
+        {"layer": "L2"},
+        {"source": "agent"},
+        {"since": "7d"},
+        {"since": "2026-03-05"},
+        {"path": "src/api/cart.py"},
+        {"path": "src"},
+        {"pinned": True},
+    ],
+)
+def test_a_filter_finds_its_memory_behind_better_matches(project, store, filters):
+    store.fixed_time = "2026-03-10"
+    for number in range(150):
+        project.write(f"m{number}", "cart", tags="api", created="2026-01-01")
+    keys = {"tags": "api, v2", "type": "gotcha", "source": "agent:x", "created": "2026-03-05"}
+    project.write(
+        "wanted", "The cart has many other words.", paths="src/api/*.py", pinned=True, **keys
+    )
+
+    assert found(store, "cart", **filters) == ["wanted"]
+    assert [memory.id for memory in store.list(**filters)] == ["wanted"]
+
+
+def test_an_oversized_query_is_refused(store):
+    with pytest.raises(InvalidInputError, match="100,000 characters"):
+        store.search("word " * 30_000)

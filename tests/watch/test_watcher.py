@@ -1,0 +1,191 @@
+import json
+import os
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mdmem.watch import client, control
+from tests.support import MDMEM, wait_until
+
+
+def start(project):
+    return project.json("watch", "start")["pid"]
+
+
+def status(project):
+    return control.status(str(project.folder))
+
+
+@pytest.mark.parametrize("watcher", [False, True])
+def test_the_very_next_search_sees_each_kind_of_save(project, watcher):
+    path = project.write("queue", "Jobs use Redis.")
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    project.git("rm", "-q", path)
+    project.write("topic/other", "Jobs use Celery.")
+    project.commit()
+    project.git("switch", "-q", "main")
+    if watcher:
+        start(project)
+
+    def jobs():
+        before = project.status()
+        texts = [hit["text"] for hit in project.json("search", "jobs")]
+        assert project.status() == before
+        return texts
+
+    assert jobs() == ["Jobs use Redis."]
+    path.write_text("Jobs use Kafka.\n")
+    assert jobs() == ["Jobs use Kafka."]
+    project.write_file(".memory/.queue.md.tmp", "Jobs use Nats.\n").replace(path)
+    assert jobs() == ["Jobs use Nats."]
+    path.unlink()
+    assert jobs() == []
+    project.git("switch", "-qf", "topic")
+    assert jobs() == ["Jobs use Celery."]
+    assert status(project).get("requests") == (5 if watcher else None)
+
+
+def test_the_watcher_and_the_files_give_identical_results_on_the_callers_clock(project):
+    project.write("m", "cart", layer="short", created="2026-01-01", expires="2026-06-01")
+    project.run("add", "A private cart.", "--scope", "local")
+    clock = {"MDMEM_NOW": "2026-01-15T00:00:00"}
+    alone = project.json("search", "cart", "--explain", env=clock)
+    start(project)
+
+    assert project.json("search", "cart", "--explain", env=clock) == alone
+    assert (len(alone), status(project)["requests"]) == (2, 1)
+
+
+def test_it_follows_private_memories_and_settings_too(project):
+    start(project)
+
+    project.run("add", "Nightjar is mine.", "--scope", "user")
+    project.write_file(".memory/config.toml", '[search]\nsynonyms = [["nightjar", "owl"]]')
+
+    assert len(project.found("owl")) == 1
+
+
+def test_it_does_not_answer_for_another_home(project, tmp_path):
+    project.run("add", "My cart.", "--scope", "user")
+    start(project)
+
+    assert project.found("cart", env={"MDMEM_HOME": str(tmp_path / "other")}) == []
+
+
+def test_ten_starts_at_once_leave_one_watcher(project):
+    command = [*MDMEM, "watch", "start", "--json"]
+    starters = [
+        subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE) for _ in range(10)
+    ]
+
+    pids = {json.loads(starter.communicate()[0])["pid"] for starter in starters}
+
+    processes = subprocess.run(["ps", "-eww", "-o", "args="], capture_output=True, text=True).stdout
+    assert len(pids) == 1
+    assert processes.count(f"--background --dir {project.folder}") == 1
+
+
+def test_a_plain_search_starts_nothing(project):
+    project.run("search", "cart")
+
+    assert os.listdir(os.environ["MDMEM_RUNTIME_DIR"]) == []
+
+
+def test_the_socket_is_owner_only_and_stop_removes_it(project):
+    start(project)
+    address = Path(client.runtime_file(str(project.folder), ".sock"))
+    assert stat.S_IMODE(address.stat().st_mode) == 0o600
+
+    assert project.json("watch", "stop")["stopped"]
+
+    assert not address.exists()
+    assert not project.json("watch", "status")["running"]
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_hung_watcher_is_passed_over_and_can_be_replaced(project, blow):
+    pid = start(project)
+    os.kill(pid, blow)
+    project.write("m", "cart")
+
+    assert project.found("cart") == ["m"]
+
+    project.run("watch", "stop")
+    assert start(project) != pid
+
+
+def test_it_exits_when_idle(project):
+    home = Path(os.environ["MDMEM_HOME"])
+    home.mkdir()
+    start(project)
+    (home / "config.toml").write_text("[watch]\nidle_minutes = 0.005\n")
+    project.run("search", "cart")
+
+    wait_until(lambda: not status(project)["running"])
+
+
+def test_it_exits_when_its_project_is_gone(project):
+    start(project)
+
+    shutil.rmtree(project.root)
+
+    wait_until(lambda: not status(project)["running"])
+    assert not project.root.exists()
+
+
+@pytest.mark.parametrize("first", [("search", "cart"), ("watch", "start")])
+def test_a_watcher_of_another_version_is_replaced(project, first):
+    project.write("m", "cart")
+    older = "import mdmem; mdmem.__version__ = '0.0.1'; from mdmem.cli.main import run; run()"
+    command = [sys.executable, "-c", older, "watch", "--background"]
+    with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE) as old:
+        try:
+            old.stdout.readline()
+            project.run(*first)
+            assert old.wait(timeout=20) == 0
+        finally:
+            old.kill()
+
+    assert project.json("watch", "start")["current"]
+    assert project.found("cart") == ["m"]
+
+
+def test_the_foreground_watcher_answers_refuses_a_twin_and_stops_on_ctrl_c(project):
+    with subprocess.Popen([*MDMEM, "watch"], cwd=project.root, stdout=subprocess.PIPE) as watcher:
+        try:
+            assert b"Watching" in watcher.stdout.readline()
+            assert "has a watcher" in project.run("watch", status=1).stderr
+            watcher.send_signal(signal.SIGINT)
+            assert watcher.wait(timeout=20) == 0
+        finally:
+            watcher.kill()
+
+
+def test_a_bad_request_does_not_end_it(project):
+    pid = start(project)
+    for request in (b"", b"\xff", b"[]", b'{"request": 1}', b"[" * 100_000):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(client.runtime_file(str(project.folder), ".sock"))
+            connection.sendall(request)
+
+    assert client.ask(str(project.folder), {"command": "unknown"}, 10) is None
+    assert status(project)["pid"] == pid
+
+
+def test_everything_works_where_there_are_no_unix_sockets(project):
+    project.write("m", "cart")
+    without = "import _socket; del _socket.AF_UNIX; from mdmem.cli.main import run; run()"
+
+    def run(*arguments):
+        command = [sys.executable, "-c", without, *arguments]
+        return subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
+
+    assert "no Unix sockets" in run("watch", "start").stdout
+    assert "cart" in run("search", "cart").stdout
