@@ -48,15 +48,21 @@ class Finding(NamedTuple):
         return self._asdict()
 
 
-def check(collection: Collection, overflowing_pins: list[Memory]) -> list[Finding]:
-    """In order of path and line. Given a Snapshot, judges that and not the files on disk."""
+def check(
+    collection: Collection, overflowing_pins: list[Memory], *, pairs: bool = True
+) -> list[Finding]:
+    """In order of path and line. Given a Snapshot, judges that and not the files on disk.
+
+    Comparing `pairs` is most of the work, and yields only warnings.
+    """
     team = Snapshot.of(collection)
     files = ProjectFiles(team.locations, staged=not team.is_on_disk)
     memories = list(team.catalog.memories())
     problems = [(CONFIG, problem) for problem in _in_settings(team)]
     for memory in memories:
         problems += ((file_name(memory), problem) for problem in _in_memory(team, memory, files))
-    problems += _between_memories(team, memories)
+    if pairs:
+        problems += _between_memories(team, memories)
     for memory in overflowing_pins:
         line = _line_of_key(team.content(file_name(memory)), "pinned")
         message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
@@ -118,7 +124,8 @@ def _in_paths(
 
 def _between_memories(team: Snapshot, memories: list[Memory]) -> Iterator[tuple[str, Problem]]:
     """Reported on the newer file, which is the one that a pull request shows."""
-    for old, new, likeness in clashes.open_clashes(filter(team.is_live, memories)):
+    for first, second, likeness in clashes.open_clashes(filter(team.is_live, memories)):
+        old, new = sorted((first, second), key=lambda memory: (memory.timestamp, memory.is_guess))
         verb = "contradict" if likeness.relation == "conflict" else "repeat"
         holder, setting = clashes.telling_apart(new, old)
         message = (

@@ -53,6 +53,7 @@ class ProjectFiles:
         self._locations = locations
         self._is_staged = staged
         self._opaque: tuple[str, ...] = ()  # folders whose files are not listed
+        self._unstaged = PathIndex(())
         self._verdicts: dict[str, bool] = {}
 
     def stale(self, memory: Memory) -> list[str]:
@@ -77,7 +78,9 @@ class ProjectFiles:
 
     def _is_on_disk(self, path: str) -> bool:
         """Build output and local settings are real, although git ignores them."""
-        return ".." not in path.split("/") and os.path.lexists(self._locations.project / path)
+        if ".." in path.split("/") or next(self._unstaged.matching([f"/{path}"]), None):
+            return False
+        return os.path.lexists(self._locations.project / path)
 
     @cached_property
     def _index(self) -> PathIndex:
@@ -89,9 +92,12 @@ class ProjectFiles:
         folder = git.relative(self._locations.project)
         entries = git.staged(folder)
         paths = {f"{path}/" if entry.mode == SUBMODULE else path for path, entry in entries.items()}
-        if not self._is_staged:
+        untracked = git.untracked(folder)
+        if self._is_staged:
+            self._unstaged = PathIndex(path.removeprefix(folder) for path in untracked)
+        else:
             paths -= set(git.records("ls-files", "--deleted", "--", folder or "."))
-            paths.update(git.untracked(folder))
+            paths.update(untracked)
         listed = [path.removeprefix(folder) for path in paths]
         self._opaque = tuple(path for path in listed if path.endswith("/"))
         return listed

@@ -51,3 +51,11 @@ def test_pins_are_weighed_against_the_teams_budget_alone(project, store):
 
     project.write_file(".memory/config.toml", small)
     assert {each["code"] for each in project.json("check")} == {"pin-overflow"}
+
+
+def test_a_file_that_is_not_staged_does_not_satisfy_staged_paths(project):
+    project.write("note", "Totals are in cents.", paths="cart.py")
+    project.git("add", "-A")
+    project.write_file("cart.py", "")
+
+    assert [each["code"] for each in project.json("check", "--staged")] == ["stale-path"]

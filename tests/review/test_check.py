@@ -133,3 +133,10 @@ def test_paths_in_a_monorepo_are_shown_from_the_root_and_matched_from_the_projec
 
     assert finding.path == "services/api/.memory/note.md"
     assert "tools.py" in finding.message
+
+
+def test_a_conflict_is_reported_on_the_newer_file_even_if_that_is_a_guess(project, store):
+    project.write("z", "Use Redis for the job queue.", created="2026-01-01")
+    project.write("a", "Do not use Redis for the job queue.", created="2026-02-01", source="agent")
+
+    assert found(store) == [(".memory/a.md", 6, "warning", "conflict")]

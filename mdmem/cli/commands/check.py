@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     # Not `opened`, which would repeat the findings about settings as warnings.
     with Store(find_store(args.dir), progress=ProgressBar()) as store, store.session() as whole:
         team = Snapshot.of(whole, staged=args.staged)
-        findings = check(team, pins.overflowing(team))
+        findings = check(team, pins.overflowing(team), pairs=args.strict or not args.quiet)
     failing = [finding for finding in findings if args.strict or finding.severity == "error"]
     shown = failing if args.quiet else findings
     if args.json or args.format == "json":
