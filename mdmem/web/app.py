@@ -1,0 +1,60 @@
+"""The Flask application: the page's files, its JSON calls, and errors in one shape."""
+
+import mimetypes
+
+from flask import Flask, Response
+from flask.json.provider import DefaultJSONProvider
+from werkzeug.exceptions import HTTPException
+
+from mdmem.files import errors
+from mdmem.store import Store
+from mdmem.web import changing, guard, reading
+from mdmem.web.undo import Journal
+
+LARGEST_REQUEST = 4 * 1024 * 1024  # room for the largest memory, escaped as JSON
+
+# The page offers a way forward for each of these kinds.
+_KINDS = (
+    (errors.FileChangedError, "changed", 409),
+    (errors.UnknownIdError, "missing", 404),
+    (errors.CredentialError, "credential", 422),
+    (errors.InvalidInputError, "invalid", 400),
+)
+
+Failure = tuple[dict[str, str], int]
+
+
+class _OrderedJson(DefaultJSONProvider):
+    sort_keys = False
+
+
+def create_app(store: Store, token: str) -> Flask:
+    # Windows' registry may call .js plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__)
+    app.json = _OrderedJson(app)
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+    app.extensions |= {"store": store, "journal": Journal(store)}
+    guard.protect(app, token)
+    app.register_blueprint(reading.calls, url_prefix="/api")
+    app.register_blueprint(changing.calls, url_prefix="/api")
+    app.register_error_handler(errors.MdmemError, _refused)
+    app.register_error_handler(HTTPException, _failed)
+
+    @app.get("/")
+    @app.get("/<any(review, preview, overview, trash):view>")
+    def page(view: str = "") -> Response:
+        return app.send_static_file("index.html")
+
+    return app
+
+
+def _refused(error: errors.MdmemError) -> Failure:
+    known = ((kind, status) for cause, kind, status in _KINDS if isinstance(error, cause))
+    kind, status = next(known, ("failed", 500))
+    return {"kind": kind, "message": str(error)}, status
+
+
+def _failed(error: HTTPException) -> Failure:
+    kind = "locked" if error.code == 401 else "failed"
+    return {"kind": kind, "message": error.description or error.name}, error.code or 500

@@ -1,0 +1,56 @@
+"""Who gets in, and what a browser may do with the answers.
+
+The token travels in a header. A cookie would also be sent to every other port of this machine.
+The page's own files hold nothing from the store and need no token, so a reload works.
+"""
+
+import re
+from hmac import compare_digest
+
+from flask import Flask, Response, abort, request
+
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
+_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types markdown",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def protect(app: Flask, token: str) -> None:
+    @app.before_request
+    def admit() -> None:
+        host = request.headers.get("Host", "")
+        # Another site can point its own name at 127.0.0.1, but cannot hide that name.
+        if not _LOCAL_HOST.fullmatch(host):
+            abort(403, "This page answers only at 127.0.0.1 and localhost.")
+        if request.origin not in (None, f"http://{host}"):
+            abort(403, "Requests from other sites are refused.")
+        if request.endpoint not in ("page", "static") and not _carries(token):
+            abort(401, "Open the address that `mdmem web` printed. It changes with each run.")
+
+    @app.after_request
+    def restrict(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+
+def _carries(token: str) -> bool:
+    given = request.headers.get("Authorization", "")
+    return compare_digest(given.encode(), f"Bearer {token}".encode())

@@ -1,0 +1,113 @@
+"""Untrusted Markdown, shown safely: HTML stays text, images do not load, and few links are live."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from html import escape
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+from mdmem.search.passages import LONGEST_PASSAGE, highlights
+
+LONGEST_RENDERED = 20_000  # longer text is shown as it is typed
+
+_LIVE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_CODE = ("code_inline", "code_block", "fence")
+_LEAD = 90  # characters that may come before a snippet's first match
+
+
+class Piece(NamedTuple):
+    text: str
+    is_match: bool
+    is_code: bool = False
+
+
+class _Renderer(RendererHTML):
+    def text(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        pieces = marked(tokens[idx].content, env["terms"])
+        return "".join(
+            f"<mark>{escape(text)}</mark>" if is_match else escape(text)
+            for text, is_match, _ in pieces
+        )
+
+    def code_inline(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        return f"<code>{self.text(tokens, idx, options, env)}</code>"
+
+    def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f"<pre>{self.code_inline(tokens, idx, options, env)}</pre>\n"
+
+    code_block = fence
+
+    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        described = f"{tokens[idx].content} ({tokens[idx].attrs['src']})".strip()
+        return f'<span class="image">Image not loaded: {escape(described)}</span>'
+
+    def link_open(
+        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
+    ) -> str:
+        target = escape(str(tokens[idx].attrs["href"]))
+        return f'<a href="{target}" title="{target}" target="_blank" rel="noopener noreferrer">'
+
+    def td_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        # The page's policy forbids the style attribute that would align a column.
+        side = str(tokens[idx].attrs.get("style", "left")).removeprefix("text-align:")
+        return f'<{tokens[idx].tag} class="align-{side}">'
+
+    th_open = td_open
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return bool(_LIVE_LINK.match(url))
+
+
+_PARSER = _Parser("commonmark", {"html": False}, renderer_cls=_Renderer)
+_PARSER.enable(["table", "strikethrough"])
+_PARSER.parse("Rules are compiled on first use, which two threads must not share.")
+
+
+def html(text: str, terms: Collection[str] = ()) -> str:
+    """With the words that give one of `terms` marked."""
+    if len(text) > LONGEST_RENDERED:
+        return f'<pre class="plain">{escape(text)}</pre>'
+    rendered: str = _PARSER.render(text, {"terms": terms})
+    return rendered
+
+
+def snippet(text: str, terms: Collection[str] = ()) -> list[Piece]:
+    """The words on one line, without their markup, starting near the first match."""
+    pieces = [
+        piece._replace(is_code=is_code)
+        for words, is_code in _stretches(_PARSER.parse(text[: 2 * LONGEST_PASSAGE]))
+        for piece in marked(words, terms)
+    ]
+    first = next((at for at, piece in enumerate(pieces) if piece.is_match), 0)
+    lead = "".join(piece.text for piece in pieces[:first])
+    if len(lead) <= _LEAD:
+        return pieces
+    return [Piece("… " + lead[-_LEAD // 2 :].split(" ", 1)[-1], False), *pieces[first:]]
+
+
+def _stretches(tokens: Sequence[Token]) -> Iterator[tuple[str, bool]]:
+    for token in tokens:
+        if token.children:
+            yield from _stretches(token.children)
+        elif token.content:
+            yield token.content, token.type in _CODE
+        if token.type == "heading_close":
+            yield "· ", False
+        elif token.type in ("inline", "softbreak", "hardbreak", "code_block", "fence"):
+            yield " ", False
+
+
+def marked(text: str, terms: Collection[str]) -> list[Piece]:
+    pieces, position = [], 0
+    for start, end in highlights(text, terms) if terms else ():
+        pieces += [Piece(text[position:start], False), Piece(text[start:end], True)]
+        position = end
+    return [piece for piece in (*pieces, Piece(text[position:], False)) if piece.text]

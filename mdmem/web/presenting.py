@@ -1,0 +1,81 @@
+"""Memories in the shapes that the page draws."""
+
+from collections.abc import Collection
+from typing import Any
+
+from mdmem.files.memory import Memory
+from mdmem.lifecycle.stats import Details
+from mdmem.review.queue import ReviewItem
+from mdmem.search.passages import LONGEST_PASSAGE
+from mdmem.search.ranking import Hit
+from mdmem.store import Store
+from mdmem.web import markdown, remedies
+
+Json = dict[str, Any]
+
+_LONGEST_ON_CARD = 2000
+_LABELS = (
+    *("address", "id", "scope", "type", "pinned"),
+    *("status", "source", "created", "is_guess"),
+)
+
+
+def row(memory: Memory) -> Json:
+    opening = (memory.text or memory.described)[:LONGEST_PASSAGE]
+    return _labels(memory) | {"snippet": markdown.snippet(opening)}
+
+
+def hit(found: Hit) -> Json:
+    terms = found.term_points
+    return _labels(found.memory, terms) | {
+        "snippet": markdown.snippet(found.passage or found.memory.described, terms),
+        "terms": list(terms),
+        "why": {
+            "score": found.score,
+            "matches": [match._asdict() for match in found.matches],
+            "factors": found.factors,
+            "replaces": found.replaces,
+        },
+    }
+
+
+def card(memory: Memory) -> Json:
+    text = memory.text or memory.described
+    shown = text[:_LONGEST_ON_CARD] + "…" * (len(text) > _LONGEST_ON_CARD)
+    return _labels(memory) | {"html": markdown.html(shown)}
+
+
+def details(known: Details, terms: Collection[str]) -> Json:
+    memory = known.memory
+    return (known.to_json() | _labels(memory)) | {
+        "html": markdown.html(memory.text, frozenset(terms)),
+        "replaces": [row(each) for each in known.replaces],
+        "replaced_by": [row(each) for each in known.replaced_by],
+    }
+
+
+def ranked_by_use(brief: Json) -> Json:
+    address = f"{brief['scope']}:{brief['id']}"
+    return brief | {"address": address, "snippet": markdown.snippet(brief["text"])}
+
+
+def review_item(store: Store, item: ReviewItem) -> Json:
+    return {
+        "kind": item.kind,
+        "reason": item.reason,
+        "memories": [card(memory) for memory in (item.memory, item.other) if memory],
+        "remedy": remedies.edits(store, item.command),
+        "dismissal": remedies.edits(store, item.dismiss),
+    }
+
+
+def broken(memory: Memory) -> Json:
+    problems = [problem._asdict() for problem in memory.problems]
+    return _labels(memory) | {"path": str(memory.path), "problems": problems}
+
+
+def _labels(memory: Memory, terms: Collection[str] = ()) -> Json:
+    return {key: getattr(memory, key) for key in _LABELS} | {
+        "tag_line": markdown.marked(" ".join(f"#{tag}" for tag in memory.tags), terms),
+        "broken": bool(memory.problems),
+    }

@@ -1,0 +1,57 @@
+// Starts the page, and shows the view that the address names.
+//
+// A view is {title, node, refresh}. `refresh` runs when it is shown and whenever files change;
+// `navigate`, if it has one, runs in its place when only the address has changed.
+
+import { Refusal, signIn } from "./api.js";
+import { onChange, watch } from "./live.js";
+import { followLinks, go, onNavigation } from "./route.js";
+import { listenForKeys } from "./shortcuts.js";
+import { setUpSidebar } from "./sidebar.js";
+import { fetchOverview } from "./store.js";
+import { report } from "./toasts.js";
+import { memoriesView } from "./views/memories.js";
+import { overviewView } from "./views/overview.js";
+import { previewView } from "./views/preview.js";
+import { reviewView } from "./views/review.js";
+import { trashView } from "./views/trash.js";
+
+// Each is built once, so that what was typed in it is still there on coming back.
+const views = {
+  "/": memoriesView(),
+  "/review": reviewView(),
+  "/preview": previewView(),
+  "/overview": overviewView(),
+  "/trash": trashView(),
+};
+let current = null;
+let isConnected = false;
+
+function show() {
+  const view = views[location.pathname] ?? views["/"];
+  if (view === current) return view.navigate?.();
+  const main = document.getElementById("view");
+  main.replaceChildren(view.node);
+  if (current) main.focus();
+  current = view;
+  document.title = `${view.title} · mdmem`;
+  if (isConnected) view.refresh({ isArriving: true });
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  report(event.reason);
+});
+setUpSidebar();
+onNavigation(show);
+onChange(() => {
+  current.refresh({ isArriving: !isConnected });
+  isConnected = true;
+  fetchOverview();
+});
+await signIn();
+followLinks();
+listenForKeys();
+go(location.href);
+watch();

@@ -1,0 +1,41 @@
+// The address holds the view, the query, the filters and the open memory.
+
+const listeners = [];
+
+export const onNavigation = (listener) => listeners.push(listener);
+export const parameters = () => new URLSearchParams(location.search);
+export const memoryLink = (address) => `/?${new URLSearchParams({ id: address })}`;
+export const filterLink = (filters) => `/?${new URLSearchParams(filters)}`;
+
+export function go(address, { replace = false } = {}) {
+  if (new URL(address, location).href !== location.href) {
+    history[replace ? "replaceState" : "pushState"](null, "", address);
+  }
+  announce();
+}
+
+/** The present address with these parameters changed. An empty value removes one. */
+export function withParameters(changes) {
+  const changed = parameters();
+  for (const [name, values] of Object.entries(changes)) {
+    changed.delete(name);
+    for (const value of [values].flat().filter(Boolean)) changed.append(name, value);
+  }
+  return location.pathname + (changed.size ? `?${changed}` : "");
+}
+
+function announce() {
+  for (const listener of listeners) listener();
+}
+
+export function followLinks() {
+  addEventListener("popstate", announce);
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest('a[href^="/"]:not([target])');
+    if (!link || event.defaultPrevented || wantsNewTab(event)) return;
+    event.preventDefault();
+    go(link.href);
+  });
+}
+
+export const wantsNewTab = (event) => event.ctrlKey || event.metaKey || event.shiftKey;

@@ -1,0 +1,28 @@
+// Short reports of what happened, at the foot of the window.
+
+import { el } from "./dom.js";
+import { iconButton, withCode } from "./parts.js";
+
+const SHOWN_MILLISECONDS = 9000;
+
+/** It takes the last one's place. An error stays until it is dismissed. */
+export function toast(message, { action, isError = false } = {}) {
+  const node = el(
+    "div.toast",
+    { "data-tone": isError && "danger" },
+    el("span", {}, withCode(message)),
+    action,
+    iconButton("Dismiss", "close", () => node.remove()),
+  );
+  document.getElementById("toasts").replaceChildren(node);
+  if (!isError)
+    setTimeout(() => node.matches(":hover, :focus-within") || node.remove(), SHOWN_MILLISECONDS);
+}
+
+export function report(error) {
+  // The banner at the top of the page already tells of these two.
+  const isInBanner = error.kind === "locked" || error.kind === "offline";
+  toast(isInBanner ? "Not done: there is no connection to the store." : error.message, {
+    isError: true,
+  });
+}

@@ -1,0 +1,107 @@
+"""A client of the application, the real server, and a real browser."""
+
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from mdmem.web.app import create_app
+from tests.support import MDMEM
+
+TOKEN = "-".join(["for", "tests"])
+_QUIET = (
+    *("--disable-gpu", "--disable-quic", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+)
+# Read on import, before each test's environment is cleared.
+_CHOSEN_BROWSER = os.environ.get("MDMEM_TEST_BROWSER")
+_IS_REQUIRED = os.environ.get("MDMEM_REQUIRE_ALL_TESTS") == "1"
+
+
+@pytest.fixture
+def client(store):
+    client = create_app(store, TOKEN).test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {TOKEN}"
+    return client
+
+
+@pytest.fixture
+def api(client):
+    class Api:
+        def get(self, name, status=200, **parameters):
+            return self._answer(client.get(f"/api/{name}", query_string=parameters), status)
+
+        def post(self, name, status=200, **fields):
+            return self._answer(client.post(f"/api/{name}", json=fields), status)
+
+        def _answer(self, response, status):
+            assert response.status_code == status, response.text
+            return response.json
+
+    return Api()
+
+
+@pytest.fixture
+def start(project):
+    """Starts `mdmem web`, and returns the process and the first line that it prints."""
+    with ExitStack() as running:
+
+        def start(*arguments):
+            process = running.enter_context(_running(project, arguments))
+            return process, process.stdout.readline().strip()
+
+        yield start
+
+
+@contextmanager
+def _running(project, arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*MDMEM, "web", *arguments], cwd=project.root, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from playwright.sync_api import expect, sync_playwright
+
+    names = [_CHOSEN_BROWSER] if _CHOSEN_BROWSER else ["chromium", "chromium-browser"]
+    executable = next(filter(None, map(shutil.which, names)), None)
+    if executable is None:
+        reason = "no browser: put chromium on PATH, or name one in MDMEM_TEST_BROWSER"
+        (pytest.fail if _IS_REQUIRED else pytest.skip)(reason)
+    expect.set_options(timeout=20_000)
+    own = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    own["HOME"] = str(tmp_path_factory.mktemp("browser-home"))
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=executable, args=_QUIET, env=own)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser, start):
+    """Opens the printed address. A script error or a breach of the policy fails the test."""
+    faults = []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    with browser.new_context(reduced_motion="reduce") as context:
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", note)
+
+        def visit():
+            _, address = start("--no-open", "--port", "0")
+            page = context.new_page()
+            page.goto(address)
+            page.locator("#count:not(:empty)").wait_for(state="attached")
+            return page
+
+        yield visit
+    assert faults == []

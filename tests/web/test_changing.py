@@ -1,0 +1,84 @@
+import pytest
+
+AS_TYPED = "\ufeff---\r\n# Ask ops first\r\nowner: ops\r\nlayer: L2\r\n---\r\nJobs use Redis.\r\n"
+
+
+def files(project):
+    return {path.name: path.read_bytes() for path in project.folder.glob("*.md")}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("update", {"id": "team:queue", "text": "Jobs use Kafka.", "keys": {"tags": "a，b"}}),
+        ("confirm", {"id": "team:queue"}),
+        ("forget", {"id": "team:queue"}),
+        ("supersede", {"old": "team:queue", "new": "team:plain"}),
+        ("add", {"text": "Jobs use Kafka."}),
+        ("add", {"text": "Jobs use Kafka.", "supersedes": "team:queue"}),
+        ("add", {"text": "Jobs use Redis.", "keys": {"pinned": True}}),
+    ],
+)
+def test_undo_brings_back_every_byte(api, project, name, fields):
+    project.write_file(".memory/queue.md", AS_TYPED)
+    project.write("plain", "Jobs use Postgres.")
+    before = files(project)
+    number = api.post(name, **fields)["undo"]
+    assert files(project) != before
+    api.post("undo", number=number)
+    assert files(project) == before
+    api.post("undo", 400, number=number)
+
+
+def test_undo_never_overwrites_a_later_edit_of_either_file(api, project):
+    project.write("old", "Jobs use Redis.")
+    project.write("new", "Jobs use Postgres.")
+    number = api.post("supersede", old="team:old", new="team:new")["undo"]
+    project.write("new", "Edited by hand since.")
+    before = files(project)
+    assert api.post("undo", 409, number=number)["kind"] == "changed"
+    assert files(project) == before
+
+
+def test_the_address_of_a_deleted_file_never_names_another_memory(api, project):
+    longer = project.write("queue-limits", "The queue holds 500 jobs.")
+    api.post("forget", 404, id="team:queue")
+    assert longer.exists()
+
+
+def test_a_credential_is_saved_only_with_consent(api, store):
+    text = "The key is " + "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
+    assert api.post("add", 422, text=text)["kind"] == "credential"
+    assert store.list() == []
+    api.post("add", text=text, allow_credentials=True)
+    assert [memory.text for memory in store.list()] == [text]
+
+
+def test_keys_cannot_pass_for_options(api, project):
+    path = project.write("queue", "Jobs use Redis.")
+    api.post("add", 400, text="Other.", keys={"replace": "queue"})
+    assert path.read_text() == "Jobs use Redis.\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "proposal", "keys"),
+    [
+        ("conflict", "dismissal", {}),
+        ("broken-link", "remedy", {"supersedes": "[gone]"}),
+        ("stale-path", "remedy", {"paths": '["it\'s gone/a && b.py"]'}),
+    ],
+)
+def test_a_proposed_edit_settles_its_item_and_can_be_undone(api, project, kind, proposal, keys):
+    def items():
+        return [item for item in api.get("review")["items"] if item["kind"] == kind]
+
+    project.write_file("app.py", "")
+    project.write("the limit", "Uploads are limited to 10 MB.", **keys)
+    project.write("rival", "Uploads are limited to 50 MB.")
+    project.commit()
+    [item] = items()
+    number = api.post("settle", edits=item[proposal])["undo"]
+    assert items() == []
+    api.post("settle", 409, edits=item[proposal])
+    api.post("undo", number=number)
+    assert project.status() == ""

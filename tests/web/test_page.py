@@ -1,0 +1,202 @@
+"""The page, in a real browser against the real server."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import wait_until
+
+AS_TYPED = (
+    "---\r\n# Ask ops first\r\nowner: ops\r\ntags:\r\n  - jobs\r\n---\r\n\r\nJobs use Redis.\r\n"
+)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def field(page, name):
+    return page.get_by_role("dialog").get_by_role("textbox", name=name, exact=True)
+
+
+def test_search_marks_matches_explains_itself_and_survives_a_reload(project, visit):
+    project.write("runner", "🙂 Unit tests run on Vitest.", type="convention")
+    project.write("timers", "Fake timers hang in Vitest.", type="gotcha")
+    project.write("login", "登录失败时返回 401。")
+    page = visit()
+    assert "token" not in page.url
+
+    page.get_by_role("searchbox").fill("登录")
+    expect(page.locator(".row mark")).to_have_text(["登录"])
+    page.get_by_role("searchbox").fill("vitets")
+    expect(page.locator(".row mark")).to_have_text(["Vitest", "Vitest"])
+    page.get_by_text("Why this result").click()
+    expect(page.get_by_role("row", name="vitets → vitest")).to_contain_text("typo")
+
+    page.get_by_label("Type").select_option("gotcha")
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    page.reload()
+    for each in (page, other_tab):
+        expect(each.locator(".row")).to_contain_text(["Fake timers"])
+        expect(each.locator(".row")).to_have_count(1)
+        expect(each.get_by_role("searchbox")).to_have_value("vitets")
+    assert page.context.cookies() == []
+
+
+def test_an_edit_changes_only_what_was_edited_and_keys_undo_it(project, visit):
+    path = project.write_file(".memory/queue.md", AS_TYPED)
+    page = visit()
+    press(page, "Edit")
+    field(page, "Text").fill("Jobs use Postgres.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".detail .prose")).to_have_text("Jobs use Postgres.")
+    assert path.read_bytes().decode() == AS_TYPED.replace("Redis", "Postgres")
+
+    page.keyboard.press("p")
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    page.keyboard.press("x")
+    expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
+    assert not path.exists()
+
+    for undone in ("Moved", "Pinned", "Saved"):
+        page.keyboard.press("u")
+        expect(page.locator(".toast")).to_contain_text(f"Undone: {undone}")
+    assert path.read_bytes().decode() == AS_TYPED
+    expect(page.locator(".detail .prose")).to_have_text("Jobs use Redis.")
+
+
+def test_a_file_that_changed_meanwhile_is_not_overwritten_and_typing_is_kept(project, visit):
+    path = project.write("queue", "Jobs use Redis.")
+    page = visit()
+    press(page, "Edit")
+    field(page, "Text").fill("Jobs use Postgres.")
+
+    theirs = project.write("queue", "Jobs use Kafka.", tags="[theirs]").read_text()
+    expect(page.locator(".row")).to_contain_text("Kafka")
+    press(page, "Save")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Jobs use Kafka.")
+    assert path.read_text() == theirs
+
+    page.keyboard.press("Escape")
+    page.get_by_role("dialog", name="Discard what").get_by_text("Cancel").click()
+    expect(field(page, "Text")).to_have_value("Jobs use Postgres.")
+    press(page, "Save my changes over it")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert path.read_text() == theirs.replace("Kafka", "Postgres")
+
+
+def test_typing_outlives_the_deletion_of_its_file(project, store, visit):
+    path = project.write("queue", "Jobs use Redis.", tags="[jobs]")
+    page = visit()
+    press(page, "Edit")
+    field(page, "Text").fill("Jobs use Postgres.")
+    path.unlink()
+    press(page, "Save")
+    press(page, "Save as a new memory")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert [(each.text, each.tags) for each in store.list()] == [("Jobs use Postgres.", ["jobs"])]
+
+
+def test_edits_made_elsewhere_appear_and_the_keyboard_keeps_its_place(project, visit):
+    project.write("first", "The first.", created="2026-02-01")
+    project.write("second", "The second.", created="2026-01-01")
+    page = visit()
+    expect(page.locator(".row")).to_have_count(2)
+    page.keyboard.press("j")
+    expect(page.locator(".detail .prose")).to_have_text("The second.")
+
+    project.write("second", "The second, **corrected**.", created="2026-01-01")
+    project.write("sub/newest", "The newest.", created="2026-03-01")
+    expect(page.locator(".row")).to_have_count(3)
+    expect(page.locator(".detail strong")).to_have_text("corrected")
+    expect(page.locator(".row:focus")).to_contain_text("The second, corrected.")
+
+
+def test_markup_in_a_memory_stays_text_in_every_view(project, visit):
+    page = visit()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    markup = "<img src=/seen onerror=alert(1)>"
+    links = f"[run](javascript:alert(1)) ![pixel]({page.url}seen.png)"
+    keys = dict.fromkeys(("tags", "source", "title"), f'"{markup}"')
+    text = f"{markup} <script>alert(1)</script> {links}\n\n| a |\n|--:|\n| b |"
+    project.write("odd", text, pinned="true", confidence=0.1, **keys)
+
+    expect(page.locator(".detail .prose")).to_contain_text("<script>alert(1)</script>")
+    for view in ("Memories", "Review", "Preview", "Overview"):
+        page.get_by_role("link", name=re.compile(f"^{view}")).click()
+        expect(page.get_by_role("main")).to_contain_text(markup)
+        expect(page.locator("main :is(img, script), .prose a")).to_have_count(0)
+    assert requests
+    assert not [url for url in requests if "seen" in url]
+
+
+def test_adding_shows_a_conflicting_memory_and_can_replace_it(project, store, visit):
+    page = visit()
+    press(page, "Add the first memory")
+    project.write("limit", "Uploads are limited to 10 MB.")
+    field(page, "Text").fill("Uploads are limited to 50 MB.")
+    expect(page.get_by_role("region", name="Similar memories")).to_contain_text("conflict")
+    page.get_by_label("Replace limit").check()
+    field(page, "Tags").fill("api，上传")
+    press(page, "Save")
+
+    expect(page.locator(".detail .brief")).to_contain_text("10 MB")
+    [memory] = store.list()
+    assert (memory.tags, memory.supersedes) == (["api", "上传"], ["limit"])
+
+
+def test_the_review_queue_can_be_worked_through(project, store, visit):
+    project.write("ten", "Uploads are limited to 10 MB.", created="2026-01-01")
+    project.write("fifty", "Uploads are limited to 50 MB.", created="2026-02-01")
+    project.write("guess", "The tile cache may be cold on Mondays.", confidence=0.3)
+    broken = project.write("broken", "Photos lose their EXIF data.", importance="very")
+    store.add("Seed the database before the map tests.", scope="local", type="gotcha")
+    page = visit()
+    page.keyboard.type("gr")
+
+    expect(page.get_by_role("region", name="Broken files")).to_contain_text("Line 2")
+    left, right = (page.get_by_role("article", name=id).bounding_box() for id in ("ten", "fifty"))
+    assert left["y"] == right["y"]
+    page.keyboard.type("jjs")
+    expect(page.get_by_role("region", name="Likely conflicts")).to_have_count(0)
+    assert store.get("ten").superseded_by == ["fifty"]
+
+    press(page, "Confirm")
+    wait_until(lambda: store.get("guess").confirmed)
+    press(page, "Promote")
+    assert store.get("seed").scope == "local"
+    page.get_by_role("dialog").get_by_role("button", name="Promote").click()
+    broken.unlink()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert store.get("seed").scope == "team"
+
+
+def test_a_narrow_window_shows_one_pane_and_the_trash_restores(project, visit):
+    path = project.write("queue", "Jobs use Redis. " + "unbroken" * 30)
+    page = visit()
+    page.set_viewport_size({"width": 360, "height": 700})
+    expect(page.locator(".detail")).to_be_hidden()
+    page.locator(".row").click()
+    expect(page.locator(".list")).to_be_hidden()
+    assert page.locator(".detail").evaluate("pane => pane.scrollWidth") <= 360
+
+    press(page, "Forget")
+    expect(page.locator(".toast")).to_contain_text("trash")
+    page.get_by_role("link", name="Trash").click()
+    press(page, "Restore")
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    assert path.exists()
+
+
+def test_a_wrong_token_neither_gets_in_nor_locks_the_owner_out(project, visit):
+    project.write("queue", "Jobs use Redis.")
+    page = visit()
+    page.goto(f"{page.url}?token=wrong")
+    expect(page.locator(".row")).to_have_count(1)
+
+    page.evaluate("localStorage.clear()")
+    page.goto(f"{page.url}?token=wrong")
+    expect(page.get_by_role("alert")).to_contain_text("mdmem web")
+    assert "Redis" not in page.content()

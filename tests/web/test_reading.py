@@ -1,0 +1,73 @@
+import pytest
+
+
+def ids(answer):
+    return [row["id"] for row in answer["rows"]]
+
+
+@pytest.mark.parametrize("query", ["", "deploy"])
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"type": "gotcha"},
+        {"layer": "short"},
+        {"tag": ["ci", "发布"]},
+        {"source": "agent"},
+        {"pinned": 1},
+        {"since": "2026-01-01"},
+    ],
+)
+def test_each_filter_narrows_both_list_and_search(api, project, query, chosen):
+    keys = {"type": "gotcha", "tags": "[ci, 发布]", "source": "agent:x", "pinned": "true"}
+    project.write("wanted", "Deploy after the tests.", created="2026-02-01", **keys)
+    project.write("other", "Deploy from main.", tags="[ci]", created="2020-01-01")
+    assert ids(api.get("memories", q=query, **chosen)) == ["wanted"]
+    assert ids(api.get("memories", q=query, scope="local")) == []
+
+
+def test_a_long_list_comes_a_page_at_a_time(api, project):
+    for number in range(5):
+        project.write(f"note-{number}", f"Note {number}.")
+    page = api.get("memories", limit=2)
+    assert (len(page["rows"]), page["total"], page["more"]) == (2, 5, True)
+    assert api.get("memories", limit=5)["more"] is False
+
+
+def test_retired_memories_are_listed_on_request_and_linked_to_their_successor(api, project):
+    project.write("old", "Jobs are queued in Redis.")
+    project.write("new", "Jobs are queued in Postgres.", supersedes="[old]")
+    assert ids(api.get("memories")) == ["new"]
+    rows = api.get("memories", retired=1)["rows"]
+    assert {row["id"]: row["retired"] for row in rows} == {"old": True, "new": False}
+    assert [row["id"] for row in api.get("memory", id="team:new")["replaces"]] == ["old"]
+
+
+def test_the_review_state_follows_git(api, project):
+    project.write("queue", "Jobs are queued in Postgres.")
+    assert api.get("review-state", id="team:queue") == {"state": "uncommitted"}
+    project.commit()
+    assert api.get("review-state", id="team:queue") == {"state": "merged"}
+
+
+def test_the_preview_is_the_block_that_an_agent_gets_and_is_no_use(api, project, store):
+    project.write("queue", "Jobs are queued in Postgres.")
+    preview = api.post("preview", prompt="where are jobs queued?")
+    assert store.details("queue").uses == 0
+    assert "Postgres" in preview["text"]
+    assert preview["text"] == store.context("where are jobs queued?").text
+
+
+def test_the_preview_says_what_was_left_out_and_why(api, project):
+    project.write("clash", "<<<<<<< HEAD\nRedis\n=======\nPostgres\n>>>>>>> b", pinned="true")
+    [omitted] = api.post("preview", prompt="")["omitted"]
+    assert (omitted["address"], omitted["reason"]) == ("team:clash", "holds git conflict markers")
+
+
+def test_files_that_cannot_be_read_break_no_view(api, project):
+    project.write_file(".memory/latin.md", "Caf\xe9".encode("latin-1"))
+    project.write("header", "A fact.", confidence="high")
+    broken = api.get("review")["broken"]
+    assert sorted(each["id"] for each in broken) == ["header", "latin"]
+    assert api.get("overview")["with_problems"] == 2
+    for row in api.get("memories")["rows"]:
+        assert api.get("memory", id=row["address"])["problems"]

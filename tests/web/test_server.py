@@ -1,0 +1,55 @@
+import json
+import signal
+import socket
+import sys
+from http.client import HTTPConnection
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from tests.support import wait_until
+
+
+def status_of_call(address):
+    parts = urlsplit(address)
+    [token] = parse_qs(parts.query)["token"]
+    connection = HTTPConnection(parts.netloc, timeout=30)
+    try:
+        connection.request("GET", "/api/version", headers={"Authorization": f"Bearer {token}"})
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_it_prints_its_address_first_and_stops_cleanly(start, stop):
+    process, line = start("--no-open", "--port", "0", "--json")
+    address = json.loads(line)["url"]
+    assert address.startswith("http://127.0.0.1:")
+    assert status_of_call(address) == 200
+    process.send_signal(stop)
+    assert process.wait(30) == 0
+    assert "Traceback" not in process.stderr.read()
+
+
+def test_a_second_run_takes_another_port_and_another_token(start):
+    first, second = (urlsplit(start("--no-open")[1]) for _ in range(2))
+    assert first.port != second.port
+    assert status_of_call(second.geturl()) == 200
+    assert status_of_call(second._replace(query=first.query).geturl()) == 401
+
+
+def test_a_chosen_port_that_is_busy_is_reported(project):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        done = project.run("web", "--no-open", "--port", port, status=1)
+    assert f"port {port}: it is in use" in done.stderr
+
+
+def test_it_opens_the_address_in_the_browser(start, project, monkeypatch):
+    opener = project.write_file("opener.py", "import sys\nopen('opened', 'w').write(sys.argv[1])")
+    monkeypatch.setenv("BROWSER", f"'{sys.executable}' '{opener}' %s")
+    _, address = start("--port", "0")
+    opened = project.root / "opened"
+    wait_until(lambda: opened.exists() and opened.stat().st_size)
+    assert opened.read_text() == address
