@@ -52,7 +52,9 @@ def create_app(store: Store, token: str) -> Flask:
 def _refused(error: errors.MdmemError) -> Failure:
     known = ((kind, status) for cause, kind, status in _KINDS if isinstance(error, cause))
     kind, status = next(known, ("failed", 500))
-    return {"kind": kind, "message": str(error)}, status
+    # The page has a button in place of this flag.
+    message = str(error).removesuffix(" If it is no secret, pass --allow-credentials.")
+    return {"kind": kind, "message": message}, status
 
 
 def _failed(error: HTTPException) -> Failure:

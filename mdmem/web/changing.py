@@ -1,4 +1,4 @@
-"""The calls that change files. Each answers with the memory, and a number that undoes it."""
+"""The calls that change files. Each answers with the memory, and a ticket that undoes it."""
 
 from typing import Any
 
@@ -117,7 +117,7 @@ def restore() -> Json:
 
 @calls.post("/undo")
 def undo() -> Json:
-    given.journal().undo(given.required("number", int))
+    given.journal().undo(given.required("ticket", str))
     return {}
 
 

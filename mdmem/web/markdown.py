@@ -15,6 +15,7 @@ from mdmem.search.passages import LONGEST_PASSAGE, highlights
 LONGEST_RENDERED = 20_000  # longer text is shown as it is typed
 
 _LIVE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_LONGEST_LINK = 1000  # a reference repeats its address at each use
 _CODE = ("code_inline", "code_block", "fence")
 _LEAD = 90  # characters that may come before a snippet's first match
 
@@ -63,7 +64,7 @@ class _Renderer(RendererHTML):
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        return bool(_LIVE_LINK.match(url))
+        return len(url) <= _LONGEST_LINK and bool(_LIVE_LINK.match(url))
 
 
 _PARSER = _Parser("commonmark", {"html": False}, renderer_cls=_Renderer)

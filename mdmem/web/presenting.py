@@ -1,6 +1,7 @@
 """Memories in the shapes that the page draws."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from mdmem.files.memory import Memory
@@ -45,10 +46,11 @@ def card(memory: Memory) -> Json:
     return _labels(memory) | {"html": markdown.html(shown)}
 
 
-def details(known: Details, terms: Collection[str]) -> Json:
+def details(known: Details, terms: Collection[str], project: Path) -> Json:
     memory = known.memory
     return (known.to_json() | _labels(memory)) | {
         "html": markdown.html(memory.text, frozenset(terms)),
+        "short_path": _short_path(memory, project),
         "replaces": [row(each) for each in known.replaces],
         "replaced_by": [row(each) for each in known.replaced_by],
     }
@@ -69,9 +71,14 @@ def review_item(store: Store, item: ReviewItem) -> Json:
     }
 
 
-def broken(memory: Memory) -> Json:
+def broken(memory: Memory, project: Path) -> Json:
     problems = [problem._asdict() for problem in memory.problems]
-    return _labels(memory) | {"path": str(memory.path), "problems": problems}
+    return _labels(memory) | {"short_path": _short_path(memory, project), "problems": problems}
+
+
+def _short_path(memory: Memory, project: Path) -> str:
+    path = memory.path
+    return str(path.relative_to(project) if path.is_relative_to(project) else path)
 
 
 def _labels(memory: Memory, terms: Collection[str] = ()) -> Json:

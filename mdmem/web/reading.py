@@ -49,9 +49,10 @@ def memories() -> Json:
 
 @calls.get("/memory")
 def memory() -> Json:
-    with given.store().session():
-        details = given.store().details(given.memory().address)
-    return presenting.details(details, request.args.getlist("term"))
+    store = given.store()
+    with store.session():
+        details = store.details(given.memory().address)
+    return presenting.details(details, request.args.getlist("term"), store.locations.project)
 
 
 @calls.get("/review-state")
@@ -77,7 +78,7 @@ def review() -> Json:
     return {
         "items": items,
         "counts": counts,
-        "broken": [presenting.broken(memory) for memory in broken[:limit]],
+        "broken": [presenting.broken(memory, store.locations.project) for memory in broken[:limit]],
         "broken_count": len(broken),
         "settings_problems": settings_problems,
     }

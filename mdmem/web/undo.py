@@ -1,9 +1,9 @@
 """Taking back a change made on the page, byte for byte, unless the files have moved on."""
 
+import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
 from typing import NamedTuple
 
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError, UnknownIdError
@@ -15,14 +15,14 @@ MOST_KEPT = 100
 
 
 class Change(NamedTuple):
-    number: int
+    ticket: str  # random, so that a tab left from an earlier run cannot undo another change
     left: list[Memory]  # as the change left them
     reversals: list[Callable[[], object]]
 
     @property
-    def undo(self) -> int | None:
+    def undo(self) -> str | None:
         """What to pass to `Journal.undo`. None if no file changed."""
-        return self.number if self.reversals else None
+        return self.ticket if self.reversals else None
 
 
 class Journal:
@@ -30,14 +30,13 @@ class Journal:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._changes: dict[int, Change] = {}
-        self._numbers = count(1)
+        self._changes: dict[str, Change] = {}
 
     @contextmanager
     def recording(self, may_change: Iterable[Memory] = ()) -> Iterator[Change]:
         """Notes how these files are edited inside the block."""
         with self._store.session():
-            change = Change(next(self._numbers), [], [])
+            change = Change(secrets.token_hex(8), [], [])
             before = _contents(may_change)
             yield change
             for address, old in before.items():
@@ -45,8 +44,9 @@ class Journal:
                 if (new := editable_bytes(memory)) != old:
                     change.left.append(memory)
                     change.reversals.append(partial(self._store.overwrite, address, new, old))
-            self._changes[change.number] = change
-            self._changes.pop(change.number - MOST_KEPT, None)
+            self._changes[change.ticket] = change
+            if len(self._changes) > MOST_KEPT:
+                del self._changes[next(iter(self._changes))]
 
     def appeared(self, change: Change, memory: Memory) -> None:
         change.left.append(memory)
@@ -55,9 +55,9 @@ class Journal:
     def vanished(self, change: Change, memory: Memory) -> None:
         change.reversals.append(partial(self._store.restore, memory.address))
 
-    def undo(self, number: int) -> None:
+    def undo(self, ticket: str) -> None:
         with self._store.session():
-            change = self._changes.get(number)
+            change = self._changes.get(ticket)
             if change is None:
                 raise InvalidInputError("That change can no longer be undone. Edit the memory.")
             for memory in change.left:
@@ -67,7 +67,7 @@ class Journal:
                     )
             for reverse in change.reversals:
                 reverse()
-            del self._changes[number]
+            del self._changes[ticket]
 
     def _is_untouched(self, memory: Memory) -> bool:
         with suppress(UnknownIdError):

@@ -23,20 +23,20 @@ def test_undo_brings_back_every_byte(api, project, name, fields):
     project.write_file(".memory/queue.md", AS_TYPED)
     project.write("plain", "Jobs use Postgres.")
     before = files(project)
-    number = api.post(name, **fields)["undo"]
+    ticket = api.post(name, **fields)["undo"]
     assert files(project) != before
-    api.post("undo", number=number)
+    api.post("undo", ticket=ticket)
     assert files(project) == before
-    api.post("undo", 400, number=number)
+    api.post("undo", 400, ticket=ticket)
 
 
 def test_undo_never_overwrites_a_later_edit_of_either_file(api, project):
     project.write("old", "Jobs use Redis.")
     project.write("new", "Jobs use Postgres.")
-    number = api.post("supersede", old="team:old", new="team:new")["undo"]
+    ticket = api.post("supersede", old="team:old", new="team:new")["undo"]
     project.write("new", "Edited by hand since.")
     before = files(project)
-    assert api.post("undo", 409, number=number)["kind"] == "changed"
+    assert api.post("undo", 409, ticket=ticket)["kind"] == "changed"
     assert files(project) == before
 
 
@@ -48,7 +48,9 @@ def test_the_address_of_a_deleted_file_never_names_another_memory(api, project):
 
 def test_a_credential_is_saved_only_with_consent(api, store):
     text = "The key is " + "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
-    assert api.post("add", 422, text=text)["kind"] == "credential"
+    refusal = api.post("add", 422, text=text)
+    assert refusal["kind"] == "credential"
+    assert "--allow" not in refusal["message"]
     assert store.list() == []
     api.post("add", text=text, allow_credentials=True)
     assert [memory.text for memory in store.list()] == [text]
@@ -77,8 +79,8 @@ def test_a_proposed_edit_settles_its_item_and_can_be_undone(api, project, kind, 
     project.write("rival", "Uploads are limited to 50 MB.")
     project.commit()
     [item] = items()
-    number = api.post("settle", edits=item[proposal])["undo"]
+    ticket = api.post("settle", edits=item[proposal])["undo"]
     assert items() == []
     api.post("settle", 409, edits=item[proposal])
-    api.post("undo", number=number)
+    api.post("undo", ticket=ticket)
     assert project.status() == ""

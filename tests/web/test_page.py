@@ -190,6 +190,17 @@ def test_a_narrow_window_shows_one_pane_and_the_trash_restores(project, visit):
     assert path.exists()
 
 
+def test_the_keyboard_reaches_help_and_a_theme_that_lasts(visit):
+    page = visit()
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.keyboard.press("t")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
 def test_a_wrong_token_neither_gets_in_nor_locks_the_owner_out(project, visit):
     project.write("queue", "Jobs use Redis.")
     page = visit()

@@ -26,7 +26,9 @@ def run(args: argparse.Namespace) -> None:
     from mdmem.web import server
 
     folder = find_store(args.dir)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too: a process that a script starts in the background begins with it ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
         server.listen(args.port) as listener,

@@ -44,6 +44,11 @@ async function call(path, options, token = localStorage.getItem("token")) {
   return answer;
 }
 
+export function nullIfMissing(error) {
+  if (error.kind !== "missing") throw error;
+  return null;
+}
+
 /** Runs `task` once at a time. Calls made meanwhile become one more run, so typing never queues up. */
 export function coalesced(task) {
   let running = null;

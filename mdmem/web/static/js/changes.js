@@ -16,7 +16,7 @@ export async function change(name, fields, sentence) {
   const answer = await post(name, fields);
   const said = typeof sentence === "function" ? sentence(answer) : sentence;
   if (answer.undo)
-    undoable.push({ number: answer.undo, said, id: name === "add" ? null : answer.address });
+    undoable.push({ ticket: answer.undo, said, id: name === "add" ? null : answer.address });
   const action = answer.undo && button("Undo", undo, { symbol: "undo" });
   toast([said, ...(answer.notes ?? [])].join(" "), { action });
   for (const listener of listeners) listener(name, fields, answer);
@@ -26,6 +26,6 @@ export async function change(name, fields, sentence) {
 
 export async function undo() {
   const last = undoable.pop();
-  if (last) await change("undo", { number: last.number, id: last.id }, `Undone: ${last.said}`);
+  if (last) await change("undo", { ticket: last.ticket, id: last.id }, `Undone: ${last.said}`);
   else toast("There is nothing to undo.");
 }

@@ -3,17 +3,13 @@
 import { el } from "./dom.js";
 import { button, iconButton, withCode } from "./parts.js";
 
-/** `onDismiss` decides what Escape and the close button do. */
-export function openDialog(style, title, content, onDismiss = () => dialog.close()) {
+/** `onDismiss`, if given, decides what Escape and the close button do. */
+export function openDialog(style, title, content, onDismiss) {
+  const dismiss = () => (onDismiss ? onDismiss() : dialog.close());
   const dialog = el(
     `dialog.${style}`,
     { "aria-label": title, onclose: () => dialog.remove(), onkeydown: dismissOnEscape },
-    el(
-      "header",
-      {},
-      el("h2", {}, title),
-      iconButton("Close", "close", () => onDismiss()),
-    ),
+    el("header", {}, el("h2", {}, title), iconButton("Close", "close", dismiss)),
     content,
   );
 
@@ -21,7 +17,7 @@ export function openDialog(style, title, content, onDismiss = () => dialog.close
   function dismissOnEscape(event) {
     if (event.key !== "Escape" || event.isComposing) return;
     event.preventDefault();
-    onDismiss();
+    dismiss();
   }
 
   document.body.append(dialog);

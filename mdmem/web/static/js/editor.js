@@ -1,6 +1,6 @@
 // Adding and editing. It is a dialog of its own, which no refresh of the page touches.
 
-import { coalesced, get, post } from "./api.js";
+import { coalesced, get, nullIfMissing, post } from "./api.js";
 import { change } from "./changes.js";
 import { ask, openDialog } from "./dialogs.js";
 import { el, redraw } from "./dom.js";
@@ -8,12 +8,18 @@ import { createFields } from "./fields.js";
 import { capitalised } from "./format.js";
 import { badge, brief, button, notice, withCode } from "./parts.js";
 import { COMMAND_KEY } from "./shortcuts.js";
+import { fetchOverview, overview } from "./store.js";
 
 const RELATION_TONES = { conflict: "danger", duplicate: "warning" };
 const PAUSE_MILLISECONDS = 200;
 
-export const addMemory = (text = "") => new Editor(null, text);
-export const editMemory = async (id) => new Editor(await get("memory", { id }));
+export const addMemory = (draft = "") => openEditor(null, draft);
+export const editMemory = async (id) => openEditor(await get("memory", { id }));
+
+async function openEditor(memory, draft) {
+  if (!overview) await fetchOverview(); // it lists the types
+  new Editor(memory, draft);
+}
 
 class Editor {
   #memory; // as it was when editing began; null for a new one
@@ -123,7 +129,7 @@ class Editor {
     if (!this.#memory || !["changed", "missing"].includes(error.kind))
       return notice("danger", said);
 
-    const current = await get("memory", { id: this.#memory.address }).catch(() => null);
+    const current = await get("memory", { id: this.#memory.address }).catch(nullIfMissing);
     if (!current) {
       const gone = el(
         "p",

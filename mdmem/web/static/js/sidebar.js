@@ -14,7 +14,7 @@ export function setUpSidebar() {
   applyTheme();
   byId("theme").addEventListener("click", switchTheme);
   byId("help").addEventListener("click", showHelp);
-  byId("new").addEventListener("click", () => overview && addMemory());
+  byId("new").addEventListener("click", () => addMemory());
   onNavigation(markCurrentView);
   onOverview(() => {
     byId("project").textContent = overview.project;

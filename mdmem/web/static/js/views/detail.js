@@ -1,7 +1,7 @@
 // One memory in full: its text, keys, use, review state and history.
 
 import * as actions from "../actions.js";
-import { coalesced, get } from "../api.js";
+import { coalesced, get, nullIfMissing } from "../api.js";
 import { el, markdown, redraw, whenChanged } from "../dom.js";
 import { counted, day, percent } from "../format.js";
 import {
@@ -71,11 +71,6 @@ export function createDetail() {
   }
 
   return { node, show };
-}
-
-function nullIfMissing(error) {
-  if (error.kind !== "missing") throw error;
-  return null;
 }
 
 const backToList = () => go(withParameters({ id: null }));
@@ -170,8 +165,8 @@ function facts(memory, reviewState) {
     [
       "File",
       [
-        el("span.path", {}, memory.path),
-        iconButton("Copy the path", "copy", () => copy(memory.path)),
+        el("span.path", { title: memory.path }, memory.short_path),
+        iconButton("Copy the full path", "copy", () => copy(memory.path)),
       ],
     ],
   ]

@@ -5,15 +5,17 @@ import { coalesced, get } from "../api.js";
 import { onOwnChange } from "../changes.js";
 import { el, redraw, whenChanged } from "../dom.js";
 import { capitalised, number } from "../format.js";
+import { onChange } from "../live.js";
 import { button, card, emptyState, heading, notice, pageHeader, withCode } from "../parts.js";
 import { memoryLink } from "../route.js";
 import { keepingPlace } from "./cards.js";
 
 const PAGE = 20;
-// The store answers nothing else while it builds the queue, so a slow one is rebuilt only on request.
-const SLOW_MILLISECONDS = 700;
+// The store answers nothing else while it builds the queue. So a slow one is rebuilt only on
+// request, and until then the page itself takes out the items that were acted on.
+const SLOW_MILLISECONDS = 1500;
 
-// `settle` gives a card's first button. `remedy` and `dismissal` name the edits that the queue proposes.
+// `settle` gives a card's first button. `remedy` and `dismissal` label the edits that are proposed.
 const KINDS = {
   conflict: { title: "Likely conflicts", isPair: true, dismissal: "Both are true" },
   "broken-link": { title: "Broken links between memories", remedy: "Remove the link" },
@@ -31,13 +33,14 @@ const KINDS = {
 
 export function reviewView() {
   let queue = null;
+  let beforeChanges = []; // the queue as it was before each undoable change
   let limit = PAGE;
   let isSlow = false;
 
   const outdated = el(
     "div.outdated",
     { hidden: true },
-    "Files have changed since this list was made.",
+    "This list may be out of date.",
     button("Refresh", () => load()),
   );
   const body = el(
@@ -57,6 +60,7 @@ export function reviewView() {
     outdated.hidden = true;
     body.ariaBusy = "true";
     queue = await get("review", { limit }).finally(() => (body.ariaBusy = null));
+    beforeChanges = [];
     isSlow = performance.now() - start > SLOW_MILLISECONDS;
     draw(queue);
   });
@@ -66,15 +70,16 @@ export function reviewView() {
     load();
   }
 
-  function refresh({ isArriving }) {
-    if (isArriving || !isSlow) load();
-    else outdated.hidden = false;
-  }
-
-  onOwnChange((name, fields) => {
-    if (!node.isConnected || !isSlow) return;
-    if (name === "undo") load();
-    else draw((queue = without(queue, fields.id ?? fields.old ?? fields.edits?.[0].id)));
+  const refresh = () => isSlow || load();
+  onChange(() => (outdated.hidden = !isSlow));
+  onOwnChange((name, fields, answer) => {
+    if (!isSlow) return;
+    if (name === "undo") queue = beforeChanges.pop() ?? queue;
+    else {
+      if (answer.undo) beforeChanges.push(queue);
+      queue = without(queue, fields.id ?? fields.old ?? fields.edits?.[0].id);
+    }
+    draw(queue);
   });
   return { title: "Review", node, refresh };
 }
@@ -144,13 +149,18 @@ function reviewItem(item) {
   );
 }
 
-function brokenFile({ address, id, path, problems }) {
+function brokenFile({ address, id, short_path, problems }) {
   const problem = ({ line, message }) =>
     el("li", {}, el("span.line", {}, `Line ${line}`), el("span", {}, withCode(`${message}.`)));
   return el(
     "div.box",
     {},
-    el("p.reason", {}, el("a.id", { href: memoryLink(address) }, id), el("span.path", {}, path)),
+    el(
+      "p.reason",
+      {},
+      el("a.id", { href: memoryLink(address) }, id),
+      el("span.path", {}, short_path),
+    ),
     el("ul.problems", {}, problems.map(problem)),
   );
 }
