@@ -319,12 +319,15 @@ class Store:
 
         return state.review_states(self.locations, memories)
 
-    def check(self) -> builtins.list[Finding]:
+    def check(self, *, staged: bool = False, pairs: bool = True) -> builtins.list[Finding]:
+        """Lints the team scope. Without `pairs`, conflicts and duplicates are not looked for."""
         from mdmem.agents import pins
         from mdmem.review import check
+        from mdmem.review.snapshot import Snapshot
 
         with self.session() as collection:
-            return check.check(collection, pins.overflowing(collection, scope="team"))
+            team = Snapshot.of(collection, staged=staged)
+            return check.check(team, pins.overflowing(team), pairs=pairs)
 
     def diff(self, base: str | None = None, *, staged: bool = False) -> Diff:
         from mdmem.review import diff

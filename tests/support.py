@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import filelock
+import psutil
 import pytest
 
 REPOSITORY = Path(__file__).parents[1]
@@ -124,6 +124,7 @@ def _ended(lock_file):
 
 
 def _kill_if_watcher(pid):
-    command = subprocess.run(["ps", "-o", "args=", "-p", str(pid)], capture_output=True, text=True)
-    if "mdmem" in command.stdout and "watch" in command.stdout:
-        os.kill(pid, signal.SIGKILL)
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if "watch" in process.cmdline():
+            process.kill()

@@ -17,8 +17,8 @@ def pinned(collection: Collection, scope: str | None = None) -> list[Memory]:
     return by_weight([memory for memory in memories if collection.is_live(memory)])
 
 
-def overflowing(collection: Collection, scope: str | None = None) -> list[Memory]:
-    memories = pinned(collection, scope)
+def overflowing(collection: Collection) -> list[Memory]:
+    memories = pinned(collection)
     budget = collection.settings.context_budget
     context = packing.pack(collection, map(Candidate, memories), block.MOST_MEMORIES, budget)
     cut = {id for id, why in context.omitted if why in (packing.OVER_LIMIT, packing.OVER_BUDGET)}

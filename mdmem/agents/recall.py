@@ -19,13 +19,13 @@ from mdmem.search.words import Token, terms, tokens
 KIND_WORTH = {"word": 1.0, "whole": 1.0, "pair": 0.7, "character": 0.15, "stop": 0.0}
 # What a token adds to the prompt's size. Half of all pairs are seams, so characters count instead.
 KIND_SIZE = {"word": 1.0, "whole": 1.0, "pair": 0.0, "character": 0.45, "stop": 0.0}
-MATCH_WORTH = {"exact": 1.0, "typo": 0.7, "prefix": 0.5, "synonym": 0.5}
-EVERYDAY_WORTH = 0.3
+MATCH_WORTH = {"exact": 1.0, "typo": 0.7, "prefix": 0.5, "synonym": 0.7}
+EVERYDAY_WORTH = 0.4
 TAG_WORTH = 1.3
 PHRASE_WORTH = 0.4
 
-NEEDED = 0.8  # evidence that a one-word prompt needs in a store of one
-PROMPT_EXPONENT = 0.15  # more words, and more memories, meet by chance more often
+NEEDED = 0.84  # evidence that a one-word prompt needs in a store of one
+PROMPT_EXPONENT = 0.1  # more words, and more memories, meet by chance more often
 STORE_EXPONENT = 0.06
 ENOUGH_SHARE = 0.34  # or the memory accounts for this much of the prompt
 TRAILING_SHARE = 0.45  # of the best relevant score

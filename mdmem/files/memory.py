@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 SCOPES = ("team", "local", "user")
 TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
 GUESS_BELOW = 0.5
+_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # extra keys that say nothing
 
 
 class Problem(NamedTuple):
@@ -86,7 +87,8 @@ class Memory(NamedTuple):
     @property
     def described(self) -> str:
         """The text under unknown keys, such as title and description."""
-        return "\n".join(_leaves(self.extra))
+        own = [value for key, value in self.extra.items() if key not in _BOOKKEEPING]
+        return "\n".join(_leaves(own))
 
     @property
     def timestamp(self) -> float:

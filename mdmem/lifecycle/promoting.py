@@ -44,10 +44,11 @@ def promote(collection: Collection, memory: Memory, *, allow_credentials: bool =
 
 
 def _for_the_team(collection: Collection, memory: Memory) -> dict[str, Any]:
-    """Private ids and this machine's paths mean nothing to teammates."""
+    """Private ids, conversation ids and this machine's paths mean nothing to teammates."""
     project = collection.locations.project
     keys: dict[str, Any] = {
-        "paths": [validation.portable_path(path, project, "team") for path in memory.paths]
+        "paths": [validation.portable_path(path, project, "team") for path in memory.paths],
+        "session": None,
     }
     for key in ("supersedes", "superseded_by"):
         keys[key] = [id for id in getattr(memory, key) if collection.catalog.get("team", id)]

@@ -121,7 +121,9 @@ def _repairs(token: Token, catalog: Catalog) -> list[Form]:
             for word in index.spellings.near(token.word, edits)
         ]
         if words:
-            return _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
+            # The commonest word is the likeliest to be meant, so no rarer one may be worth more.
+            likeliest, *others = _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
+            return [likeliest, *(form._replace(points=0.9 * likeliest.points) for form in others)]
     return []
 
 
@@ -141,7 +143,7 @@ def _prefixed(token: Token, known: list[Form], catalog: Catalog) -> list[Form]:
 def _forms(
     words: list[str], weight: float, how: str, known: list[Form], catalog: Catalog
 ) -> list[Form]:
-    """The likeliest stand-ins. None may be worth more than the commonest, or than the word."""
+    """The commonest stand-ins first. None is worth more than the word itself."""
     spellings = {stem(word): word for word in sorted(words, reverse=True)}
     for form in known:
         spellings.pop(form.terms[0], None)

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 PATIENCE_SECONDS = 0.5
+UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)
 LARGEST_REQUEST = 4 * 1024 * 1024
 
 
 def has_sockets() -> bool:
-    return hasattr(_socket, "AF_UNIX") and hasattr(os, "getuid")
+    return bool(UNIX_FAMILY) and hasattr(os, "getuid")
 
 
 def runtime_folder() -> str:
@@ -67,7 +68,7 @@ def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) 
     try:
         if not is_owner_only(runtime_folder()):
             return None
-        connection = _socket.socket(_socket.AF_UNIX)
+        connection = _socket.socket(UNIX_FAMILY)
         try:
             deadline = time.monotonic() + seconds
             connection.settimeout(seconds)

@@ -88,7 +88,7 @@ class Server:
 
     @contextmanager
     def _listening(self) -> Iterator[socket.socket]:
-        with socket.socket(socket.AF_UNIX) as listener:
+        with socket.socket(client.UNIX_FAMILY) as listener:
             try:
                 Path(self._address).unlink(missing_ok=True)
                 listener.bind(self._address)

@@ -52,8 +52,8 @@ def seconds(work, *arguments):
 
 def run(command, input=b""):
     done = subprocess.run(command, input=input, capture_output=True)
-    # Status 1 with nothing on stderr is rg finding nothing, or `check` finding something.
-    assert done.returncode == 0 or b"error" not in done.stderr, done.stderr
+    # Status 1 with no error is rg finding nothing, or `check` finding something.
+    assert done.returncode == 0 or b"error:" not in done.stderr, done.stderr
     return done.stdout
 
 

@@ -1,11 +1,12 @@
 """These use the real model, which is downloaded once into pytest's cache."""
 
-import importlib.util
 import os
 from pathlib import Path
 
 import pytest
 
+from mdmem.files.settings import Settings
+from mdmem.search.embeddings import Embeddings
 from tests.support import require
 
 PARAPHRASE = "which animal is forbidden at work?"
@@ -18,10 +19,14 @@ def memories(project):
     project.write("refund", "退款原路退回")
 
 
-@pytest.fixture
-def model(request, monkeypatch):
-    require(importlib.util.find_spec("fastembed"), "the extra `semantic` is not installed")
-    monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(request.config.cache.mkdir("models")))
+@pytest.fixture(scope="module")
+def model(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FASTEMBED_CACHE_PATH", str(request.config.cache.mkdir("models")))
+        patch.setenv("HF_HOME", str(request.config.cache.mkdir("hub")))
+        notices = Embeddings(Settings().semantic_model, None).take_notices()
+        require(not notices, "".join(notices))
+        yield
 
 
 def users_settings(content):

@@ -130,6 +130,13 @@ def test_the_word_itself_beats_its_synonym(project, store):
     assert found(store, "db") == ["z", "a"]
 
 
+def test_a_typo_is_repaired_to_the_commoner_word(project, store):
+    project.write("both", "Edits made offline are sent once online.")
+    project.write("one", "Maps work offline.")
+
+    assert {hit.matches[0].found for hit in store.search("ofline")} == {"offline"}
+
+
 def test_a_team_extends_the_vocabulary(project, store):
     project.write("m", "Nightjar runs at midnight.")
     assert found(store, "对账任务") == []

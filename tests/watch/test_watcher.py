@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mdmem.watch import client, control
@@ -87,9 +88,12 @@ def test_ten_starts_at_once_leave_one_watcher(project):
 
     pids = {json.loads(starter.communicate()[0])["pid"] for starter in starters}
 
-    processes = subprocess.run(["ps", "-eww", "-o", "args="], capture_output=True, text=True).stdout
+    everyone = psutil.process_iter(["cmdline"])
+    watchers = {
+        each.pid for each in everyone if str(project.folder) in (each.info["cmdline"] or ())
+    }
     assert len(pids) == 1
-    assert processes.count(f"--background --dir {project.folder}") == 1
+    assert watchers == pids
 
 
 def test_a_plain_search_starts_nothing(project):

@@ -1,11 +1,9 @@
 import argparse
 
-from mdmem.agents import pins
 from mdmem.cli.opening import ProgressBar
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled
 from mdmem.files.discovery import find_store
-from mdmem.review.check import Finding, check
-from mdmem.review.snapshot import Snapshot
+from mdmem.review.check import Finding
 from mdmem.store import Store
 
 EXAMPLES = """
@@ -29,9 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Not `opened`, which would repeat the findings about settings as warnings.
-    with Store(find_store(args.dir), progress=ProgressBar()) as store, store.session() as whole:
-        team = Snapshot.of(whole, staged=args.staged)
-        findings = check(team, pins.overflowing(team), pairs=args.strict or not args.quiet)
+    with Store(find_store(args.dir), progress=ProgressBar()) as store:
+        findings = store.check(staged=args.staged, pairs=args.strict or not args.quiet)
     failing = [finding for finding in findings if args.strict or finding.severity == "error"]
     shown = failing if args.quiet else findings
     if args.json or args.format == "json":
@@ -40,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         for finding in shown:
             print(_annotation(finding) if args.format == "github" else _line(finding))
         if shown or not args.quiet:
-            note(_summary(shown, len(team.catalog), staged=args.staged))
+            note(_summary(shown, staged=args.staged))
     return 1 if failing else 0
 
 
@@ -60,9 +57,9 @@ def _escaped(text: str) -> str:
     return safe_line(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
-def _summary(findings: list[Finding], checked: int, *, staged: bool) -> str:
+def _summary(findings: list[Finding], *, staged: bool) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
     counts = ((errors, "error"), (len(findings) - errors, "warning"))
     found = " and ".join(counted(number, word, f"{word}s") for number, word in counts if number)
     advice = " Stage your fixes with `git add`." if staged and findings else ""
-    return f"mdmem checked {counted(checked)}: {found or 'no problems'}.{advice}"
+    return f"mdmem check found {found or 'no problems'}.{advice}"
