@@ -55,11 +55,15 @@ class FolderWatch(events.FileSystemEventHandler):
         return None if self._complaints.heard else changed
 
     def close(self) -> None:
+        self._retire().join()
+
+    def _retire(self) -> threading.Thread:
+        """Stopping can take half a second after a file was moved out, so a search does not wait."""
         observer, self._observer = self._observer, None
         logging.getLogger("watchdog").removeHandler(self._complaints)
-        if observer:
-            observer.stop()
-            observer.join(timeout=2)
+        stopping = threading.Thread(target=observer.stop if observer else None, daemon=True)
+        stopping.start()
+        return stopping
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         paths = [
@@ -96,7 +100,7 @@ class FolderWatch(events.FileSystemEventHandler):
                 cookie.unlink()
 
     def _restart(self) -> None:
-        self.close()
+        self._retire()
         self._complaints = _Complaints()
         self._changed = set()
         observer = Observer()

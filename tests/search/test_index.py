@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -54,12 +55,12 @@ def test_after_any_changes_the_live_index_answers_as_a_fresh_one(project, seed, 
             with project.open() as cached:
                 from_cache = answers(cached)
             cache = project.folder / ".state" / "index"
-            if cache.exists():
-                cache.rename(project.root / "kept")
+            with suppress(FileNotFoundError):
+                cache.rename(cache.with_name("kept"))
             with project.open() as fresh:
                 assert from_live == from_cache == answers(fresh)
-            if (project.root / "kept").exists():
-                (project.root / "kept").replace(cache)
+            with suppress(FileNotFoundError):
+                cache.with_name("kept").replace(cache)
 
 
 def flip_a_byte(cache):
