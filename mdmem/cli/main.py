@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from mdmem.files.errors import MdmemError
+from mdmem.files.errors import CredentialError, MdmemError
 
 _INTERRUPTED = 130
 
@@ -66,7 +66,9 @@ def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
 def _report(error: Exception) -> None:
     from mdmem.cli.terminal import fail
 
-    if isinstance(error, MdmemError):
+    if isinstance(error, CredentialError):
+        fail(f"{error} If it is no secret, pass --allow-credentials.")
+    elif isinstance(error, MdmemError):
         fail(str(error))
     elif isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""

@@ -20,6 +20,13 @@ class InvalidInputError(MdmemError):
 class CredentialError(InvalidInputError):
     """A text holds a credential. The message names its kind, never its value."""
 
+    def __init__(self, kind: str) -> None:
+        super().__init__(kind)
+        self.kind = kind
+
+    def __str__(self) -> str:
+        return f"Not saved: this holds {self.kind}. Say where the secret is kept instead."
+
 
 class FileChangedError(MdmemError):
     """A file changed after it was read, so it was not overwritten."""

@@ -46,10 +46,7 @@ def portable_path(path: str, project: Path, scope: str) -> str:
 def refuse_credentials(*texts: str) -> None:
     for text in texts:
         if found := find_credentials(text):
-            raise CredentialError(
-                f"Not saved: this holds {found[0].kind}. Say where the secret is kept instead. "
-                "If it is no secret, pass --allow-credentials."
-            )
+            raise CredentialError(found[0].kind)
 
 
 def encoded(content: str) -> bytes:
