@@ -104,7 +104,7 @@ def _read(path: str) -> tuple[bytes, os.stat_result]:
 
 
 def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
-    """The memory with the signature of what was read, or None if the file is gone."""
+    """The memory with the signature of what was read, or None if the file is gone or empty."""
     from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
 
     path = f"{folder}/{id[:-1]}" if id.endswith("/") else f"{folder}/{id}.md"
@@ -115,6 +115,8 @@ def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     except OSError as error:
         empty = parse_memory(b"", id=id, scope=scope, folder=folder)
         return empty._replace(problems=[_unreadable(path, error)]), _lasting_signature(path, error)
+    if not data:
+        return None  # git and editors leave a file empty for an instant before they fill it
     memory = parse_memory(data, id=id, scope=scope, folder=folder)
     return memory, _signature(status) if _has_settled(status) else UNSETTLED
 

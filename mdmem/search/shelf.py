@@ -31,8 +31,8 @@ class Shelf:
         gone, stale = self._by_stats() if changed_paths is None else self._by_path(changed_paths)
         for id in gone:
             self.index.drop(id)
+        self.changes += len(gone)
         self._reread(stale)
-        self.changes += len(gone) + len(stale)
         self.is_in_step = was_in_step or changed_paths is None
         # Saving takes time in proportion to the store, so single edits wait for `save`.
         if changed_paths is None and self.changes - self._saved_changes > len(self.index) // 20:
@@ -73,11 +73,13 @@ class Shelf:
     def _reread(self, ids: list[str]) -> None:
         index = self.index
         for done, id in enumerate(ids, 1):
-            if self.arrivals is not None and id not in index.slots:
-                self.arrivals.append(id)
-            if read := read_memory(index.folder, index.scope, id):
+            read, is_known = read_memory(index.folder, index.scope, id), id in index.slots
+            if read:
                 index.put(*read)
             else:
                 index.drop(id)
+            self.changes += bool(read or is_known)
+            if read and not is_known and self.arrivals is not None:
+                self.arrivals.append(id)
             if self._progress and (done % 500 == 0 or done == len(ids) > 500):
                 self._progress("Indexing", done, len(ids))
