@@ -85,10 +85,10 @@ class Project:
     def status(self):
         return self.git("-c", "core.quotePath=false", "status", "--porcelain", "-uall")
 
-    def run(self, *arguments, input="", env=None, status=0, cwd=None):
+    def run(self, *arguments, input="", env=None, status=0, cwd=None, under=()):
         """Runs the mdmem command and checks its exit status, unless `status` is None."""
         done = subprocess.run(
-            [*MDMEM, *map(str, arguments)],
+            [*under, *MDMEM, *map(str, arguments)],
             cwd=cwd or self.root,
             input=input,
             env={**os.environ, **(env or {})},

@@ -11,6 +11,9 @@ _INTERRUPTED = 130
 
 
 def run() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Under LANG=C with Python's UTF-8 mode off, no Chinese argument or file name would work.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command is short and makes few cycles; those that stay running turn this back on.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):

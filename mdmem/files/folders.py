@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from mdmem.files.locations import WITHOUT_GIT, Locations, ignore_rule
+from mdmem.files.scanning import read_bytes
 
 STATE = ".state"
 
@@ -48,4 +49,8 @@ def _self_ignoring(folder: Path) -> Path:
         raise OSError(errno.ELOOP, "it is a link, which mdmem does not follow", str(rule))
     if not rule.is_file() or not rule.stat().st_size:
         rule.write_text(ignore_rule(folder), encoding="utf-8")
+    elif read_bytes(rule).split()[-1:] not in ([b"*"], []):
+        raise OSError(
+            errno.EINVAL, "this file must end in *, or git would show the folder", str(rule)
+        )
     return folder

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
-MOST_WILDCARDS = 6  # each one multiplies the work of a failing match
+# A wildcard that could end in many places multiplies the work of a failing match. One that ends a
+# name, or opens or closes the glob, has only one place to end.
+MOST_OPEN_WILDCARDS = 3
 _MOST_ALTERNATIVES = 64
 
 
@@ -48,7 +50,8 @@ def _expanded(glob: str) -> list[str]:
 def _is_usable(pattern: str) -> bool:
     from pathspec import GitIgnoreSpec
 
-    if len(re.findall(r"\*+", pattern)) > MOST_WILDCARDS or "***" in pattern:
+    inner = pattern.removeprefix("**/").removesuffix("/**")
+    if len(re.findall(r"\*\*|\*(?=[^/])", inner)) > MOST_OPEN_WILDCARDS:
         return False
     try:
         GitIgnoreSpec.from_lines([pattern], backend="simple")

@@ -9,7 +9,9 @@ from mdmem.files.memory import Memory, Problem
 
 LARGEST_FILE = 1024 * 1024
 UNSETTLED = 0  # a signature that no file has, so the file is read again next time
+WHOLE_FOLDER = "./"  # the id under which a scope's own folder is reported as unreadable
 
+_DENIED = 1  # the signature of a folder that cannot be listed
 _MERGE_TOOL_COPY = re.compile(r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.md$")
 # Not blocking, in case the file was just replaced by a pipe.
 _READ_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -59,7 +61,7 @@ def scan(folder: str) -> dict[str, int]:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            found[prefix or "./"] = UNSETTLED + 1
+            found[prefix or WHOLE_FOLDER] = _DENIED
     return found
 
 

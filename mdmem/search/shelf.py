@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mdmem.files.folders import STATE, is_behind_link, state_folder
 from mdmem.files.locations import Locations
-from mdmem.files.scanning import ids_at, read_memory, scan, signatures_at
+from mdmem.files.scanning import WHOLE_FOLDER, ids_at, read_memory, scan, signatures_at
 from mdmem.search import cache
 from mdmem.search.index import Index
 
@@ -41,6 +41,8 @@ class Shelf:
     def _by_stats(self) -> tuple[set[str], list[str]]:
         known = self.index.signatures
         found = scan(self.index.folder) if self._is_usable else {}
+        if self.index.scope != "team":
+            found.pop(WHOLE_FOLDER, None)  # sandboxes deny private folders, and that is no fault
         if found == known:
             return set(), []
         stale = [id for id, signature in found.items() if known.get(id) != signature]

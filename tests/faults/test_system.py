@@ -1,0 +1,204 @@
+"""When the system says no: a right answer or a clear error, and nothing lost."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import filelock
+import psutil
+import pytest
+
+from mdmem.watch import client
+from tests.support import MDMEM, Project, wait_until
+
+# Root ignores permissions unless it gives up its capabilities.
+UNPRIVILEGED = ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] if os.geteuid() == 0 else []
+OWN_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+
+
+@pytest.fixture
+def limited(project):
+    """Runs mdmem as a user whom permissions bind."""
+    yield lambda *arguments, **options: project.run(*arguments, under=UNPRIVILEGED, **options)
+    subprocess.run(["chmod", "-R", "u+rwX", project.root], check=True)
+
+
+@pytest.fixture
+def namespace(project):
+    """Runs a script with mounts and limits of its own. `"$@"` is mdmem."""
+    if not shutil.which("unshare") or subprocess.run([*OWN_NAMESPACE, "true"]).returncode:
+        pytest.skip("this system has no user namespaces")
+
+    def run(script):
+        command = [*OWN_NAMESPACE, "sh", "-c", script, "sh", *MDMEM]
+        return subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+
+    return run
+
+
+def test_on_a_full_disk_writes_fail_clearly_and_reading_goes_on(namespace):
+    done = namespace("""
+        mkdir disk && mount -t tmpfs -o size=256k disk disk && cd disk && git init -q --template=
+        "$@" init > /dev/null 2>&1
+        echo "The cart holds fifty items." > .memory/cart.md
+        cat /dev/zero > filler 2> /dev/null
+        "$@" set cart pinned=true; echo "set $?"
+        "$@" add "Another fact."; echo "add $?"
+        "$@" add "A private fact." --scope local; echo "private $?"
+        "$@" search cart | grep -c fifty
+        "$@" context "cart items" | grep -c fifty
+        rm filler; cat .memory/cart.md; git status --porcelain -uall
+        "$@" set cart pinned=true
+    """)
+
+    assert done.stdout.splitlines() == [
+        *("set 1", "add 1", "private 1", "1", "1", "The cart holds fifty items."),
+        *("?? .memory/README.md", "?? .memory/cart.md", "Set pinned in cart"),
+    ]
+    assert done.stderr.count("No space left on device") == len(done.stderr.splitlines()) == 3
+
+
+@pytest.mark.parametrize("watches", [0, 3])
+def test_with_the_watch_limit_exhausted_the_watcher_still_sees_every_save(namespace, watches):
+    done = namespace(f"""
+        echo {watches} > /proc/sys/user/max_inotify_watches
+        "$@" watch start > /dev/null
+        for word in first second; do
+            for folder in a b c; do
+                mkdir -p .memory/$folder; echo "cart $word" > .memory/$folder/m.md
+            done
+            "$@" search cart | grep -c $word
+        done
+        "$@" watch status --json; "$@" watch stop > /dev/null
+    """)
+
+    *counts, status = done.stdout.splitlines()
+    assert (counts, done.stderr) == (["3", "3"], "")
+    assert (json.loads(status)["requests"], json.loads(status)["events"]) == (2, False)
+
+
+def test_a_read_only_project_is_searched_silently_and_refuses_writes(project, limited):
+    project.write("m", "The cart holds fifty items.")
+    subprocess.run(["chmod", "-R", "a-w", project.root], check=True)
+
+    for command in (["search", "cart"], ["context", "cart items"], ["list"], ["show", "m"]):
+        done = limited(*command)
+        assert ("fifty" in done.stdout, done.stderr) == (True, "")
+    for command in (["add", "New."], ["set", "m", "pinned=true"], ["forget", "m"]):
+        assert "Permission denied" in limited(*command, status=1).stderr
+
+
+@pytest.mark.parametrize("mode", [0o500, 0o000])
+def test_a_denied_private_write_never_lands_in_the_team(project, limited, mode):
+    project.write("m", "cart")
+    project.commit()
+    (project.root / ".git" / "mdmem").mkdir(mode)
+
+    for command in (["add", "Mine.", "--scope", "local"], ["forget", "m"]):
+        assert "Permission denied" in limited(*command, status=1).stderr
+
+    assert project.status() == ""
+    assert limited("search", "cart").stderr == ""
+
+
+@pytest.mark.parametrize("denied", ["locked/m.md", "locked"])
+def test_an_unreadable_file_is_reported_and_comes_back_when_it_is_readable(
+    project, limited, denied
+):
+    project.write("open", "cart")
+    project.write("locked/m", "cart")
+    (project.folder / denied).chmod(0)
+
+    done = limited("search", "cart", "--json")
+
+    assert [hit["id"] for hit in json.loads(done.stdout)] == ["open"]
+    assert f"{denied}:1: cannot be read (Permission denied)" in done.stderr
+    (project.folder / denied).chmod(0o700)
+    assert len(json.loads(limited("search", "cart", "--json").stdout)) == 2
+
+
+def test_a_denied_socket_is_passed_over_silently(project, limited):
+    project.write("m", "cart")
+    project.run("watch", "start")
+    Path(client.runtime_file(str(project.folder), ".sock")).chmod(0)
+
+    done = limited("search", "cart")
+
+    assert ("cart" in done.stdout, done.stderr) == (True, "")
+    Path(client.runtime_file(str(project.folder), ".sock")).chmod(0o600)
+    assert project.json("watch", "status")["requests"] == 0
+
+
+def test_a_socket_folder_that_others_can_enter_is_not_used(project):
+    Path(client.runtime_folder()).chmod(0o777)
+
+    assert "not yours alone" in project.run("watch", "start", status=1).stderr
+    project.run("search", "cart")
+
+
+@pytest.mark.parametrize("command", [["list"], ["list", "--json"], ["search", "cart"], ["export"]])
+def test_a_closed_pipe_ends_the_output_quietly(project, command):
+    project.write("m", "cart")
+    reader, writer = os.pipe()
+    os.close(reader)
+
+    done = subprocess.run(
+        [*MDMEM, *command], cwd=project.root, stdout=writer, stderr=subprocess.PIPE
+    )
+
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_ctrl_c_while_waiting_for_the_lock_is_quiet_and_writes_nothing(project):
+    project.run("init")
+    project.commit()
+    with (
+        filelock.FileLock(project.folder / ".state" / "lock"),
+        subprocess.Popen(
+            [*MDMEM, "add", "New."], cwd=project.root, stderr=subprocess.PIPE
+        ) as adder,
+    ):
+        # Only a process that polls for the lock yields the processor this often.
+        wait_until(lambda: psutil.Process(adder.pid).num_ctx_switches().voluntary > 100)
+        adder.send_signal(signal.SIGINT)
+        assert (adder.wait(), adder.stderr.read()) == (130, b"")
+
+    assert project.status() == ""
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("watcher", [False, True])
+def test_chinese_works_in_the_c_locale(project, strict, watcher):
+    env = {"LANG": "C", "LC_ALL": "C"}
+    if strict:
+        env |= {"PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    if watcher:
+        project.run("watch", "start", env=env)
+
+    added = project.json("add", "退款原路退回", "--tag", "支付", env=env)["memory"]
+    project.run("add", "-", input="订单备注", env=env)
+
+    assert (added["tags"], project.found("退款", env=env)) == (["支付"], [added["id"]])
+    assert "订单备注" in project.run("list", env=env).stdout
+    assert project.found("退款") == [added["id"]]
+
+
+def test_very_long_paths_with_spaces_and_chinese(tmp_path):
+    project = Project.create(tmp_path.joinpath(*["我的 项目 " + "long name " * 15 + "!"] * 6))
+    id = "子 目录/" + "很长 的名字" * 12
+    project.write(id, "cart")
+    project.commit()
+    project.run("watch", "start")
+
+    project.run("set", id, "pinned=true")
+    project.run("forget", id)
+    project.run("restore", id)
+
+    assert project.found("cart") == [id]
+    assert project.json("watch", "status")["requests"] == 1
+    assert project.json("show", id)["review_state"] == "uncommitted"
+    project.run("check")
