@@ -9,6 +9,20 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import split_items
 
+# What models write in place of a name. Each counts only where the tool has no argument so named.
+_OTHER_NAMES = {
+    **dict.fromkeys(("content", "memory", "fact", "new_text"), ("text",)),
+    "q": ("query",),
+    "text": ("query",),
+    "queries": ("rewordings",),
+    "keywords": ("rewordings",),
+    "memory_id": ("id",),
+    "file_path": ("path", "paths"),
+    "pin": ("pinned",),
+}
+_SINGLE = ("id", "type", "scope", "path")
+_NOTHING = ("", "null", "none")  # how a model fills in an argument that it has no use for
+
 
 def _listed(value: Any) -> Any:
     """Models often send one string, or a list encoded as a string."""
@@ -28,6 +42,11 @@ def _word(value: Any) -> Any:
     return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
 
 
+def _is_nothing(name: str, value: str) -> bool:
+    """The word "null" is something that one may search for."""
+    return value.strip().lower() in (_NOTHING[:1] if name in ("query", "id") else _NOTHING)
+
+
 Phrases = Annotated[list[str], BeforeValidator(_listed)]
 Items = Annotated[Phrases, BeforeValidator(_split)]
 Basis = Annotated[Literal["user_said", "verified", "guess"], BeforeValidator(_word)]
@@ -40,11 +59,37 @@ class Arguments(BaseModel):
     @classmethod
     def read(cls, given: dict[str, Any]) -> Self:
         try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
+            return cls(**cls._as_meant(given))
         except ValidationError as error:
-            faults = (f"{str(each['loc'][0])[:40]}: {each['msg']}." for each in error.errors()[:5])
+            faults = (
+                cls._fault(str(each["loc"][0]), each["type"], each["msg"])
+                for each in error.errors()[:5]
+            )
             names = ", ".join(cls.model_fields)
             raise InvalidInputError(f"{' '.join(faults)} The arguments are: {names}.") from None
+
+    @classmethod
+    def _as_meant(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Mends the slips that can mean only one thing."""
+        meant: dict[str, Any] = {}
+        for typed, value in given.items():
+            if value is None or (isinstance(value, str) and _is_nothing(typed, value)):
+                continue
+            names = (typed, f"{typed}s", typed.removesuffix("s"), *_OTHER_NAMES.get(typed, ()))
+            free = (name for name in names if name == typed or name not in {*given, *meant})
+            name = next((name for name in free if name in cls.model_fields), typed)
+            is_single = isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
+            meant[name] = value[0] if is_single and name in _SINGLE else value
+        return meant
+
+    @classmethod
+    def _fault(cls, name: str, kind: str, message: str) -> str:
+        if kind == "extra_forbidden":
+            return f"There is no argument {name[:40]!r}."
+        if kind == "missing":
+            choices = cls.compact_schema()["properties"][name].get("enum")
+            return f"{name} is required" + (f": {' or '.join(choices)}." if choices else ".")
+        return f"{name}: {message}."
 
     @classmethod
     def compact_schema(cls) -> dict[str, Any]:
@@ -71,6 +116,18 @@ class Search(Arguments):
     path: str | None = Field(None, description="About this file")
     since: str | None = Field(None, description="A date, or 7d")
 
+    @classmethod
+    def _as_meant(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(given.get("filters"), dict):
+            given = given["filters"] | {name: given[name] for name in given if name != "filters"}
+        meant = super()._as_meant(given)
+        for name in ("query", "type", "scope"):
+            if meant.get(name) == "*" or (name != "query" and meant.get(name) in ("all", "any")):
+                del meant[name]
+        if isinstance(meant.get("query"), list) and "rewordings" not in meant:
+            meant["rewordings"] = meant.pop("query")
+        return meant
+
 
 class Read(Arguments):
     """Read one memory in full."""
@@ -96,11 +153,12 @@ class Remember(Arguments):
     scope: Scope | None = Field(None, description="local is private; user spans projects")
     supersedes: Items = Field([], description="Ids it makes outdated")
     ttl: str | None = Field(None, description="Expire after, as 7d")
+    pinned: bool | None = Field(None, description="Opens every conversation")
 
 
 class Update(Arguments):
     """Correct a memory or close a todo. With only id and basis, vouches for it. If the fact itself
-    changed, use remember with supersedes."""
+    changed, use remember with supersedes. A list replaces the old one."""
 
     id: str
     basis: Basis

@@ -55,8 +55,7 @@ def page(collection: Collection, memory: Memory, offset: int) -> str:
     shown["text"] = memory.text[offset : offset + PAGE]
     if offset + PAGE < len(memory.text):
         shown["next_offset"] = offset + PAGE
-    escaped = re.sub(r"<(?=\s*[\w/|])", r"\\u003c", json.dumps(shown, ensure_ascii=False))
-    return f"{LABEL}\n{escaped}"
+    return f"{LABEL}\n{_as_json(shown)}"
 
 
 def _state(collection: Collection, memory: Memory) -> dict[str, object]:
@@ -74,6 +73,20 @@ def _bounded(value: object) -> object:
     text = ", ".join(value) if isinstance(value, list) else value
     is_long = isinstance(text, str) and len(text) > _LONGEST_VALUE
     return one_line(str(text), _LONGEST_VALUE) if is_long else value
+
+
+def dropped(before: Memory, after: Memory) -> list[str]:
+    """A list that is given replaces the old one, which a model that meant to add must be told."""
+    sentences = []
+    for key in ("tags", "keywords", "paths"):
+        gone = ", ".join(each for each in getattr(before, key) if each not in getattr(after, key))
+        if gone and not find_credentials(gone):
+            sentences.append(f"Its {key} no longer hold: {_as_json(_bounded(gone))}.")
+    return sentences
+
+
+def _as_json(value: object) -> str:
+    return re.sub(r"<(?=\s*[\w/|])", r"\\u003c", json.dumps(value, ensure_ascii=False))
 
 
 def named(memory: Memory) -> str:

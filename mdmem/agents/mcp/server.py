@@ -12,13 +12,7 @@ from mcp.server.stdio import stdio_server
 import mdmem
 from mdmem.agents.mcp import arguments, tools
 from mdmem.agents.mcp.opener import Opener
-from mdmem.files.errors import (
-    CredentialError,
-    InvalidInputError,
-    MdmemError,
-    NoStoreError,
-    UnknownIdError,
-)
+from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError, UnknownIdError
 from mdmem.files.text import one_line
 
 INSTRUCTIONS = (
@@ -129,15 +123,13 @@ class _Handlers:
 
 
 def _for_agent(error: Exception) -> str:
-    """Advice that was written for the command line gives way to what an agent can do."""
+    """The message, and what an agent that has no shell can do about it."""
     if not isinstance(error, MdmemError | OSError):
         logging.getLogger(__name__).error("A call failed", exc_info=error)
         return f"This is a bug in mdmem ({type(error).__name__}). The server's log shows where."
     message = str(error)
-    if isinstance(error, CredentialError):
-        message = message.partition(" If it is no secret")[0]
-    elif isinstance(error, UnknownIdError):
-        message = message.replace("Run `mdmem list` to see the ids.", "Use search to find its id.")
+    if isinstance(error, UnknownIdError):
+        message += " Use search to find its id."
     elif isinstance(error, NoStoreError):
         message += " Ask the user first. The tools then work at once, with no restart."
     return one_line(message, 1000).encode(errors="replace").decode()

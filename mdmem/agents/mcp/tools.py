@@ -18,7 +18,7 @@ _RELATIONS = {"conflict": "may conflict", "duplicate": "may say the same", "simi
 
 
 def search(store: Store, collection: Collection, given: Search) -> str:
-    limit = min(max(given.limit, 1), MOST_RESULTS)
+    limit = min(given.limit, MOST_RESULTS) if given.limit > 0 else MOST_RESULTS
     filters: Filters = {
         "tags": given.tags,
         "type": given.type,
@@ -26,15 +26,22 @@ def search(store: Store, collection: Collection, given: Search) -> str:
         "path": given.path,
         "since": given.since,
     }
-    if wordings := [wording for wording in (given.query, *given.rewordings) if wording.strip()]:
-        hits = store.search(wordings[0], limit + 1, rewordings=wordings[1:], **filters)
-        found = [Candidate(hit.memory, hit.term_points) for hit in hits]
-    else:
-        found = [Candidate(memory) for memory in store.list(**filters)[: limit + 1]]
+    wordings = [wording for wording in (given.query, *given.rewordings) if wording.strip()]
+    found = _found(store, wordings, limit + 1, filters)
+    # Models guess at tags and types, and would take an empty answer for "nothing is known".
+    if not found and wordings and any(filters.values()) and _found(store, wordings, 1, {}):
+        return "No memory matches with these filters, but some do without. Search without them."
     if not found:
         return "No memory matches. Try rewordings, in English and Chinese, or fewer filters."
     more = f"\nMore match. Add filters, or raise limit up to {MOST_RESULTS}." * (len(found) > limit)
     return results.listing(collection, found[:limit]) + more
+
+
+def _found(store: Store, wordings: list[str], limit: int, filters: Filters) -> list[Candidate]:
+    if not wordings:
+        return [Candidate(memory) for memory in store.list(**filters)[:limit]]
+    hits = store.search(wordings[0], limit, rewordings=wordings[1:], **filters)
+    return [Candidate(hit.memory, hit.term_points) for hit in hits]
 
 
 def read(store: Store, collection: Collection, given: Read) -> str:
@@ -47,6 +54,8 @@ def read(store: Store, collection: Collection, given: Read) -> str:
 def remember(store: Store, collection: Collection, given: Remember) -> str:
     standing = trust.standing(given.basis, given.type)
     scope = trust.scope_for(standing, given.scope)
+    if given.pinned:
+        trust.check_may_pin(standing)
     outdated = [store.get(id) for id in given.supersedes]
     for old in outdated:
         trust.check_may_change(standing, old)
@@ -62,12 +71,14 @@ def remember(store: Store, collection: Collection, given: Remember) -> str:
         tags=given.tags,
         keywords=given.keywords or None,
         paths=given.paths or None,
+        pinned=given.pinned or None,
         branch=store.locations.branch if standing == trust.SUMMARY else None,
         **trust.keys_for(standing),
     )
     verb = "Saved" if added.action == "created" else "Already known:"
     lines = [f"{verb} {results.named(added.memory)}."]
     lines += [f"It supersedes {results.named(old)}." for old in outdated if old.id != added.id]
+    lines += filter(None, [store.pin_warning() if given.pinned else None])
     return "\n".join([*lines, *added.hints, *_about_similar(collection, added, standing)])
 
 
@@ -91,6 +102,11 @@ def update(store: Store, collection: Collection, given: Update) -> str:
     trust.check_may_change(given.basis, memory)
     if given.pinned not in (None, memory.pinned):
         trust.check_may_pin(given.basis)
+    if given.status == "done" and memory.type != "todo":
+        raise InvalidInputError(
+            f"{memory.id} is no todo, so it cannot be done. "
+            "If it is outdated, use remember with supersedes, or forget."
+        )
     keys = given.model_dump(exclude={"id", "basis", "text"}, exclude_none=True)
     text = None if given.text is None or given.text.strip() == memory.text else given.text
     if text is None and not keys:
@@ -100,7 +116,8 @@ def update(store: Store, collection: Collection, given: Update) -> str:
         keys |= trust.keys_for(trust.standing(given.basis, memory.type)) | {"confirmed": None}
     updated = store.update(memory.address, text=text, keys=keys, revision=memory.revision)
     warning = store.pin_warning() if updated.pinned else None
-    return " ".join(filter(None, [f"Updated {results.named(updated)}.", warning]))
+    told = [f"Updated {results.named(updated)}.", *results.dropped(memory, updated), warning]
+    return " ".join(filter(None, told))
 
 
 def _vouch(store: Store, memory: Memory, basis: str) -> str:

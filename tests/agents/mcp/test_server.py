@@ -79,9 +79,9 @@ def test_mistakes_get_errors_that_an_agent_can_act_on(project, tmp_path):
         project.folder.mkdir()
         assert "No memory matches" in await call("search", query="x")
 
-        assert "basis: Field required" in await call("remember", text="A.", fails=True)
+        assert "basis is required: user_said or" in await call("remember", text="A.", fails=True)
         assert "'verified'" in await call("remember", text="A.", basis="sure", fails=True)
-        assert "tags, type" in await call("search", tag="a", fails=True)
+        assert "tags, type" in await call("search", label="a", fails=True)
         assert "remember" in await call("save", fails=True)
         secret = {"text": f"Push with {token}", "basis": "user_said", "fails": True}
         refusal = await call("remember", **secret)

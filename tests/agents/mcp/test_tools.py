@@ -165,3 +165,58 @@ def test_an_outdated_memory_is_read_with_its_successors_name(project, call):
     project.write("postgres", "Jobs are queued in Postgres.", supersedes="redis")
 
     assert '"superseded_by": ["postgres"]' in call("read", id="redis")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"q": "argo", "tag": "ops"},
+        {"query": ["rollout", "argo"], "type": ["fact"]},
+        {"query": "argo", "filters": {"tags": "ops"}},
+        {"query": "argo", "scope": "all", "type": "any", "limit": 0},
+        {"query": "argo", "scope": "", "since": "null", "path": " ", "limit": ""},
+        {"query": "*"},
+        {"query": "null"},
+        {"paths": ["deploy/app.yaml"]},
+    ],
+)
+def test_a_slip_that_can_mean_only_one_thing_is_understood(project, call, given):
+    project.write("argo", "Argo deploys never take null.", tags="[ops]", paths="[deploy/]")
+
+    assert "[argo]" in call("search", **given)
+
+
+def test_a_value_is_never_dropped_for_another_of_a_like_name(call):
+    with pytest.raises(InvalidInputError, match="no argument 'content'"):
+        call("remember", text="One.", content="Another.", basis="verified")
+
+
+def test_a_guessed_filter_is_not_taken_for_an_empty_memory(project, call):
+    project.write("argo", "Deploys go through Argo.")
+
+    assert "some do without" in call("search", query="argo", tags="deployment")
+    assert "some do without" not in call("search", query="kafka", tags="deployment")
+
+
+def test_a_blank_clears_nothing_and_what_a_list_drops_is_told(project, store, call):
+    project.write("argo", "Deploys go through Argo.", tags="[ops]", paths="[deploy/]")
+
+    answer = call("update", memory_id="argo", basis="verified", text="", paths="", tags="cd")
+
+    assert (store.get("argo").paths, store.get("argo").tags) == (["deploy/"], ["cd"])
+    assert 'tags no longer hold: "ops"' in answer
+
+
+def test_only_a_todo_can_be_done(project, call):
+    project.write("argo", "Deploys go through Argo.")
+
+    with pytest.raises(InvalidInputError, match="no todo"):
+        call("update", id="argo", basis="user_said", status="done")
+
+
+def test_what_the_user_said_can_be_pinned_as_it_is_saved(store, call):
+    with pytest.raises(InvalidInputError, match="Ask the user"):
+        call("remember", text="Never force push.", basis="verified", pinned=True)
+    call("remember", content="Never force push.", basis="user_said", pinned="true", ttl="")
+
+    assert [memory.pinned for memory in store.list()] == [True]
