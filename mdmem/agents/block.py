@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from mdmem.files.memory import Memory
 from mdmem.files.text import one_line
@@ -41,6 +41,14 @@ def block(lines: Sequence[str], left_out: int, reason: str) -> str:
         return ""
     footer = f"({min(left_out, 999)} more left out: {reason}. `mdmem search` finds them.)"
     return "\n".join([OPENING_TAG, HEADING, *lines, *[footer] * bool(left_out), CLOSING_TAG])
+
+
+def without(text: str, places: Container[int]) -> str:
+    """A block less the memories at these places, and nothing if none is left."""
+    head, rest = text.split("\n")[:2], text.split("\n")[2:]
+    lines = [each for each in rest if each.startswith("- ")]
+    kept = [each for place, each in enumerate(lines) if place not in places]
+    return "\n".join([*head, *kept, *rest[len(lines) :]]) if kept else ""
 
 
 def _inert(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mdmem.agents import block, pins, recall
-from mdmem.agents.packing import Candidate, Omitted, pack
+from mdmem.agents.packing import Candidate, pack
 from mdmem.agents.packing import Context as Context
 from mdmem.files.memory import Memory
 from mdmem.lifecycle import finding
@@ -20,22 +20,24 @@ def build(
     collection: Collection,
     prompt: str | None,
     paths: Sequence[str],
-    limit: int | None,
-    budget: int | None,
-    seen: frozenset[str],
-    preview: bool,
+    limit: int | None = None,
+    budget: int | None = None,
+    seen: frozenset[str] = frozenset(),
+    preview: bool = False,
+    *,
+    opens: bool = False,
 ) -> Context:
+    """`opens` adds a conversation's opening to what the prompt and the paths bring."""
     settings = collection.settings
-    is_opening = prompt is None and not paths
-    usual_limit = block.MOST_MEMORIES if is_opening else settings.context_limit
+    opens = opens or (prompt is None and not paths)
+    usual_limit = block.MOST_MEMORIES if opens else settings.context_limit
     limit = min(finding.checked_limit(usual_limit if limit is None else limit), block.MOST_MEMORIES)
     budget = min(settings.context_budget if budget is None else budget, block.LARGEST_BUDGET)
 
-    weak: list[Omitted] = []
-    candidates = _opening(collection) if is_opening else _about_files(collection, paths)
-    if prompt:
-        relevant, weak = recall.relevant_to(collection, prompt)
-        candidates = [*relevant, *candidates]
+    relevant, weak = recall.relevant_to(collection, prompt) if prompt else ([], [])
+    candidates = [*relevant, *_about_files(collection, paths)]
+    if opens:
+        candidates = [*candidates[: settings.context_limit], *_opening(collection)]
     distinct = {each.memory.address: each for each in reversed(candidates)}
     candidates = [each for each in candidates if distinct[each.memory.address] is each]
 

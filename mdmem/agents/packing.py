@@ -1,6 +1,8 @@
 """Fitting candidates into a block: what may be injected, what fits, and why the rest is out."""
 
+import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mdmem.agents import block
@@ -13,6 +15,7 @@ from mdmem.search.passages import best_passage
 OVER_LIMIT = "over the limit"
 OVER_BUDGET = "over the token budget"
 ALREADY_SEEN = "already given in this conversation"
+_MOST_TRIED = 20  # after this many did not fit, the rest are not tried
 
 
 class Candidate(NamedTuple):
@@ -53,8 +56,16 @@ class Context(NamedTuple):
 
 
 def seen_mark(memory: Memory) -> str:
-    """It changes with the file, so a corrected memory is given again."""
-    return f"{memory.name}@{memory.revision}"
+    """It stands for what is said: a correction is given again, but no copy in another file."""
+    return _fingerprint(memory.text or memory.described)
+
+
+@lru_cache(maxsize=256)
+def _fingerprint(text: str) -> str:
+    from mdmem.lifecycle.folding import fold
+
+    said = fold(text) if len(text) <= 2 * block.LONGEST_TEXT else text
+    return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16]
 
 
 def barred(collection: Collection, memory: Memory) -> str | None:
@@ -83,32 +94,30 @@ def pack(
     chosen: list[Candidate] = []
     lines: list[str] = []
     omitted: list[Omitted] = []
+    cut: list[str] = []
     for candidate in candidates:
         memory = candidate.memory
-        if seen_mark(memory) in seen:
-            reason: str | None = ALREADY_SEEN
-        elif len(chosen) >= limit:
-            reason = OVER_LIMIT
+        if len(cut) >= _MOST_TRIED and collection.is_live(memory):
+            reason: str | None = cut[-1]
+        elif seen and seen_mark(memory) in seen:
+            reason = ALREADY_SEEN
         else:
             reason = barred(collection, memory) or _repeat(candidate, chosen)
-        if reason is None:
+        if reason is None and len(chosen) < limit:
             with_it = _lines(collection, [*chosen, candidate])
             if block.FRAME_TOKENS + sum(block.tokens_in(f"{line}\n") for line in with_it) <= budget:
                 chosen, lines = [*chosen, candidate], with_it
                 continue
-        omitted.append(Omitted(memory.id, reason or OVER_BUDGET))
-    cut = [each.reason for each in omitted if each.reason in (OVER_LIMIT, OVER_BUDGET)]
+        reason = reason or (OVER_BUDGET if len(chosen) < limit else OVER_LIMIT)
+        omitted.append(Omitted(memory.id, reason))
+        if reason in (OVER_LIMIT, OVER_BUDGET):
+            cut.append(reason)
     text = block.block(lines, len(cut), cut[0] if cut else "")
     return Context(text, [candidate.memory for candidate in chosen], omitted)
 
 
 def _repeat(candidate: Candidate, chosen: list[Candidate]) -> str | None:
-    if not chosen:
-        return None
-    from mdmem.lifecycle.folding import fold
-
-    said = fold(candidate.text[: 2 * block.LONGEST_TEXT])
-    same = (each for each in chosen if fold(each.text[: 2 * block.LONGEST_TEXT]) == said)
+    same = (each for each in chosen if _fingerprint(each.text) == _fingerprint(candidate.text))
     return next((f"repeats {each.memory.id}" for each in same), None)
 
 
@@ -123,11 +132,15 @@ def _lines(collection: Collection, chosen: list[Candidate]) -> list[str]:
 
 
 def _conflict(first: Candidate, second: Candidate) -> bool:
+    texts = sorted(each.memory.text for each in (first, second))
+    return max(map(len, texts)) <= block.LONGEST_TEXT and _texts_conflict(*texts)
+
+
+@lru_cache(maxsize=256)  # each candidate that is tried asks again about every pair
+def _texts_conflict(first: str, second: str) -> bool:
     from mdmem.lifecycle.likeness import compare_texts
 
-    texts = sorted(each.memory.text for each in (first, second))
-    is_short = max(map(len, texts)) <= block.LONGEST_TEXT
-    likeness = compare_texts(*texts) if is_short else None
+    likeness = compare_texts(first, second)
     return likeness is not None and likeness.relation == "conflict"
 
 

@@ -170,3 +170,25 @@ def test_a_long_note_gives_only_the_passage_that_matters(project, store):
         "- (fact) … The checkout webhook times out after 5 s. … [notes]"
         in store.context(PROMPT).text
     )
+
+
+def test_what_was_seen_is_known_by_what_it_says_and_not_by_its_file(project, store):
+    project.write("api/m", "The checkout webhook times out after 5 s.")
+    seen = store.context(PROMPT).marks
+
+    project.write("api/m", "The checkout webhook times out after 5 s.", tags="[payments]")
+    project.write("web/m", "The checkout webhook signs with HMAC, or times out.")
+    store.add("the checkout webhook times out after 5 s", scope="local")
+
+    assert ids(store.context(PROMPT, seen=seen)) == ["web/m"]
+
+
+@pytest.mark.parametrize("count", [7, 26])
+def test_only_what_could_have_been_given_counts_as_left_out(project, store, count):
+    many(project, count, paths="[src/]")
+    project.write("old", "Gone.", paths="[src/]", expires="2020-01-01", importance=0)
+
+    context = store.context(path="src/a.py")
+
+    assert f"({count - 5} more left out" in context.text
+    assert dict(context.omitted)["old"] == "expired"

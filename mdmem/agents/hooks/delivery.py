@@ -14,12 +14,21 @@ if TYPE_CHECKING:
 def claimed_output(event_name: str, answer: dict[str, Any]) -> dict[str, Any]:
     """Marks what it returns as given and told, so it must be printed at once."""
     output: dict[str, Any] = {}
-    context, journal_file = answer.get("context"), answer.get("journal")
-    if context and (not journal_file or journal.claim(journal_file, answer["marks"])):
+    if context := _claimed_context(answer):
         output["hookSpecificOutput"] = {"hookEventName": event_name, "additionalContext": context}
     if texts := [text for file, text in answer.get("notices", ()) if _claim_notice(file)]:
         output["systemMessage"] = "\n".join(f"mdmem: {text}" for text in texts)
     return output
+
+
+def _claimed_context(answer: dict[str, Any]) -> str:
+    context: str = answer.get("context", "")
+    marks, journal_file = answer.get("marks"), answer.get("journal")
+    if marks and journal_file and (taken := journal.claim(journal_file, marks)):
+        from mdmem.agents import block
+
+        return block.without(context, {place for place, mark in enumerate(marks) if mark in taken})
+    return context
 
 
 def _claim_notice(file: str | None) -> bool:

@@ -13,22 +13,29 @@ def blocks(path: str) -> list[list[str]]:
     """Where the journal is denied there are none, and a memory may be given twice."""
     try:
         with open(path, "rb", opener=_opener) as file:
-            return [[str(mark) for mark in json.loads(line)] for line in file]
-    except (OSError, ValueError, TypeError):
+            return [_marks(line) for line in file]
+    except OSError:
         return []
 
 
-def claim(path: str, marks: list[str]) -> bool:
-    """Records the marks. False if another hook just gave them all, as parallel tool calls do."""
+def claim(path: str, marks: list[str]) -> set[str]:
+    """Records the marks, and returns those that another hook, of a parallel call, got in first."""
     line = [os.urandom(4).hex(), *marks]
     try:
         with open(path, "ab", buffering=0, opener=_opener) as file:
             file.write(json.dumps(line).encode() + b"\n")
     except OSError:
-        return True
+        return set()
     lines = blocks(path)
     earlier = lines[: lines.index(line)] if line in lines else []
-    return not set(marks) <= {mark for block in earlier for mark in block}
+    return {mark for block in earlier for mark in block}.intersection(marks)
+
+
+def _marks(line: bytes) -> list[str]:
+    try:
+        return [str(mark) for mark in json.loads(line)]
+    except (ValueError, TypeError):
+        return []
 
 
 def _opener(path: str, flags: int) -> int:

@@ -12,7 +12,7 @@ class Occasion(NamedTuple):
     agent: str  # set inside a subagent
     cwd: str
     transcript: str
-    source: str  # why a conversation opens: startup, resume, clear or compact
+    source: str  # why it opens (startup, resume, clear, compact) or is compacted (manual, auto)
     prompt: str
     reply: str
     summary: str  # the host's own, after compaction

@@ -61,7 +61,7 @@ def event_in(payload: dict[str, Any], host: str) -> dict[str, Any] | None:
         "agent": text("agent_id"),
         "cwd": cwd,
         "transcript": transcript and os.path.join(cwd, os.path.expanduser(transcript)),
-        "source": text("source"),
+        "source": text("source", "trigger"),
         "prompt": text("prompt"),
         "reply": text("last_assistant_message", "prompt_response"),
         "summary": text("compact_summary"),

@@ -2,22 +2,24 @@
 
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
+from mdmem.agents import context
 from mdmem.agents.capture import conversations
 from mdmem.agents.capture.conversations import Conversation, digest
 from mdmem.agents.capture.prompts import human_words
 from mdmem.agents.capture.summaries import summaries_of
 from mdmem.agents.hooks import journal, learning, notices
 from mdmem.agents.hooks.faults import described, log_fault
+from mdmem.agents.hooks.losses import REOPENED, has_lost_context
+from mdmem.agents.hooks.mentions import mentioned_files
 from mdmem.agents.hooks.occasion import Occasion
 from mdmem.agents.packing import seen_mark
 from mdmem.files.settings import load_settings
 from mdmem.store import Store
 
 _SHOWN_TO_THE_USER = ("opening", "prompt", "tool", "turn end")
-_REOPENED = "reopened after compaction"
+_OWED, _OPENED = "an opening is owed", "opened"
 
 
 def respond(
@@ -55,16 +57,12 @@ def _prepared_journal(conversation: Conversation, occasion: Occasion) -> str:
     if occasion.moment == "opening":
         conversations.prune(conversation.locations)
     path = conversation.folder() / f"given-{digest(occasion.agent)}"
-    if _has_lost_context(occasion, path):
+    if has_lost_context(occasion, str(path)):
         path.unlink(missing_ok=True)
+        # An opening may run out of time, and Gemini has none after it compresses.
+        if occasion.moment == "opening" or occasion.name == "PreCompress":
+            journal.claim(str(path), [_OWED])
     return str(path)
-
-
-def _has_lost_context(occasion: Occasion, journal_file: Path) -> bool:
-    if occasion.name == "PostCompact":  # it may come before or after the new opening
-        return not any(_REOPENED in block for block in journal.blocks(str(journal_file))[-1:])
-    is_fresh_start = occasion.moment == "opening" and occasion.source != "resume"
-    return is_fresh_start or occasion.moment == "compaction"
 
 
 def _learn(
@@ -92,12 +90,14 @@ def _recall(
     store: Store, conversation: Conversation, occasion: Occasion, journal_file: str
 ) -> dict[str, Any]:
     prompt = human_words(occasion.prompt) if occasion.moment == "prompt" else ""
-    files = occasion.touched if occasion.moment == "tool" else []
+    files = occasion.touched if occasion.moment == "tool" else mentioned_files(prompt, occasion.cwd)
     if not (prompt or files or occasion.moment == "opening"):
         return {}
+    seen = {mark for block in journal.blocks(journal_file) for mark in block}
+    is_owed = _OWED in seen and _OPENED not in seen
+    opens = occasion.moment == "opening" or (is_owed and occasion.moment == "prompt")
     with store.session() as collection:
-        seen = [mark for block in journal.blocks(journal_file) for mark in block]
-        seen += map(seen_mark, summaries_of(collection, conversation))
-        context = store.context(prompt or None, path=files, seen=seen)
-    marks = context.marks + [_REOPENED] * (occasion.source == "compact")
-    return {"context": context.text, "marks": marks, "journal": journal_file}
+        seen.update(map(seen_mark, summaries_of(collection, conversation)))
+        given = context.build(collection, prompt or None, files, seen=frozenset(seen), opens=opens)
+    marks = given.marks + [_OPENED] * opens + [REOPENED] * (occasion.source == "compact")
+    return {"context": given.text, "marks": marks, "journal": journal_file}

@@ -53,6 +53,7 @@ class _Hook:
         self._is_probe = os.environ.get("MDMEM_HOOK_PROBE") == "1"
         self._store: str | None = None
         self._event_name = ""
+        self._is_watcher_silent = False
         self._deadline = Deadline(self._give_up)
 
     def run(self, arguments: list[str]) -> None:
@@ -79,38 +80,35 @@ class _Hook:
             if named_store(directory):
                 raise
             return {}
-        arguments = {"event": event, "probe": self._is_probe}
-        answer = self._from_watcher(self._store, arguments)
+        answer = self._from_watcher(self._store, event)
         if answer is not None:
             return answer
+        if self._is_probe or is_closing:
+            return self._unaided(self._store, event)
+        from mdmem.agents.hooks import watchers
+
         # First, so that an index too big for this hook is still built for the next.
-        if not (self._is_probe or is_closing):
-            self._launch_watcher(self._store)
-        from mdmem.agents.hooks.responding import respond
-        from mdmem.store import Store
+        with watchers.starting(self._store, is_silent=self._is_watcher_silent):
+            return self._unaided(self._store, event)
 
-        return respond(
-            Store(self._store), event=event, probe=self._is_probe, until=self._deadline.at
-        )
-
-    def _from_watcher(self, store: str, arguments: dict[str, Any]) -> dict[str, Any] | None:
+    def _from_watcher(self, store: str, event: dict[str, Any]) -> dict[str, Any] | None:
         patience = max(self._deadline.at - time.time(), 0.01) * _WATCHERS_SHARE
-        arguments = {**arguments, "until": time.time() + patience}
+        until = time.time() + patience
+        arguments = {"event": event, "probe": self._is_probe, "until": until}
         now = os.environ.get("MDMEM_NOW", "")
         reply = client.ask(store, {"command": "hook", "arguments": arguments, "now": now}, patience)
         if reply and "error" in reply:
             raise MdmemError(reply["error"])
-        if not reply and time.time() >= arguments["until"]:
-            self._log("The watcher did not answer in time. If it is hung, run `mdmem watch stop`.")
+        if not reply and time.time() >= until:
+            self._is_watcher_silent = True
+            self._log("The watcher did not answer in time. If it stays silent, it is replaced.")
         return reply["result"] if reply else None
 
-    def _launch_watcher(self, store: str) -> None:
-        from mdmem.watch import control
+    def _unaided(self, store: str, event: dict[str, Any]) -> dict[str, Any]:
+        from mdmem.agents.hooks.responding import respond
+        from mdmem.store import Store
 
-        try:
-            control.launch(store)
-        except (MdmemError, OSError) as error:
-            self._log(described(error))
+        return respond(Store(store), event=event, probe=self._is_probe, until=self._deadline.at)
 
     def _give_up(self, seconds: float) -> None:
         cause = "The usual cause is a first index, which `mdmem watch start` builds."

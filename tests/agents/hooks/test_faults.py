@@ -5,9 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from mdmem.agents.hooks import watchers
 from mdmem.agents.hooks.faults import log_fault, recent_faults
 from mdmem.files.writing import writing
 from mdmem.watch import control
@@ -101,6 +103,29 @@ def test_a_stopped_watcher_neither_hangs_it_nor_saves_twice_on_waking(chat, proj
     assert sum("[vitest]" in output.context for output in outputs) == 1
     assert sum("Saved for the team" in output.message for output in outputs) == 1
     assert len(list(project.folder.glob("invoices*"))) == 1
+
+
+def test_a_hung_watcher_is_replaced(chat, project):
+    pid = watcher(project)
+    os.kill(pid, signal.SIGSTOP)
+
+    chat.say(RELATED)
+
+    wait_until(lambda: "was replaced" in faults(project), 60)
+    wait_until(lambda: control.status(str(project.folder))["answering"])
+    assert control.status(str(project.folder))["pid"] != pid
+
+
+def test_of_hooks_that_run_at_once_only_one_starts_a_watcher(chat, project):
+    with watchers.starting(str(project.folder), is_silent=False):
+        wait_until(lambda: control.status(str(project.folder))["answering"])
+        project.run("watch", "stop")
+        [launched] = Path(os.environ["MDMEM_RUNTIME_DIR"]).glob("*.launch")
+        launched.unlink()
+        chat.say(RELATED)
+        assert not launched.exists()
+    chat.say(RELATED)
+    assert launched.exists()
 
 
 def test_a_big_first_index_is_built_by_the_watcher_that_the_hook_starts(chat, project):

@@ -1,10 +1,12 @@
+import json
 import os
 import time
 
 import pytest
 
+from mdmem.agents.block import CLOSING_TAG
 from mdmem.agents.hooks.delivery import claimed_output
-from tests.agents.hooks.chat import Chat
+from tests.agents.hooks.chat import Chat, Output
 
 RELATED = "which test runner do the unit tests use, Vitest or Jest?"
 
@@ -102,3 +104,71 @@ def test_without_a_private_folder_recall_works_and_nothing_reaches_the_team(chat
     assert "Not saved" in chat.say("From now on always squash before merging.").message
     chat.reply("Understood.")
     assert project.status() == ""
+
+
+def test_parallel_tool_calls_that_share_some_memories_give_each_once(chat, project):
+    project.write("python", "Modules have type hints.", paths='["*.py"]')
+    project.write("billing", "Money is in cents.", paths="[src/billing/]")
+    reads = [{"file_path": f"src/{folder}/a.py"} for folder in ("auth", "billing")]
+    payloads = [chat.payload("PostToolUse", tool_name="Read", tool_input=read) for read in reads]
+    answers = [chat.answer(payload) for payload in payloads]
+
+    first, second = (Output(claimed_output("PostToolUse", each)).context for each in answers)
+
+    assert "[auth]" in first and "[python]" in first
+    assert second.splitlines()[2:] == ["- (fact) Money is in cents. [billing]", CLOSING_TAG]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "tidy @src/auth/k.py",
+        "what is wrong in `src/auth/k.py:12`?",
+        "look at src/auth/k.py.",
+        "看一下@src/auth/k.py这个文件",
+        "整理 @src/auth/说明.md，谢谢",
+        'tidy @"src/auth/old k.py"',
+    ],
+)
+def test_a_file_that_the_prompt_names_brings_its_memories(chat, project, prompt):
+    assert not chat.say(prompt)
+    for name in ("k.py", "说明.md", "old k.py"):
+        project.write_file(f"src/auth/{name}", "")
+    assert "[auth]" in chat.say(prompt).context
+
+
+def test_an_opening_that_never_arrived_comes_with_the_first_prompt(chat, project):
+    project.write("pin", "Releases are cut on Tuesdays.", pinned="true")
+    chat.answer(chat.payload("SessionStart", source="startup"))
+
+    context = chat.say(RELATED).context
+
+    assert "[pin]" in context and "[vitest]" in context
+    assert not chat.say("thanks")
+
+
+def test_an_empty_opening_is_not_made_up_for_later(chat, project):
+    assert not chat.open()
+    project.write("flaky", "Fix the flaky test.", type="todo")
+    assert not chat.say("thanks")
+
+
+def test_gemini_is_given_memories_again_only_once_it_really_compressed(chat, project):
+    project.write("pin", "Releases are cut on Tuesdays.", pinned="true")
+    chat = Chat(project, "gemini")
+    chat.open()
+    assert "[vitest]" in chat.say(RELATED).context
+
+    def model_call(size):
+        record = {"type": "gemini", "content": "", "tokens": {"input": size}}
+        with chat.transcript.open("a") as file:
+            file.write(f"{json.dumps(record)}\n" * 2)
+        chat.send("PreCompact", trigger="auto")
+        return chat.say(RELATED).context
+
+    assert not model_call(9000) and not model_call(600_000)
+    context = model_call(150_000)
+    assert "[vitest]" in context and "[pin]" in context
+    assert not model_call(160_000)
+    chat.send("PreCompact", trigger="manual")
+    assert "[pin]" in chat.say("go on").context
