@@ -21,6 +21,7 @@ KIND_WORTH = {"word": 1.0, "whole": 1.0, "pair": 0.7, "character": 0.15, "stop":
 KIND_SIZE = {"word": 1.0, "whole": 1.0, "pair": 0.0, "character": 0.45, "stop": 0.0}
 MATCH_WORTH = {"exact": 1.0, "typo": 0.7, "prefix": 0.5, "synonym": 0.7}
 EVERYDAY_WORTH = 0.4
+IDENTIFIER_WORTH = 1.6  # svc78 or load_user is not shared by chance
 TAG_WORTH = 1.3
 PHRASE_WORTH = 0.4
 
@@ -111,7 +112,10 @@ class _Judge:
 
 
 def _unusualness(token: Token) -> float:
-    return EVERYDAY_WORTH if token.term in EVERYDAY_TERMS else 1
+    if token.term in EVERYDAY_TERMS:
+        return EVERYDAY_WORTH
+    is_code = token.word.isascii() and not (token.word.isalpha() or token.word.isdigit())
+    return IDENTIFIER_WORTH if is_code or token.kind == "whole" else 1
 
 
 def _is_unusual(phrase: str) -> bool:

@@ -12,7 +12,9 @@ def answer(store: Store, request: dict[str, Any]) -> dict[str, Any]:
     try:
         with store.session():
             result = _HANDLERS[request["command"]](store, **request["arguments"])
-            return {"result": result, "warnings": store.warnings()}
+            # A hook shows no warnings, and some are given only once.
+            warnings = [] if request["command"] == "hook" else store.warnings()
+            return {"result": result, "warnings": warnings}
     except MdmemError as error:
         return {"error": str(error)}
 

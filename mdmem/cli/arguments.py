@@ -35,7 +35,9 @@ def add_semantic(parser: argparse.ArgumentParser) -> None:
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("filters")
-    group.add_argument("--tag", action="append", help="has this tag; repeat to require several")
+    group.add_argument(
+        "--tag", "--tags", action="append", help="has this tag; repeat to require several"
+    )
     group.add_argument("--type", help="convention, preference, decision, gotcha, fact, todo, ...")
     group.add_argument("--layer", help="long or short")
     group.add_argument("--scope", choices=SCOPES, help="is in this scope")

@@ -10,7 +10,12 @@ STORE_NAME = ".memory"
 def named_store(given: str | None = None) -> str | None:
     """The folder that --dir or $MDMEM_DIR names, whether or not it exists."""
     named = given or os.environ.get("MDMEM_DIR")
-    return os.path.abspath(os.path.expanduser(named)) if named else None
+    if not named:
+        return None
+    folder = os.path.abspath(os.path.expanduser(named))
+    # A project's root means its store, never all the Markdown in the project.
+    inner = os.path.join(folder, STORE_NAME)
+    return inner if os.path.isdir(inner) else folder
 
 
 def find_store(given: str | None = None, start: str | None = None) -> str:

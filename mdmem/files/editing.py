@@ -96,7 +96,7 @@ def _split(entry: Entry) -> tuple[str, list[str]]:
 
 def _revalued(entry: Entry, key: str, value: Any, newline: str) -> Entry:
     first, below = _split(entry)
-    old, after = split_comment(first)
+    old, after = split_comment(first, key)
     items = [line for line in below if not is_filler(line)]
     is_block = items and not old.strip() and all(block_item(line) is not None for line in items)
     if key in LIST_KEYS and value and is_block:

@@ -6,6 +6,7 @@ key's lines without touching another's.
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from mdmem.files.keys import known_key
@@ -16,7 +17,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _OPENING = re.compile(
     r"(?:[ \t]*+(?:#[^\r\n]*+)?(?:\r\n?|\n)){0,20}?[ \t]*+-{3,}+[ \t]*+(?:\r\n?|\n)"
 )
-_CLOSING = re.compile(r"(?<=[\r\n])(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
+_CLOSING = re.compile(r"(?<=[\r\n]) ?(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
 _NEWLINE = re.compile(r"\r\n?|\n")
 _KEY = re.compile(r"""(\s*+)["']?(\w[\w .$/-]{0,63}?|<<)["']?[ \t]*+[:：]""")
 
@@ -80,13 +81,22 @@ def layout_of(content: str) -> Layout:
 
     # Without a known key, two rules make a header only if nothing else would explain them.
     is_plain = closing and "#" not in opening[0] and not strays and (keys or not block.strip())
-    if not (has_known_key or is_plain):
+    if not (has_known_key or is_plain) or _opens_as_prose(opening[0], entries):
         return headerless
     if closing is None or (strays and _is_prose_from(entries, strays[0])):
         return _unclosed(content, opening[0], entries) or headerless
     if end - start > LONGEST_HEADER:
         raise ValueError(f"the header is over {LONGEST_HEADER // 1024} KiB. Move text below it")
     return Layout(opening[0], entries, closing[0], content[closing.end() :])
+
+
+def _opens_as_prose(opening: str, entries: list[Entry]) -> bool:
+    """Notes have rules too, and lines such as `Status: accepted` between them."""
+    above_keys = [entry.rest.strip() for entry in takewhile(lambda each: not each.key, entries)]
+    if "#" in opening:
+        return bool(above_keys)
+    is_spaced = "" in above_keys
+    return is_spaced and any(above_keys) and (not above_keys[0] or above_keys[0].startswith("##"))
 
 
 def _is_prose_from(entries: list[Entry], stray: int) -> bool:
@@ -125,7 +135,7 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
             margin = min(margin, indent) if under_key else indent
             starts.append((key, number, head))
             rests.append([line[len(head) :]])
-        elif under_key and (line[0].isspace() or line[0] in "#-]}"):
+        elif under_key and _continues(line, rests[-1][0]):
             rests[-1].append(line)
         else:
             starts.append((None, number, ""))
@@ -137,6 +147,13 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
 def _key_of(line: str) -> tuple[str | None, int, str]:
     match = _KEY.match(line)
     return (match[2], len(match[1]), match[0]) if match else (None, 0, "")
+
+
+def _continues(line: str, value_above: str) -> bool:
+    """A bullet under a finished value is no part of it."""
+    if line.startswith("-"):
+        return is_filler(value_above) and not line.startswith("--")
+    return line[0].isspace() or line[0] in "#]}"
 
 
 def _is_stray_indent(key: str, value_above: str) -> bool:

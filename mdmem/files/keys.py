@@ -20,6 +20,7 @@ ALWAYS_WRITTEN = (
 )
 LIST_KEYS = frozenset({"tags", "keywords", "paths", "supersedes", "superseded_by"})
 DATE_KEYS = frozenset({"created", "confirmed", "expires"})
+TYPED_KEYS = DATE_KEYS | {"confidence", "importance", "pinned", "layer"}
 
 # A comma inside braces belongs to a glob: *.{ts,tsx}
 _ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，；、])+")
@@ -29,6 +30,14 @@ _FLAGS = {
 }
 _LAYERS = {"long": "long", "l3": "long", "长期": "long"}
 _LAYERS |= {"short": "short", "l2": "short", "短期": "short"}
+# Names that callers try, and that would otherwise be written as keys that do nothing.
+_NOT_KEYS = {
+    "text": "Use `mdmem add TEXT --replace ID`",
+    "scope": "Use `mdmem promote`, or add it again with --scope and forget this one",
+    "id": "Rename the file",
+    "pin": "Use pinned",
+    "ttl": "Use expires, with a date",
+}
 _DONE = ("done", "closed", "complete", "completed", "完成", "已完成")
 
 
@@ -56,12 +65,14 @@ def split_items(typed: str) -> list[str]:
     """A list typed on one line, with or without brackets."""
     if typed[:1] + typed[-1:] in ("[]", "［］", "【】"):
         typed = typed[1:-1]
-    items = [item.strip() for item in _ITEM.findall(typed)]
-    return [item[1:-1] if _is_quoted(item) else item for item in items]
+    return [unquoted(item.strip()) for item in _ITEM.findall(typed)]
 
 
-def _is_quoted(item: str) -> bool:
-    return len(item) > 1 and item[0] + item[-1] in ('""', "''", "“”", "‘’")
+def unquoted(typed: str) -> str:
+    """Also without the curly quotes that word processors and input methods put in."""
+    inner = typed[1:-1]
+    is_quoted = len(typed) > 1 and typed[0] + typed[-1] in ('""', "''", "“”", "‘’")
+    return inner if is_quoted and typed[-1] not in inner else typed
 
 
 def _text(value: Any) -> str:
@@ -71,7 +82,7 @@ def _text(value: Any) -> str:
 
 
 def _folded(value: Any) -> str:
-    return unicodedata.normalize("NFKC", _text(value)).strip(" “”‘’").lower()
+    return unicodedata.normalize("NFKC", _text(value)).strip().lower()
 
 
 def _items(value: Any) -> list[str]:
@@ -125,6 +136,10 @@ def _date(value: Any) -> str:
     return iso_date(_text(value).strip())
 
 
+def _expiry(value: Any) -> str | None:
+    return None if _folded(value) in ("never", "none", "永不", "永久") else _date(value)
+
+
 READERS: dict[str, Callable[[Any], Any]] = {
     "tags": _tags,
     "source": _text,
@@ -135,7 +150,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "layer": _one_of(_LAYERS, "long or short"),
     "created": _date,
     "confirmed": _date,
-    "expires": _date,
+    "expires": _expiry,
     "keywords": _items,
     "paths": _items,
     "supersedes": _ids,
@@ -195,6 +210,8 @@ def _checked(spelling: str, value: Any) -> tuple[str, Any]:
         return key or spelling, None
     value = _as_text(value)
     if key is None:
+        if advice := _NOT_KEYS.get(spelling.lower()):
+            raise InvalidInputError(f"{spelling} is not a key of the header. {advice}.")
         if meant := misspelled_key(spelling):
             raise InvalidInputError(f"There is no key {spelling!r}. Did you mean {meant!r}?")
         if not re.fullmatch(r"\w[\w .-]{0,62}\w|\w", spelling):

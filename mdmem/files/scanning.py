@@ -101,7 +101,7 @@ def _read(path: str) -> tuple[bytes, os.stat_result]:
     with open(os.open(path, _READ_FLAGS), "rb", buffering=0) as file:
         status = os.fstat(file.fileno())
         if status.st_size > LARGEST_FILE or not stat.S_ISREG(status.st_mode):
-            raise OSError(0, "it is over 1 MiB")
+            raise OSError(0, "it is over 1 MiB", path)
         return file.readall(), status
 
 

@@ -121,6 +121,7 @@ def _with_setting(settings: Settings, name: str, value: Any, is_users: bool) -> 
     if name == "search.synonyms":
         value += settings.search_synonyms
     elif name == "capture.mode":
+        value = value.lower()
         if value not in CAPTURE_MODES:
             raise ValueError('must be "team", "private" or "off"')
         value = min(value, settings.capture_mode, key=CAPTURE_MODES.index)

@@ -8,7 +8,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from mdmem.files.header import is_filler, lines_of
-from mdmem.files.keys import DATE_KEYS, LIST_KEYS, split_items
+from mdmem.files.keys import DATE_KEYS, LIST_KEYS, TYPED_KEYS, split_items, unquoted
 
 DEEPEST_NESTING = 8
 
@@ -17,6 +17,7 @@ _HANDLER = YAMLHandler()
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
 # `PR #123` and `#auth` hold no comment: a hash starts one only between spaces.
 _COMMENT = re.compile(rf"(?:^|(?<=[\s\[,])){_QUOTED}|(?:^|(?<=\s))(#(?:\s|$))")
+_CLOSED_LIST = re.compile(rf"(\s*+\[(?:{_QUOTED}|[^\]])*+\])\s++#")
 _BLOCK_ITEM = re.compile(r"([ \t]*)-(?!-)[ \t]*(.*)")
 
 
@@ -24,10 +25,15 @@ class UnreadableValueError(ValueError):
     """The message gives the cause and the remedy."""
 
 
-def split_comment(line: str) -> tuple[str, str]:
+def split_comment(line: str, key: str = "") -> tuple[str, str]:
     """A line's value, and what follows it: spaces, a comment and the line end."""
     comment = next((match for match in _COMMENT.finditer(line) if match[1]), None)
     value = (line[: comment.start()] if comment else line).rstrip()
+    # Where a hash cannot be part of the value, it needs no space after it.
+    if key in TYPED_KEYS:
+        value = re.split(r"(?<=\s)#", value)[0].rstrip()
+    elif key in LIST_KEYS and (closed := _CLOSED_LIST.match(value)):
+        value = closed[1]
     return value, line[len(value) :]
 
 
@@ -40,7 +46,7 @@ def block_item(line: str) -> str | None:
 def read_value(key: str, typed: str) -> Any:
     """Text, a list or a mapping; None where there is no value. `typed` follows the colon."""
     first, *below = lines_of(typed) or [""]
-    value = split_comment(first)[0].strip()
+    value = split_comment(first, key)[0].strip()
     meaningful = [line for line in below if not is_filler(line)]
     if not meaningful and not re.fullmatch(r"[|>][+\-\d]*", value):
         return _one_line(key, value)
@@ -52,7 +58,7 @@ def read_value(key: str, typed: str) -> Any:
         return _load(key, " " + first.lstrip(" \t") + block)
     except yaml.YAMLError:
         lines = [value, *(split_comment(line)[0].strip() for line in meaningful)]
-        if key in LIST_KEYS and value[:1] != "[":
+        if key in LIST_KEYS and (value[:1] != "[" or value.endswith("]")):
             raise UnreadableValueError("is not a list. Write it like [one, two]") from None
         return _literal(key, " ".join(lines).strip())
 
@@ -81,7 +87,7 @@ def _literal(key: str, value: str) -> str | list[str]:
     for opener, closer in ("[]", "{}", "【】", "［］"):
         if value.startswith(opener) and value.count(opener) > value.count(closer):
             raise UnreadableValueError(f"has a {opener} that is never closed. Add the {closer}")
-    return split_items(value) if key in LIST_KEYS else value
+    return split_items(value) if key in LIST_KEYS else unquoted(value)
 
 
 def _load(key: str, value: str) -> Any:

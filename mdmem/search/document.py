@@ -29,7 +29,20 @@ def searchable_text(memory: Memory) -> str:
     if not memory.text and memory.problems:
         return f"{memory.id} {memory.described}"  # the name is all there is to find it by
     described = memory.described if memory.extra else ""
-    return "\n".join([memory.text, described, *memory.keywords, *memory.tags])
+    labels = [*memory.keywords, *memory.tags, *memory.paths]
+    return "\n".join([memory.text, described, *labels, _title(memory)])
+
+
+def _title(memory: Memory) -> str:
+    """The name of a note such as release-checklist.md may be the only title that it has.
+
+    mdmem's own names, in dated files, are left out: they keep words that an edit removed.
+    """
+    if memory.created:
+        return ""
+    words = memory.name.replace("-", " ").replace("_", " ").split()
+    is_title = all(map(str.isalpha, words)) and (len(words) > 1 or len(memory.text) > 500)
+    return " ".join(words) if is_title else ""
 
 
 class Document:

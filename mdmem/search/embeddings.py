@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import time
 import warnings
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mdmem.files.text import one_line
@@ -21,6 +24,7 @@ _REPOSITORIES = {
 }
 UNRELATED_BELOW = 0.2  # cosine similarity
 _NEAREST = 200
+_RETRY_SECONDS = 300
 
 
 class Embeddings:
@@ -109,5 +113,13 @@ def _load(repository: str) -> Any:
         # The dimension is only recorded, and is not known before the model has run.
         TextEmbedding.add_custom_model(repository, PoolingType.MEAN, True, source, dim=0)
     folder = os.environ.get("FASTEMBED_CACHE_PATH") or platformdirs.user_cache_dir("mdmem", False)
-    with warnings.catch_warnings(action="ignore"):
-        return TextEmbedding(repository, cache_dir=folder)
+    # A failing download is retried for many seconds, which not every search should wait for.
+    failure = Path(folder, f"failed-{zlib.crc32(repository.encode()):08x}")
+    has_just_failed = failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return TextEmbedding(repository, cache_dir=folder, local_files_only=has_just_failed)
+    except ValueError:
+        if not has_just_failed:
+            failure.touch()
+        raise

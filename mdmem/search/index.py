@@ -72,6 +72,9 @@ class Index:
             self._decoded[slot] = document
         return document
 
+    def id_at(self, slot: int) -> str:
+        return self._ids[slot]
+
     def get(self, id: str) -> Memory | None:
         return self.document(self.slots[id]).memory if id in self.slots else None
 

@@ -113,18 +113,14 @@ def _may_be_typo(token: Token) -> bool:
 
 
 def _repairs(token: Token, catalog: Catalog) -> list[Form]:
-    for edits in (1, 2) if len(token.word) >= SHORTEST_DOUBLE_TYPO else (1,):
-        words = [
-            word
-            for index in catalog.indexes
-            if index.slots
-            for word in index.spellings.near(token.word, edits)
-        ]
-        if words:
-            # The commonest word is the likeliest to be meant, so no rarer one may be worth more.
-            likeliest, *others = _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
-            return [likeliest, *(form._replace(points=0.9 * likeliest.points) for form in others)]
-    return []
+    known = [index.spellings for index in catalog.indexes if index.slots]
+    edits, words = 1, [word for each in known for word in each.near(token.word, 1)]
+    words = words or [word for each in known for word in each.near_inflection(token.word)]
+    if not words and len(token.word) >= SHORTEST_DOUBLE_TYPO:
+        edits, words = 2, [word for each in known for word in each.near(token.word, 2)]
+    forms = _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
+    # The commonest word is the likeliest to be meant, so no rarer one may be worth more.
+    return forms[:1] + [form._replace(points=0.9 * forms[0].points) for form in forms[1:]]
 
 
 def _prefixed(token: Token, known: list[Form], catalog: Catalog) -> list[Form]:

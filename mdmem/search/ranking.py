@@ -16,6 +16,7 @@ from mdmem.search.scoring import Saturation, saturation
 from mdmem.search.shelf import Shelf
 
 SHORTLIST = 30
+MOST_EQUALS = 1000  # of matches that only their priors can tell apart
 SUCCESSOR_WEIGHT = 0.9  # found only through the words of what it replaced
 
 Scores = dict[int, float]  # by slot
@@ -96,7 +97,7 @@ def rank(
 
     scorer = Scorer(query, weights)
     hits: dict[tuple[str, str], Hit] = {}
-    for batch in _best_first(estimates, max(SHORTLIST, limit + limit // 2)):
+    for batch in _best_first(estimates, indexes, max(SHORTLIST, limit + limit // 2)):
         for place, slot in batch:
             document = indexes[place].document(slot)
             if shown := stand_in(document.memory):
@@ -154,18 +155,27 @@ def _with_all(terms: Sequence[str], index: Index) -> list[int]:
     return [number for slot in shared for number in (slot, codes[slot])]
 
 
-def _best_first(estimates: list[Scores], size: int) -> Iterator[list[tuple[int, int]]]:
-    """Ever larger batches. Ties stay together, so the order of slots never shows in a result."""
+def _best_first(
+    estimates: list[Scores], indexes: list[Index], size: int
+) -> Iterator[list[tuple[int, int]]]:
+    """Ever larger batches of (index, slot). Ties go by id, so slots never show in a result."""
     values = [value for scores in estimates for value in scores.values()]
     ceiling = math.inf
     while values:
-        floor = heapq.nlargest(size, values)[-1]
-        yield [
-            (place, slot)
+        best = heapq.nlargest(size, values)
+        floor = best[-1]
+        batch = [
+            (value, place, slot)
             for place, scores in enumerate(estimates)
             for slot, value in scores.items()
             if value >= floor and value < ceiling
         ]
+        # In a store of look-alikes, thousands tie. Far below the best, priors cannot lift them.
+        step = size + (MOST_EQUALS if floor > best[0] / 2 else 0)
+        if len(batch) > step:
+            batch.sort(key=lambda each: (-each[0], each[1], indexes[each[1]].id_at(each[2])))
+        for start in range(0, len(batch), step):
+            yield [(place, slot) for _, place, slot in batch[start : start + step]]
         if size >= len(values):
             return
         ceiling, size = floor, size * 4

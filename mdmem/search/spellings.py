@@ -8,6 +8,8 @@ from functools import cached_property
 from mdmem.search.cache import Packed, pack
 from mdmem.search.postings import from_json, to_json
 
+_ENDINGS = ("", "s", "ed", "ing")
+
 
 class Spellings:
     def __init__(self, saved: Packed | None = None) -> None:
@@ -37,16 +39,17 @@ class Spellings:
 
     def near(self, word: str, edits: int) -> list[str]:
         """Words within so many edits. Swapping two neighbours is one edit."""
-        from rapidfuzz import process  # slow to import, and only unknown words need it
-        from rapidfuzz.distance import OSA
-
         words = self._by_length
         shortest = bisect_left(words, len(word) - edits, key=len)
         longest = bisect_left(words, len(word) + edits + 1, key=len)
-        matches = process.extract(
-            word, words[shortest:longest], scorer=OSA.distance, score_cutoff=edits, limit=None
-        )
-        return [match[0] for match in matches]
+        return _within(edits, word, words[shortest:longest])
+
+    def near_inflection(self, word: str) -> list[str]:
+        """Words one edit from another form of this one: depoly finds deploying."""
+        bases = {word.removesuffix(ending) for ending in _ENDINGS}
+        forms = {base + ending for base in bases if len(base) >= 5 for ending in _ENDINGS} - {word}
+        alike = self.starting_with(word[0])
+        return [found for form in forms for found in _within(1, form, alike)]
 
     def to_bytes(self) -> bytes:
         counts = array("I", map(self._counts.__getitem__, self._alphabetical))
@@ -63,3 +66,11 @@ class Spellings:
     def _forget_orders(self) -> None:
         self.__dict__.pop("_alphabetical", None)
         self.__dict__.pop("_by_length", None)
+
+
+def _within(edits: int, word: str, words: list[str]) -> list[str]:
+    from rapidfuzz import process  # slow to import, and only unknown words need it
+    from rapidfuzz.distance import OSA
+
+    matches = process.extract(word, words, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    return [match[0] for match in matches]

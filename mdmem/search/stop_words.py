@@ -1,4 +1,4 @@
-"""Words too common to say what a text is about. A query made only of them still uses them."""
+"""Words too common to say what a text is about. They are indexed only if it has no others."""
 
 _ENGLISH = """
 a an the this that these those some any each every either neither both all such other another
@@ -25,5 +25,6 @@ _CHINESE = """
 我们 你们 他们 这个 那个 这些 那些 一下 一个 帮我 请问 可以 的是 是多 么样
 """
 
+ACRONYMS = frozenset({"IT", "US", "WHO"})  # no stop words when in capitals
 STOP_WORDS = frozenset(_ENGLISH.split())
 CHINESE_STOP_WORDS = frozenset(_CHINESE.split())

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from mdmem.search.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
+from mdmem.search.stop_words import ACRONYMS, CHINESE_STOP_WORDS, STOP_WORDS
 
 LONGEST_TERM = 100
 
@@ -125,6 +125,8 @@ def _cjk_token(unit: str) -> Token:
 @lru_cache(maxsize=1 << 15)
 def _spaced_tokens(spelling: str) -> tuple[Token, ...]:
     folded = spelling.casefold()
+    if spelling in ACRONYMS:
+        return (Token(folded, folded, "word"),)
     if folded in STOP_WORDS or (spelling.isalpha() and spelling[1:] == folded[1:]):
         return (_word(folded),)
     if spelling.endswith(("++", "#")):
@@ -144,12 +146,21 @@ def _identifier_tokens(piece: str) -> list[Token]:
     """load_user, loadUser and load-user all give loaduser, load and user."""
     parts = [piece] if "." in piece else _PART.findall(piece)
     found = [_word(part.casefold()) for part in parts]
+    joined = "".join(parts).casefold()
     if len(parts) > 1:
-        joined = _word("".join(parts).casefold())
-        found.insert(0, Token(joined.term, joined.word, "whole"))
-    elif bare := _NUMBER_AND_UNIT.fullmatch(piece.casefold()):
+        found.insert(0, _word(joined)._replace(kind="whole"))
+    if bare := _NUMBER_AND_UNIT.fullmatch(joined):
         found.append(_word(bare[1] or bare[2] or bare[3]))
+    if "." in piece:
+        found += map(_word, _version_series(piece))
     return found
+
+
+def _version_series(version: str) -> list[str]:
+    """3.12.1 is also 3.12 and 3. An address of four numbers is no version."""
+    numbers = version.lstrip("vV").split(".")
+    series = [".".join(numbers[:end]) for end in (2, 1) if end < len(numbers) < 4]
+    return [each for each in series if each != "0"]
 
 
 def _word(word: str) -> Token:

@@ -52,13 +52,14 @@ def mean(results, tuning=None):
 def measure_search(retrieval_set, semantic):
     groups = retrieval_set.groups
     sample = next(iter(groups.values()))
-    chinese = fmean(not document["text"].isascii() for document in sample) > 0.9
 
     with ExitStack() as stack:
 
         def mdmem(semantic=None, **options):
             def searcher(store):
                 stack.enter_context(store.session())
+                store.search("warm up", semantic=semantic)
+                assert not store.warnings(), store.warnings()
                 return lambda text: [int(hit.id) for hit in store.search(text, semantic=semantic)]
 
             return {group: searcher(new_store(each, **options)) for group, each in groups.items()}
@@ -68,7 +69,7 @@ def measure_search(retrieval_set, semantic):
         no_synonyms = mdmem(config="[search]\nbuiltin_synonyms = false\n")
         return [
             retrieval_set.name,
-            mean(scores(retrieval_set, {g: Fts5(d, chinese).search for g, d in groups.items()})),
+            mean(scores(retrieval_set, {g: Fts5(d).search for g, d in groups.items()})),
             mean(scores(retrieval_set, {g: Bm25s(d).search for g, d in groups.items()})),
             mean(own),
             f"{mean(own, True)} / {mean(own, False)}",

@@ -82,9 +82,7 @@ class Bm25s:
     def _terms(self, text):
         words = re.findall(r"\w\w+", re.sub(f"[{CJK}]", " ", text.lower()))
         terms = self._stemmer.stemWords([word for word in words if word not in self._stop_words])
-        for run in re.findall(f"[{CJK}]+", text):
-            terms += [*run, *map("".join, pairwise(run))]
-        return terms
+        return terms + _characters_and_pairs(text)
 
     def search(self, text):
         scores = self._index.get_scores(self._terms(text) or [""])
@@ -92,29 +90,29 @@ class Bm25s:
 
 
 class Fts5:
-    """An OR query without stop words. Chinese sets get the trigram tokeniser."""
+    """An OR query without stop words, with Porter stems. It cannot split CJK, so we do."""
 
-    def __init__(self, documents, chinese=False):
-        self._chinese = chinese
+    def __init__(self, documents):
         self._database = sqlite3.connect(":memory:")
-        tokeniser = "trigram" if chinese else "porter unicode61"
-        self._database.execute(
-            f"create virtual table notes using fts5(text, tokenize='{tokeniser}')"
-        )
-        rows = enumerate(map(_plain, documents))
+        self._database.execute("create virtual table notes using fts5(text, tokenize='porter')")
+        rows = enumerate(_spaced(_plain(document)) for document in documents)
         self._database.executemany("insert into notes(rowid, text) values (?, ?)", rows)
 
     def search(self, text):
-        words = content_words(text)
-        if self._chinese:
-            words = [word[at : at + 3] for word in words for at in range(len(word) - 2)]
-        if not words:
-            return []
+        match = " OR ".join(f'"{word}"' for word in content_words(text)) or '""'
         sql = "select rowid from notes where notes match ? order by rank limit 10"
-        match = " OR ".join(f'"{word}"' for word in words)
         return [row[0] for row in self._database.execute(sql, [match])]
 
 
 def content_words(text):
-    words = re.findall(r"[^\W_]+", re.sub(r"['’]\w+", "", text.lower()))
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]\w+", "", _spaced(text).lower()))
     return [word for word in words if word not in STOP_WORDS]
+
+
+def _spaced(text):
+    return " ".join([re.sub(f"[{CJK}]", " ", text), *_characters_and_pairs(text)])
+
+
+def _characters_and_pairs(text):
+    runs = re.findall(f"[{CJK}]+", text)
+    return [unit for run in runs for unit in [*run, *map("".join, pairwise(run))]]

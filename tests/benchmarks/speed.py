@@ -52,8 +52,9 @@ def seconds(work, *arguments):
 
 def run(command, input=b""):
     done = subprocess.run(command, input=input, capture_output=True)
-    # Status 1 with no error is rg finding nothing, or `check` finding something.
-    assert done.returncode == 0 or b"error:" not in done.stderr, done.stderr
+    # Status 1 is also rg finding nothing, and `check` finding something.
+    may_find = command[0] == "rg" or command[1:] == ["check"]
+    assert done.returncode in (0, may_find) and b"error:" not in done.stderr.lower(), done.stderr
     return done.stdout
 
 
@@ -91,9 +92,9 @@ def first_index():
     }
 
 
-def without_watcher(queries, page):
+def without_watcher(queries, pages):
     times = side_by_side(
-        queries[:ROUNDS], bare=lambda _: run(BARE), short=search, page=lambda _: search(page)
+        queries[:ROUNDS], bare=lambda _: run(BARE), short=search, page=lambda _: search(next(pages))
     )
     return {
         "`search`, no watcher / bare Python": ratio(times["short"], times["bare"]),
@@ -101,7 +102,7 @@ def without_watcher(queries, page):
     }
 
 
-def with_watcher(queries, page):
+def with_watcher(queries, pages):
     pid = json.loads(run([MDMEM, "watch", "start", "--json"]))["pid"]
     numbers = itertools.count()
 
@@ -122,7 +123,7 @@ def with_watcher(queries, page):
             queries[:ROUNDS],
             bare=lambda _: run(BARE),
             short=search,
-            page=lambda _: search(page),
+            page=lambda _: search(next(pages)),
             rg=ripgrep,
         )
         # Other queries, so that no job finds its memories warmed by another.
@@ -180,16 +181,18 @@ def _tantivy(documents):
     writer.wait_merging_threads()
     index.reload()
     searcher = index.searcher()
-    return lambda text: searcher.search(index.parse_query(" ".join(content_words(text))), 10)
+    return lambda text: searcher.search(
+        index.parse_query(" ".join(content_words(text))), 10, count=False
+    )
 
 
-def measure(make_store, size, queries, page):
+def measure(make_store, size, queries, pages):
     os.chdir(tempfile.mkdtemp())
     run(["git", "init", "-q"])
     run([sys.executable, make_store, ".memory", str(size)])
     os.sync()
-    results = first_index() | without_watcher(queries, page)
-    return results | with_watcher(queries, page) | warm_ranking(queries)
+    results = first_index() | without_watcher(queries, pages)
+    return results | with_watcher(queries, pages) | warm_ranking(queries)
 
 
 def main():
@@ -202,9 +205,15 @@ def main():
     asked = [query["text"] for each in sets for query in each.queries()]
     queries = random.Random(0).sample(asked, 500)
     texts = [each["text"] for one in sets for group in one.groups.values() for each in group]
-    page = " ".join(" ".join(random.Random(0).sample(texts, 300)).split()[:2000])
+    samples = (random.Random(seed).sample(texts, 300) for seed in itertools.count())
+    pages = iter(
+        [
+            " ".join(" ".join(each).split()[:2000])
+            for each in itertools.islice(samples, 2 * ROUNDS * len(args.sizes))
+        ]
+    )
 
-    columns = [measure(args.make_store, size, queries, page) for size in args.sizes]
+    columns = [measure(args.make_store, size, queries, pages) for size in args.sizes]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print_table(["Memories", *(f"{size:,}" for size in args.sizes)], rows)
 

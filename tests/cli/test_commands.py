@@ -97,6 +97,13 @@ def test_edit_saves_what_the_editor_wrote(project):
     assert edited["text"] == project.json("show", "m")["text"] == "New."
 
 
+def test_ctrl_c_in_the_editor_does_not_lose_the_edit(project):
+    project.write("m", "Old.")
+    script = "import os; pathlib.Path(sys.argv[1]).write_text('New.'); os.kill(os.getppid(), 2)"
+
+    assert project.json("edit", "m", env=editor(script))["text"] == "New."
+
+
 def test_edit_keeps_both_versions_when_the_file_changed_meanwhile(project, tmp_path):
     path = project.write("m", "Old.")
     script = (

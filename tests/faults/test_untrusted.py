@@ -149,7 +149,7 @@ def test_terminal_escapes_stay_text_in_every_report(project):
     escapes = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\r"
     quoted = json.dumps(f"x{escapes}")
     project.commit()
-    keys = {key: quoted for key in ("tags", "source", "paths", "supersedes", "title", "importance")}
+    keys = dict.fromkeys(("tags", "source", "paths", "supersedes", "title", "importance"), quoted)
     project.write(
         f"m{escapes}", f"zebra{escapes} cart", pinned=True, confidence=0.2, type=quoted, **keys
     )

@@ -74,6 +74,8 @@ def test_a_new_file_is_ordinary_frontmatter():
         ),
         ("tags:\n- a\nx: 1\n", {"tags": []}, "tags: []\nx: 1\n"),
         ("source: |\n  one\n  # two\nx: 1\n", {"source": "me"}, "source: me\nx: 1\n"),
+        ("tags: [a]\n- a bullet\n", {"tags": ["b"]}, "tags: [b]\n- a bullet\n"),
+        ("tags: [a] #why\n", {"tags": ["b"]}, "tags: [b] #why\n"),
         ("pinned: no\nx: 1\npinned: no\n", {"pinned": True}, "x: 1\npinned: true\n"),
     ],
 )

@@ -16,6 +16,7 @@ def test_the_store_is_the_flag_then_the_variable_then_the_nearest_upwards(projec
     assert project.found("cart", cwd=deep) == ["nearest"]
     assert project.found("cart", env=variable) == ["variable"]
     assert project.found("cart", "--dir", tmp_path / "flag", env=variable) == ["flag"]
+    assert project.found("cart", "--dir", project.root) == ["nearest"]
     assert "flag" in project.run("--dir", tmp_path / "flag", "search", "cart").stdout
 
 

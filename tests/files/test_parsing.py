@@ -65,6 +65,14 @@ def test_files_are_read_as_people_type_them(case, newline):
         ("expires: 2026-03-14T09:30:00Z", "expires", "2026-03-14T09:30:00+00:00"),
         ("metadata:\n  type: user", "extra", {"metadata": {"type": "user"}}),
         ("source: agent:claude", "layer", "short"),
+        ("tags: [a, b] #note", "tags", ["a", "b"]),
+        ('tags: ["a] #b"] #note', "tags", ["a] #b"]),
+        ("pinned: true #always", "pinned", True),
+        ("expires: never", "expires", None),
+        ("source: “agent”", "machine_written", True),
+        ("created: “2026-01-02”", "created", "2026-01-02"),
+        ("# a comment\n\ntags: [ci]", "tags", ["ci"]),
+        ("\ntags: [ci]", "tags", ["ci"]),
         ("title: a: b #1", "extra", {"title": "a: b #1"}),
     ],
 )
@@ -82,6 +90,8 @@ def test_the_general_rules_cover_other_spellings(header, key, value):
         ("deep: " + "[" * 30000 + "]" * 30000, "levels deep"),
         ("deep:\n" + "".join(f"{' ' * depth}k:\n" for depth in range(1, 20)), "levels deep"),
         ("keywords: [a, b", "never closed"),
+        ("- a bullet", "not `key: value`"),
+        ("keywords: [a]\n  - b", "not a list"),
         ("just some words", "not `key: value`"),
         ("created: March 2026", "more than one day"),
         ("created: tomorrow", "not a date"),
@@ -115,8 +125,18 @@ def test_an_unclosed_header_does_not_swallow_text_up_to_a_later_rule():
     assert "never closed" in memory.problems[0].message
 
 
-def test_a_heading_between_rules_is_text():
-    assert "# Plan" in parse("---\n# Plan\n---\nShip it.\n").text
+@pytest.mark.parametrize(
+    "note",
+    [
+        "---\n# Plan\n---\nShip it.",
+        "# Decisions\n\n---\n\n## Use Postgres\n\nStatus: Accepted\n\n- Why\n\n---\n\n## Next",
+        "---\n\n## 会话一\n\n目标：修复登录\n\n---\n结尾",
+        "---\n## Monday\n\nBranch: main\n---\nMore.",
+        "---\nGoal: fix login\n- changed the cookie\n---\nMore.",
+    ],
+)
+def test_notes_with_rules_and_labelled_lines_are_all_text(note):
+    assert (parse(note).text, parse(note).problems) == (note, [])
 
 
 def test_an_oversized_header_is_reported_and_its_text_kept():

@@ -45,6 +45,13 @@ def test_a_file_in_another_encoding_is_never_rewritten(project, store):
     assert path.read_bytes() == "部署".encode("gbk")
 
 
+@pytest.mark.parametrize("key", ["text", "scope", "id", "pin"])
+def test_set_refuses_what_is_no_key_and_names_the_way(project, key):
+    project.write("m", "Text.")
+
+    assert "is not a key" in project.run("set", "m", f"{key}=local", status=1).stderr
+
+
 def test_confirm_makes_a_memory_long_confident_and_dated(project):
     project.write("m", "Guess.", source="agent", confidence=0.3)
 

@@ -60,6 +60,15 @@ def test_of_equal_matches_the_better_memory_wins(project, store, better, worse):
     assert found(store, "invoice rounding")[0] == "z"
 
 
+def test_in_a_store_of_look_alikes_the_tail_is_by_id_and_filters_reach_past_it(project, store):
+    for number in range(300):
+        project.write(f"m{number:03}", f"Service svc{number} has a port.", tags=f"t{number // 299}")
+
+    assert found(store, "port of svc250", limit=3) == ["m250", "m000", "m001"]
+    assert found(store, "port of svc250", tags=["t1"]) == ["m299"]
+    assert store.context("which port for svc78 in a.py?").memories[0].id == "m078"
+
+
 def test_priors_do_not_outvote_relevance(project, store):
     project.write(
         "stale",
@@ -97,7 +106,7 @@ def test_the_explanation_reproduces_the_score(project):
     assert hit["repairs"] == {"migartion": "migration"}
 
 
-@pytest.mark.parametrize("key", ["tags", "keywords", "title", "description"])
+@pytest.mark.parametrize("key", ["tags", "keywords", "paths", "title", "description"])
 def test_header_text_is_searched(project, store, key):
     project.write("m", "Run it twice.", **{key: "flakiness"})
 
@@ -113,6 +122,11 @@ def test_header_text_is_searched(project, store, key):
         ("pull request", "Each PR needs a changelog entry."),
         ("PR", "Each pull request needs a changelog entry."),
         ("config", "Configuration is read once."),
+        ("depoly", "Deploying takes five minutes."),
+        ("webhoks", "A webhook is idempotent."),
+        ("oauth", "Sign-in uses OAuth2."),
+        ("3.12", "We run 3.12.1."),
+        ("US", "Sales tax applies in the US."),
         ("to be", "To be or not to be"),
     ],
 )
@@ -135,6 +149,13 @@ def test_a_typo_is_repaired_to_the_commoner_word(project, store):
     project.write("one", "Maps work offline.")
 
     assert {hit.matches[0].found for hit in store.search("ofline")} == {"offline"}
+
+
+def test_a_notes_own_name_counts_but_a_generated_one_does_not(project, store):
+    project.write("release-checklist", "Bump the number, then tag it.")
+    store.add("Jobs use Kafka.", replace=store.add("Jobs use Redis.").id)
+
+    assert (found(store, "checklist"), found(store, "redis")) == (["release-checklist"], [])
 
 
 def test_a_team_extends_the_vocabulary(project, store):

@@ -25,7 +25,7 @@ def test_spellings_of_one_thing_give_the_same_terms(spellings):
     ("text", "expected"),
     [
         ("C++ C# C", ["c++", "c#", "c"]),
-        ("v2.4.1", ["v2.4.1", "2.4.1"]),
+        ("v2.4.1", ["v2.4.1", "2.4.1", "2.4", "2"]),
         ("src/auth.ts", ["src/auth.ts", "src", "auth", "ts"]),
         ("HTTPServer", ["httpserver", "http", "server"]),
         ("缓存在Redis", ["缓", "存", "缓存", "存在", "redi"]),

@@ -44,7 +44,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     keys.add_argument("--keyword", "--keywords", action="append", help="another word to find it by")
     keys.add_argument("--path", "--paths", action="append", help="a file or glob that it is about")
     keys.add_argument(
-        "--pin", action="store_true", default=None, help="open every conversation with it"
+        "--pin",
+        "--pinned",
+        action="store_true",
+        default=None,
+        help="open every conversation with it",
     )
     for key, meaning in _PLAIN_KEYS.items():
         keys.add_argument(f"--{key}", help=meaning)

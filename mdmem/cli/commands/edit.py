@@ -2,6 +2,7 @@ import argparse
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -26,7 +27,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with opened(args.dir) as store:
         memory = store.get(args.id)
-    old = read_bytes(memory.path)
+    try:
+        old = read_bytes(memory.path)
+    except OSError as error:
+        raise MdmemError(
+            f"{memory.path} was not opened: {error.strerror}. Open it yourself."
+        ) from None
     # A copy, so that a change made meanwhile by an agent or by git is not overwritten.
     copy = Path(tempfile.mkdtemp(prefix="mdmem-"), memory.path.name)
     copy.write_bytes(old)
@@ -49,6 +55,8 @@ def run(args: argparse.Namespace) -> None:
 def _run_editor(path: Path) -> None:
     default = "notepad" if os.name == "nt" else "vi"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
+    # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not passed on to it.
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         if os.name == "nt":
             status = subprocess.call(f'{editor} "{path}"', shell=True)
@@ -56,5 +64,7 @@ def _run_editor(path: Path) -> None:
             status = subprocess.call([*shlex.split(editor), path])
     except (OSError, ValueError):
         raise MdmemError(f"The editor {editor!r} did not start. Set $EDITOR to yours.") from None
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)
     if status:
         raise MdmemError(f"The editor exited with status {status}, so nothing was saved.")

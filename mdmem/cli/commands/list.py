@@ -30,6 +30,8 @@ def run(args: argparse.Namespace) -> None:
             live = {memory.address for memory in (store.list() if args.all else memories)}
             rows = [_row(m, states.get(m.address), m.address in live) for m in memories]
             print_table(["id", "type", "state", "text"], rows)
+        elif any(arguments.filters(args).values()):
+            note("No memory passes these filters.")
         else:
             note('No memories to list. Save one with `mdmem add "A fact."`.')
 
