@@ -1,6 +1,6 @@
 """Existing memories that say the same as a text, or something close to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mdmem.files.memory import Memory
@@ -10,12 +10,13 @@ from mdmem.lifecycle import finding
 from mdmem.lifecycle.collection import Collection
 from mdmem.lifecycle.folding import fold
 from mdmem.lifecycle.likeness import compare
+from mdmem.search.index import Index
 from mdmem.search.ranking import Hit
 from mdmem.search.words import tokens
 
 MOST_NEIGHBOURS = 5
 _LONGEST_COMPARED = 4000
-_ANCHORS = 4
+_ANCHORS = 8
 
 
 class Neighbour(NamedTuple):
@@ -30,26 +31,24 @@ class Neighbour(NamedTuple):
 
 def same_fact(collection: Collection, text: str, scope: str) -> Memory | None:
     """The live memory of this scope that says exactly this. A finished todo does not count."""
-    index = collection.catalog.shelves[scope].index
-    # Folding may join or split a word, so a match need share just one of the rarest few.
-    lists = [index.postings.get(token.term) for token in set(tokens(text[:_LONGEST_COMPARED]))]
-    rarest = sorted(filter(None, lists), key=len)[:_ANCHORS]
-    slots = {slot for entries in rarest for slot in entries[::2]} if lists else index.slots.values()
     folded = fold(text)
-    letters = _letters(text)
     same = [
         memory
-        for memory in (index.document(slot).memory for slot in slots)
-        if abs(_letters(memory.text) - letters) <= 6 + letters // 4
-        and fold(memory.text) == folded
-        and collection.is_live(memory)
-        and not memory.is_done_todo
+        for memory in _holding_words_of(folded, collection.catalog.shelves[scope].index)
+        if fold(memory.text) == folded and collection.is_live(memory) and not memory.is_done_todo
     ]
     return min(same, key=lambda memory: memory.id, default=None)
 
 
-def _letters(text: str) -> int:
-    return sum(map(str.isalnum, text))
+def _holding_words_of(folded: str, index: Index) -> Iterator[Memory]:
+    """Every text with this fold holds the fold's words, however it is spaced and punctuated.
+
+    That is not so of the text's own terms: a comma parts a pair of Chinese characters.
+    """
+    words = {token.term for token in tokens(folded) if token.kind in ("word", "character")}
+    rarest = sorted(map(index.postings.get, words), key=len)[:_ANCHORS]
+    slots = set(index.slots.values()).intersection(*(entries[::2] for entries in rarest))
+    return (index.document(slot).memory for slot in slots)
 
 
 def nearby(collection: Collection, memory: Memory) -> list[Hit]:
