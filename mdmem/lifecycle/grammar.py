@@ -18,6 +18,7 @@ _VERBS = terms_of("is must should can may will has have need use")
 _MEANS = terms_of("use prefer choose with via by to as every")
 _PLACES = terms_of("in on at from below")
 _CIRCUMSTANCES = terms_of("for of before after") | CONDITIONS
+_PHRASE_OPENERS = _CIRCUMSTANCES | terms_of("in as with to")
 _ADDITIVE = terms_of("depend need support allow accept include contain")
 _SYMMETRIC = terms_of("and or is")
 _LONGEST_SWAP = 40
@@ -84,8 +85,8 @@ def is_value(units: Units, first: int, last: int) -> bool:
         return len(after) > 1 and _names_a_role(after)
     if before[-1].spelling == "=":
         return True
-    if not _CIRCUMSTANCES.isdisjoint(unit.term for unit in units[first:last]):
-        return False
+    if not _PHRASE_OPENERS.isdisjoint(unit.term for unit in units[first:last]):
+        return False  # "temperature in Celsius" against "pressure in kPa" is two changes
     if _in_circumstance(earlier) or any(unit.term in _VERBS for unit in after[:3]):
         return False
     if _is_one_of_many(earlier):

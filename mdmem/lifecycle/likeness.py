@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
+from mdmem.lifecycle.headings import without_headings
 from mdmem.lifecycle.secrets import find_credentials
 from mdmem.lifecycle.statements import Reading, Statement, read
 from mdmem.lifecycle.verdicts import Verdict, judge
@@ -50,6 +51,9 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
     """The strict levels alone, for a caller that has read both texts already."""
     if a == b:
         return Likeness("duplicate", 1.0, "the same text") if a.strip() else None
+    if bodies := without_headings(a, b):
+        a, b = bodies
+        first, second = read(a), read(b)
     score = overlap(first, second)
     if score < WORTH_JUDGING:
         return None

@@ -112,3 +112,27 @@ def test_unrelated_texts_are_dismissed_without_loading_rapidfuzz():
         "compare_texts('Deploy on Tuesdays', 'Prices are cents'); print('rapidfuzz' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("App › Release: Bump the build number.", "App › Release: Tag the commit.", None),
+        ("Stack › Backend: Python", "Stack › Backend: Postgres", None),
+        ("Release steps: Bump the build number.", "Release steps: Tag the commit.", None),
+        ("后端 › 规范：先写测试。", "后端 › 规范：少用继承。", None),
+        ("Web › Tests: Mock the clock.", "API › Tests: Never mock the clock.", None),
+        ("Web › Tests: Mock the clock.", "Web › Tests: Never mock the clock.", "conflict"),
+        ("Web › Unit tests: Mock the clock.", "Never mock the clock.", "conflict"),
+        ("Web › Unit tests: Mock the clock.", "Mock the clock.", "duplicate"),
+        ("Cache › TTL: 5 minutes", "Cache › TTL: 10 minutes", "conflict"),
+        ("Mail provider: Postmark", "Mail provider: SendGrid", "conflict"),
+    ],
+)
+def test_a_heading_neither_makes_a_clash_nor_hides_one(a, b, expected):
+    for found in (relation(a, b), relation(b, a)):
+        assert (None if found == "similar" else found) == expected
+
+
+def test_another_thing_with_another_value_is_no_conflict():
+    assert relation("Probes report depth in feet", "Probes report speed in knots") == "similar"
