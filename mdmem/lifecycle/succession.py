@@ -78,5 +78,23 @@ def broken_links(memory: Memory, catalog: Catalog) -> list[tuple[str, str, str]]
     return faults
 
 
+def mended(memory: Memory, key: str, catalog: Catalog) -> list[str]:
+    """The ids under this key, with each that leads nowhere dropped, or bridged if it was mid-chain.
+
+    Dropping B from A → B → C would bring A back, though C still replaces it.
+    """
+    their_key = "supersedes" if key == "superseded_by" else "superseded_by"
+    ids = []
+    for reference in getattr(memory, key):
+        if referenced(reference, memory, catalog):
+            ids.append(reference)
+            continue
+        beyond = catalog.having(link_facet(their_key, reference))
+        ids += sorted(
+            other.id for other in beyond if referenced(other.id, memory, catalog) == other != memory
+        )
+    return list(dict.fromkeys(ids))
+
+
 def _all_referenced(references: list[str], holder: Memory, catalog: Catalog) -> list[Memory]:
     return [found for each in references if (found := referenced(each, holder, catalog))]

@@ -42,20 +42,23 @@ class ReviewItem(NamedTuple):
 def review_queue(collection: Collection) -> list[ReviewItem]:
     """The most harmful kinds first."""
     catalog = collection.catalog
-    current = [memory for memory in catalog.memories() if not memory.has_expired(collection.now)]
-    live = [memory for memory in current if collection.is_live(memory)]
+    live = [memory for memory in catalog.memories() if collection.is_live(memory)]
     pairs = clashes.open_clashes(live)
     paired = {memory.address for pair in pairs for memory in pair[:2]}
     files = ProjectFiles(collection.locations)
     items = [_clash(collection, pair) for pair in pairs]
-    for memory in current:
-        items += _broken_links(catalog, memory)
+    items += broken_links(catalog)
     for memory in live:
         items += _stale_paths(catalog, memory, files)
         items += _unattended(collection, memory)
         if memory.address not in paired:
             items += _promotion(collection, memory)
     return sorted(items, key=lambda item: KINDS.index(item.kind))
+
+
+def broken_links(catalog: Catalog) -> list[ReviewItem]:
+    """Also of retired memories: `check` fails on those too, and a broken mark may hide one."""
+    return [item for memory in catalog.memories() for item in _broken_links(catalog, memory)]
 
 
 def _run(catalog: Catalog, verb: str, memory: Memory, *arguments: str) -> str:
@@ -90,18 +93,22 @@ def _clash(collection: Collection, pair: Pair) -> ReviewItem:
 
 
 def _broken_links(catalog: Catalog, memory: Memory) -> Iterator[ReviewItem]:
-    """Also for a retired memory: it may be a broken mark that hides it."""
     for key, code, message in succession.broken_links(memory, catalog):
         if code == "dangling-id":
-            sound = [
-                id for id in getattr(memory, key) if succession.referenced(id, memory, catalog)
-            ]
-            settle = _run(catalog, "set", memory, _setting(key, sound))
-            yield ReviewItem(memory, "broken-link", message, settle)
+            yield _dangling(catalog, memory, key, message)
             continue
         cycle = succession.chain(memory, catalog)
         if memory == max(cycle, key=lambda each: (clashes.standing(each), each.address)):
             yield ReviewItem(memory, "broken-link", message, _unlinking(catalog, *cycle[:2]))
+
+
+def _dangling(catalog: Catalog, memory: Memory, key: str, message: str) -> ReviewItem:
+    ids = succession.mended(memory, key, catalog)
+    settle = _run(catalog, "set", memory, _setting(key, ids))
+    if ids or key == "supersedes" or succession.successors(memory, catalog):
+        return ReviewItem(memory, "broken-link", message, settle)
+    reason = f"{message}. Without the mark, this memory counts as true again"
+    return ReviewItem(memory, "broken-link", reason, settle, None, _run(catalog, "forget", memory))
 
 
 def _unlinking(catalog: Catalog, old: Memory, new: Memory) -> str:

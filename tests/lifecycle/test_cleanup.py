@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support import Project
@@ -79,3 +81,16 @@ def test_the_periods_are_settings(project, january):
     january.add("Unused.", scope="local", layer="short")
 
     assert lapsed(january, "2026-01-07") == ["Unused."]
+
+
+@pytest.mark.parametrize(("choice", "live"), [(0, ["old"]), (1, [])])
+def test_gc_tells_how_to_mend_a_mark_that_it_leaves_dangling(project, choice, live):
+    project.write("old", "Deploy daily.", superseded_by="freeze")
+    project.write("freeze", "Hold releases.", supersedes="old", expires="2020-01-01")
+
+    told = project.run("gc", "--apply").stderr
+    assert "counts as true again" in told
+    project.run(*re.findall(r": mdmem (.+)", told)[choice].split())
+
+    assert project.json("check") == []
+    assert [memory["id"] for memory in project.json("list")] == live

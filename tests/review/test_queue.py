@@ -85,7 +85,7 @@ def test_an_items_command_settles_it(project, store, arrange, kind):
     assert store.review() == []
 
 
-@pytest.mark.parametrize("arrange", [guess, conflict, duplicate, private_convention])
+@pytest.mark.parametrize("arrange", [guess, conflict, duplicate, dangling, private_convention])
 def test_a_false_alarm_can_be_ended_for_review_and_check_alike(project, store, arrange):
     arrange(project, store)
 
@@ -161,3 +161,25 @@ def test_what_is_retired_personal_or_a_summary_is_left_alone(project, store):
         store.add(text, scope="local", type="summary", source="agent")
 
     assert store.review() == []
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_gap_in_a_chain_is_bridged_so_that_the_oldest_stays_retired(store, first):
+    redis = store.add("Jobs are queued in Redis.")
+    kafka = store.add("Work goes through Kafka.", supersedes=redis.id)
+    postgres = store.add("Tasks live in Postgres.", supersedes=kafka.id)
+    store.forget(kafka.id)
+
+    run(store.review()[first].command)
+    run(store.review()[0].command)
+
+    assert (store.review(), store.check()) == ([], [])
+    assert [hit.id for hit in store.search("redis")] == [postgres.id]
+
+
+def test_an_expired_memorys_broken_mark_is_listed_since_check_fails_on_it(project, store):
+    project.write("m", "Freeze.", expires="2020-01-01", supersedes="nowhere")
+
+    run(store.review()[0].command)
+
+    assert store.check() == []

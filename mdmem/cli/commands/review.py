@@ -1,27 +1,14 @@
 import argparse
 
 from mdmem.cli.opening import opened
-from mdmem.cli.terminal import counted, note, print_json, safe_line, styled
-from mdmem.files.memory import Memory
-from mdmem.files.text import one_line
-from mdmem.review.queue import KINDS, ReviewItem
+from mdmem.cli.review_items import item_text
+from mdmem.cli.terminal import counted, note, print_json
+from mdmem.review.queue import KINDS
 
 EXAMPLES = """
 mdmem review
 mdmem review --kind conflict --json
 """
-# What an item's command does, and what its other command does.
-_CHOICES = {
-    "conflict": ("to retire the first", "if both are true"),
-    "duplicate": ("to retire the first", "to keep both"),
-    "broken-link": ("to remove the mark", ""),
-    "stale-path": ("to drop the path", ""),
-    "guess": ("if it is true", "if it is not"),
-    "idle": ("to settle it", ""),
-    "todo": ("once it is done", ""),
-    "promote": ("to share it", "to keep it private"),
-}
-_REVIEW_STATES = {"branch": "only on this branch"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,22 +26,6 @@ def run(args: argparse.Namespace) -> None:
             )
             return
         for item in items:
-            _print_item(item, states)
+            print(item_text(item, states), end="\n\n")
         waiting = counted(len(items), "item needs", "items need")
         note(f"{waiting} a person." if items else "Nothing needs review.")
-
-
-def _print_item(item: ReviewItem, states: dict[str, str]) -> None:
-    print(styled(f"{item.kind}:", "yellow"), safe_line(item.reason))
-    for memory in filter(None, (item.memory, item.other)):
-        _print_memory(memory, states.get(memory.address, memory.scope))
-    for label, command in zip(_CHOICES[item.kind], (item.command, item.dismiss), strict=True):
-        if command:
-            print(styled(f"  {label}:", "dim"), safe_line(command))
-    print()
-
-
-def _print_memory(memory: Memory, state: str) -> None:
-    where = styled(f"({_REVIEW_STATES.get(state, state)})", "dim")
-    print(" ", styled(safe_line(memory.id), "cyan"), where)
-    print("   ", safe_line(one_line(memory.text, 200)))
