@@ -1,6 +1,7 @@
 """Which branch is the default one, and where the current branch left it."""
 
 import os
+import re
 from typing import NamedTuple
 
 from mdmem.review.git import Git, GitError
@@ -56,7 +57,10 @@ def starting_point(git: Git, name: str | None) -> Base:
 
 
 def _named(git: Git, name: str) -> Base | None:
-    """A CI checkout has origin/main, but no main."""
+    """A CI checkout has origin/main, but no main. People also type main...HEAD, as for git."""
+    name = re.sub(r"\.{2,3}(?:HEAD)?$", "", name)
+    if ".." in name:
+        raise GitError(f"{name} is a range. Check out its end, and give only its start as BASE.")
     for spelling in (name, f"origin/{name}"):
         if commit := git.commit(spelling):
             return Base(spelling, commit)

@@ -40,13 +40,15 @@ def endangered(memories: list[Memory], change: CodeChange, project: str) -> list
     named = [mentions.identifiers(text) for text in texts]
     removed = change.removed_for_good(set().union(*named))
     gone = _gone_spellings(change, project)
+    unmarked = list(filter(mentions.is_hard_to_delimit, gone))
     inside = {f.path.removeprefix(project): f for f in change.files if f.path.startswith(project)}
     index = PathIndex(inside)
     found = []
     for memory, text, identifiers in zip(memories, texts, named, strict=True):
         touched = [inside[path] for path in index.matching(memory.paths)]
         if gone:
-            touched += (gone[name] for name in sorted(mentions.files(text) & gone.keys()))
+            touched += (gone[name] for name in mentions.files(text) & gone.keys())
+            touched += (gone[name] for name in unmarked if name in text)
         causes = {*_removals(identifiers, removed), *map(_cause, touched)}
         if causes:
             found.append(Endangered(memory, sorted(causes, key=_gravest_first)))

@@ -23,6 +23,7 @@ _HUMPS = re.compile(r"^[A-Z].*[a-z\d][A-Z]|^[A-Z]{2,}+[a-z]{2}")
 _KINDS = "function|method|class|helper|hook|decorator|fixture|struct|interface|component|macro"
 _CUE_BEFORE = re.compile(rf"(?i:\b(?:{_KINDS}|calls?|calling|invokes?) )$|[^\x00-\x7f] ?$")
 _CUE_AFTER = re.compile(rf" (?:{_KINDS})\b| ?[\u3400-\u9fff]")
+_VERB_AFTER = re.compile(r" (?:is|has|does|must|should|can|cannot|needs)(?:n't)?\b|'s\b")
 _COMMENT = re.compile(
     r'"""[\s\S]*?"""|(?:^[ \t]*+(?:\*|-- |;|<!--)|(?<!\S)(?:#(?!define)|//|/\*)).*', re.MULTILINE
 )
@@ -30,7 +31,8 @@ _DEFINITION = re.compile(
     r"\b(?:def|class|function\*?|fn|fun|func(?: \([^()\n]{0,80}+\))?|struct|enum|interface|trait"
     r"|type|module|define)[ \t]++(\w++)"
     r"|^(?:export )?(?:(?:const|let|var) )?(\w++)[ \t]*+(?::[^=\n]{0,80}+)?=(?!=)"
-    r"|\b(\w++)\([^()\n]{0,200}+\)[ \t]*+\{",
+    r"|\b(\w++)\([^()\n]{0,200}+\)[ \t]*+\{"
+    r'|^([\w-]++):(?!=)|"([\w:-]++)"[ \t]*+:',  # a make target; a script or setting in JSON
     re.ASCII | re.MULTILINE,
 )
 
@@ -63,6 +65,7 @@ def _in_prose(text: str) -> Iterator[tuple[str, int]]:
         if "-" in name.strip("-") and not name.startswith("--"):
             parts = name.split("-")  # as in "getUser-based"
             yield from ((part, ANYWHERE) for part in parts if _CODE_SHAPE.search(part))
+            yield name, DEFINED
         elif _CODE_SHAPE.search(name):
             yield name, ANYWHERE
         elif text.startswith("()", end) or _HUMPS.match(name):
@@ -73,7 +76,9 @@ def _in_prose(text: str) -> Iterator[tuple[str, int]]:
 
 def _is_pointed_at(name: str, before: str, after: str) -> bool:
     """As in "the reconcile function", "use Ledger", "cart.total" and "调用 reconcile"."""
-    is_proper = name[0].isupper() and (name.isupper() or re.search(r"[a-z,] $", before))
+    is_proper = name[0].isupper() and (
+        name.isupper() or re.search(r"[a-z,] $", before) or _VERB_AFTER.match(after)
+    )
     is_member = re.search(r"\w\.$", before) or re.match(r"\(|\.\w", after)
     return bool(is_proper or is_member or _CUE_BEFORE.search(before) or _CUE_AFTER.match(after))
 
@@ -86,6 +91,11 @@ def files(text: str) -> set[str]:
     return {name.removeprefix("./").strip("/") for name in (*shaped, *_CODE_SPAN.findall(text))}
 
 
+def is_hard_to_delimit(path: str) -> bool:
+    """Whether `files` may miss this path: nothing marks its ends in 规则在src/计费.py里."""
+    return bool(_FILE_SHAPE.search(path)) and not _ASCII_PATH.fullmatch(path)
+
+
 def names_in(code: str) -> set[str]:
     return {*_WORD.findall(code), *_DASHED.findall(code)}
 
@@ -94,7 +104,7 @@ def evidence_in(code: str, names: set[str]) -> dict[str, int]:
     """The strongest way in which the code holds each of the names, all of which occur in it."""
     bare = _COMMENT.sub("", code)
     in_code = names_in(bare)
-    defined = {name for groups in _DEFINITION.findall(bare) for name in groups}
+    defined = names_in(" ".join(map(" ".join, _DEFINITION.findall(bare))))
     return {
         name: DEFINED if name in defined else IN_CODE if name in in_code else ANYWHERE
         for name in names

@@ -148,3 +148,15 @@ def test_the_number_of_git_calls_does_not_grow_with_the_change(project, store, m
         return trace.read_text().count("built-in")
 
     assert calls(2) == calls(30)
+
+
+def test_a_range_up_to_head_means_its_start(project, store):
+    project.commit()
+    project.git("switch", "-qc", "feature")
+    project.write("m", "Prices are in cents.")
+    project.commit()
+
+    for base in ("main...HEAD", "main..HEAD", "main..."):
+        assert changes(store, base) == {("added", "m")}
+    with pytest.raises(MdmemError, match="only its start"):
+        store.diff("feature..main")

@@ -60,6 +60,7 @@ def test_names_are_told_from_ordinary_words(shop):
         "reconcile() is slow.",
         "The reconcile function is slow.",
         "Orders start as a Basket.",
+        "Basket is not thread safe.",
         "RETRIES must stay low.",
         "Try it with --dry-run first.",
         "`cart.subtotal` leaves out tax.",
@@ -172,3 +173,27 @@ def test_in_a_monorepo_paths_are_the_projects_own(project):
     project.write_file("shared/money.py", "")
 
     assert set(doubted(api)) == {"ours", "shared"}
+
+
+def test_a_removed_make_target_or_package_script_counts(project):
+    project.write_file("Makefile", "ship-prod: build\n\techo read-only\n")
+    project.write_file("package.json", '{"scripts": {"seed": "node x", "test:e2e": "node y"}}')
+    project.write("target", "Release with make ship-prod.")
+    project.write("script", "Start with `npm run seed`.")
+    project.write("nested", "Nightly, `npm run test:e2e` runs.")
+    project.write("innocent", "The seed data is read-only, says `node main.js`.")
+    project.commit()
+    project.write_file("Makefile", "")
+    project.write_file("package.json", "{}")
+
+    assert set(doubted(project)) == {"target", "script", "nested"}
+
+
+@pytest.mark.parametrize("path", ["src/计费.py", "docs/Fare rules.txt", "app/(shop)/page.tsx"])
+def test_a_file_is_recognised_whatever_its_name_holds(project, path):
+    file = project.write_file(path, "1")
+    project.write("m", f"规则在{path}里。")
+    project.commit()
+    file.unlink()
+
+    assert doubted(project) == {"m": f"{path} is deleted"}
