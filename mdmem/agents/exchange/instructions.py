@@ -35,7 +35,7 @@ def read(source: Source, document: Document) -> Iterator[Note]:
         document.body,
         # There the title names the project, which every memory would repeat.
         skip_title=name.upper().startswith(("CLAUDE.", "AGENTS.", "GEMINI.", "COPILOT-")),
-        by_line=name.endswith(("rules", ".txt")),
+        by_line=name.lower().endswith(("rules", ".txt")),
     )
     if description and not pieces:
         pieces, keys["description"] = [Piece(1, (), description)], None

@@ -32,6 +32,12 @@ def test_an_instruction_file_becomes_team_memories(project):
     assert source.read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["rules.txt", "RULES.TXT"])
+def test_plain_text_gives_a_memory_for_each_line(project, store, name):
+    imported = store.import_notes(project.write_file(name, "Use tabs.\nNever push to main.\n"))
+    assert [memory.text for memory in imported.created] == ["Use tabs.", "Never push to main."]
+
+
 def test_a_dry_run_writes_nothing(project, store):
     imported = store.import_notes(project.write_file("CLAUDE.md", NOTES + NOTES), dry_run=True)
     assert len(imported.created) == len({memory.text for memory in imported.created})
