@@ -25,7 +25,7 @@ def test_the_second_conversation_knows_what_the_first_established(project, host)
     [changed] = project.status().splitlines()
     content = (project.root / changed.removeprefix("?? ")).read_text(encoding="utf-8")
     assert changed.startswith("?? .memory/invoices-numbered-per-tenant-")
-    assert content.lower().endswith("---\n\ninvoices are numbered per tenant.\n")
+    assert content.endswith("---\n\nInvoices are numbered per tenant.\n")
     assert "session" not in content
 
     second = InstalledChat(project, host, session="second")

@@ -1,13 +1,15 @@
 """How a proposal is made and answered, in English and in Chinese."""
 
+from mdmem.agents.capture.chinese.phrases import EVENT
 from mdmem.agents.capture.grammar import Dialogue, Pattern
 
-_RULE = r"(?:rule|convention|policy|standard|default|norm|practice|guideline)"
+_RULE = r"(?:rule|convention|policy|standard|(?<=our )default|norm|practice|guideline)s?"
 _A_RULE = rf"(?:an?|the|our) (?:\w+ ){{0,2}}{_RULE}"
 _FUTURE = (
     r"(?:from (?:now|here) on(?: out)?|(?:going|moving) forward|in (?:the )?future(?: sessions)?"
     r"|for (?:the )?(?:future|next time)(?: sessions)?)"
 )
+_IT = r"(?:that|this|it|these|those|them)"
 _OFFER = (
     r"(?:(?:should|shall|can|may) (?:i|we)|(?:do you |would you )?(?:want|like) (?:me |us )?to"
     r"|how about(?: we| i)?|what about|would it (?:help|be \w+) (?:if we|to)|why don't we"
@@ -28,12 +30,13 @@ ENGLISH = Dialogue(
     ),
     acknowledgement=Pattern(r"^(?:ok(?:ay)?|fine|alright)[.!]*$"),
     adoption=Pattern(
-        rf"\b(?:(?:make|adopt|treat|keep|use) (?:that|this|it) (?:as )?{_A_RULE}|(?:that|this|it)"
-        rf"(?:'s| is|'ll be| will be) {_A_RULE}|adopt (?:that|it|this)"
-        rf"|(?:do|follow|use|with|to) (?:that|this|it)(?: that way| like that)?,? (?:{_FUTURE}"
+        rf"\b(?:(?:make|adopt|treat|keep|use) {_IT} (?:as )?{_A_RULE}|(?:that|this|it)"
+        rf"(?:'s| is|'ll be| will be) {_A_RULE}|adopt {_IT}"
+        rf"|(?:do|follow|use|with|to) {_IT}(?: that way| like that)?,? (?:{_FUTURE}"
         rf"|every time|always|everywhere)|always do (?:that|this|it)|{_FUTURE},? (?:do|follow) "
         r"(?:that|this|it)"
-        r"|(?:remember|save) (?:that|this|it)(?=[,.!]|$| for| as| please)|lock (?:that|it) in"
+        rf"|remember {_IT}(?=[,.!]|$| for| as| please)|lock {_IT} in"
+        rf"|save {_IT} (?:to memory|as a memory|as {_A_RULE}|{_FUTURE})"
         rf"|^\w+,? (?:always|{_FUTURE})[.!]*$)"
     ),
     choice=Pattern(
@@ -42,16 +45,19 @@ ENGLISH = Dialogue(
     ),
     reservation=Pattern(
         r"\?|\b(?:no|nope|nah|not|don'?t|but|except|unless|though|however|instead|only|maybe"
-        r"|later|think about|for now|this time|this once|just (?:this|here|for)|whatever|hold)\b"
+        r"|later|think about|for now|this time|this once|just (?:this|here|for)|whatever|hold"
+        r"|doubt)\b|^\w+,? (?:to |do |just )?(?:#?\d|the (?:first|second|third|last)\b)"
     ),
     suggestion=Pattern(
         r"\b(?:suggest\w*|recommend\w*|propos\w+|(?:we|you|i) (?:could|should|can)|i'd|i would"
         rf"|let's|it (?:would|might) be|{_OFFER})\b"
     ),
     rule_talk=Pattern(
-        rf"\b(?:(?:as|it|that|this|be|adopt|set|propose|suggest) {_A_RULE}|{_RULE}:|remember"
-        rf"|(?:save|note|record) (?:that|this)\?|(?:to|as a) (?:\w+ )?memory\b|{_FUTURE}"
-        r"|standardi[sz]e)"
+        rf"\b(?:(?:as|it|that|this|be|adopt|set|propose|suggest) {_A_RULE}|{_RULE}:"
+        rf"|(?:i|me to|i'll|i can|i will) remember|(?:save|note|record) (?:that|this)\?"
+        r"|(?:save|add|commit|record)\b.* (?:to|as a) (?:\w+ )?memory\b|standardi[sz]e)"
+        # What could be done in the future is an idea, and no rule.
+        rf"|^(?!.*\b(?:could|might|may|can)\b.*\bfuture|.*\bfuture\b.*\b(?:could|might|may)\b).*{_FUTURE}"
     ),
     generality=Pattern(
         r"\b(?:always|never|whenever|every ?time|(?:every|all|any|each) (?:new|future))\b"
@@ -64,10 +70,19 @@ ENGLISH = Dialogue(
         r"\b(?:either|alternatively|options|which)\b.*\?|\b(?:either|alternatively)\b"
         r"|, or\b(?! not)|\bor (?:should|would|do|shall)\b"
     ),
+    rule_list=Pattern(
+        r"^(?!.*\b(?:options|alternatives|ways|one of|steps)\b)"
+        rf".*\b(?:(?:propos|suggest|recommend|adopt|agree)\w* (?:\w+ ){{0,3}}{_RULE}\b"
+        rf"|{_RULE} (?:i|we) (?:could|(?:'d |would )?(?:propose|suggest|recommend))"
+        rf"|(?:make|treat|keep|adopt) (?:these|those|them) (?:as )?(?:\w+ ){{0,2}}{_RULE}\b"
+        rf"|(?:i|me to) remember (?:these|those|them|the following)"
+        rf"|(?:suggest|propose|recommend)\w*.* {_FUTURE}|{_FUTURE}.* (?:suggest|propose|recommend))"
+    ),
     framing=Pattern(
         rf"^(?:(?:so|also|then|maybe|perhaps|if you (?:like|want|agree)|{_FUTURE}|to (?:avoid"
         r"|prevent|keep|stop) [^,]+(?=,)),? )*"
-        r"(?:(?:(?:my|one|a)(?: \w+)? )?(?:proposal|suggestion|recommendation|option|idea"
+        r"(?:(?:one|a) (?:\w+ )?(?:way|fix)\b[^:]{0,40}: "
+        r"|(?:(?:my|one|a)(?: \w+)? )?(?:proposal|suggestion|recommendation|option|idea"
         r"|(?:proposed "
         rf"|suggested )?{_RULE})(?::| is(?: that| to)?| would be(?: to)?) "
         rf"|(?:i(?:'d| would)? )?(?:suggest|recommend|propose)(?: that)?(?: we| you)?:? |{_OFFER} "
@@ -76,7 +91,7 @@ ENGLISH = Dialogue(
         r"(?:(?:(?:mak(?:e|ing) (?:it|this|that)|adopt(?:ing)?|set|add|establish|have"
         rf"|agree on) )?{_A_RULE}(?: that| to| of| where|:)|(?:remember|note)"
         r"(?: for \w+(?: sessions)?)?(?: that| to|:)?(?! (?:that|this|it)\W*$)(?! (?:this|it)\b)"
-        r"|agree (?:that|to))?\s?"
+        r"|(?:save|add) (?:this|that) to (?:\w+ )?memory:|agree (?:that|to))?\s?"
         rf"|,? {_FUTURE}|(?:[,;—]| -) ?(?:ok(?:ay)?|agreed?|sound good|right|{_OFFER} .*)\?$"
         rf"|,? as {_A_RULE}(?=\W*$)"
     ),
@@ -98,19 +113,27 @@ CHINESE = Dialogue(
     choice=Pattern(r"就(?:这么|这样|按这个|按你说的)(?:定|来)|就定这个|就用这个"),
     reservation=Pattern(
         r"[？?]|不[用要行必好了对过]|没必要|但|算了|再说|再想|想想|考虑|这次|暂时|先不|除了|除非"
-        r"|别|只|吗"
+        r"|别|只|吗|第[一二三\d]|前[两三]"
     ),
     suggestion=Pattern(r"建议|提议|推荐|要不要?|不如|可以|最好|是否|需要我|要我|怎么样|如何"),
-    rule_talk=Pattern(rf"(?:[定立作当成为个条]|团队|项目){_NORM}|约定|以后|今后|往后|记住|记下"),
+    rule_talk=Pattern(
+        rf"(?:[定立作当成为个条]|团队|项目){_NORM}|约定|今后|往后|(?:我|要不要|帮你)(?:把.+)?记[住下]"
+        # After an event, 以后 means "afterwards".
+        rf"|^(?!.*(?:{EVENT})以后).*以后(?!可以考虑|可能|再|有空|如果|也许)"
+    ),
     generality=Pattern(
         r"(?:所有|每个|任何).*(?:必须|都要|都[加用写带放走]|不得)|一律|统一|每次|凡是|永远|都必须"
     ),
     errand=Pattern(r"(?:要不?要?我|我可以|我来|我先|我把|帮你)(?!们|每次)"),
     alternatives=Pattern(r"还是.*[？?]|也可以|或者|两[种个]方案|哪[种个]"),
+    rule_list=Pattern(
+        r"^(?!.*(?:方案|选[择项]|[两三几]种|步骤))"
+        rf".*(?:(?:建议|提议|要不要|可以|是否).*(?:[定立条个为]{_NORM}|[下些]{_NORM}|约定|以后都|记住))"
+    ),
     framing=Pattern(
         r"^(?:为了?[^，,]+[，,])?(?:那么?|另外)?(?:我们|我的?|咱们)?(?:(?:建议|提议|推荐)是?"
         r"|要不要?|不如|可以|最好|是否需?要?|需要|要(?=我))?(?:我们|咱们|我)?[：:，,]?"
-        rf"(?:(?:[定立加]一?[个条下]|定为|定成).{{0,2}}{_NORM}|约定|记住|记下来?)?[：:，,]?\s?"
+        rf"(?:(?:[定立加]一?[个条下]|定为|定成).{{0,2}}{_NORM}|约定(?:一下)?|记住|记下来?)?[：:，,]?\s?"
         r"(?:以后|今后|往后)?(?:都(?=[先用要]))?"
         rf"(?:把(?=.+[作定][为成].{{0,4}}{_NORM}))?|[作定][为成].{{0,4}}{_NORM}(?=吗?\W*$)"
         r"|[，,]?(?:你?(?:觉得|看))?(?:怎么样|如何|可以吗|好吗|行吗|好不好|同意吗|吗)[？?]?$"

@@ -50,11 +50,13 @@ class Grammar(NamedTuple):
     question: Pattern
     hedge: Pattern
     temporary: Pattern
+    situation: Pattern  # how things stand this minute, which "remember," often reminds of
     reported: Pattern  # before the trigger: someone else's words, or a supposition
     retraction: Pattern
     errand: Pattern  # a one-off order, which the rest of its sentence qualifies
     fault: Pattern
     task: Pattern  # an order to make something, which the next sentences then specify
+    detail: Pattern  # of what was just ordered, and of nothing else
     # Wording a fact.
     padding: Pattern
     next_request: Pattern  # where a fact ends and the work at hand resumes
@@ -81,6 +83,7 @@ class Dialogue(NamedTuple):
     generality: Pattern
     errand: Pattern  # an offer to do something once, however many things it touches
     alternatives: Pattern
+    rule_list: Pattern  # offers a list as rules; most lists are plans, options or reports
     framing: Pattern  # the words around a proposal's content
 
 

@@ -1,5 +1,7 @@
 """What a user agrees to when they answer the assistant's proposal."""
 
+from itertools import takewhile
+
 from mdmem.agents.capture import dialogue, prose
 from mdmem.agents.capture.english.verbs import plain_form
 from mdmem.agents.capture.grammar import Pattern, has_chinese
@@ -8,8 +10,10 @@ from mdmem.agents.capture.wording import says_something, trimmed
 _LONGEST_ANSWER = 120  # of its first sentence
 _CLOSING = 3000  # a reply answers the end of the assistant's message
 _SENTENCES_IN_REACH = 3
+_LONGEST_LIST = 10
 _POINTS_BACK = Pattern(
-    r"^(?:[\w']+ ){0,2}(?:that|this|it)\b(?! (?:repo|project|codebase))|^(?:does|do|is|are|what"
+    r"^(?:[\w']+ ){0,2}(?:that|this|it|these|those|them)\b(?! (?:repo|project|codebase))"
+    r"|^(?:does|do|is|are|what"
     r"|would|any objections?|sound|agree|let me|thoughts)\b"
     r"|^(?:把|将)?(?:这|它|此)(?!个?(?:项目|仓库))|^你|^(?:作为|定为|定成|写进)"
 )
@@ -21,18 +25,28 @@ def may_be_assent(reply: str) -> bool:
     return any(cue in opening for cue in cues.split("|"))
 
 
-def agreed(message: str, reply: str) -> tuple[str, str] | None:
-    """The kind and content of what the reply accepts, if it accepts something lasting."""
+def agreed(message: str, reply: str) -> list[tuple[str, str]]:
+    """The kind and content of each lasting thing that the reply accepts."""
     answer = _answer(reply)
     if not answer or _shows("reservation", answer):
-        return None
-    adopts, chooses = _shows("adoption", answer), _shows("choice", answer)
-    assents = _shows("assent", answer)
-    if not (adopts or chooses or assents or _shows("acknowledgement", answer)):
-        return None
-    closing = _closing(message)
+        return []
+    signs = ("adoption", "choice", "assent", "acknowledgement")
+    if not any(_shows(sign, answer) for sign in signs):
+        return []
+    above, items, after = _last_list(message)
+    if len(after) < _SENTENCES_IN_REACH and _accepts_list(above[-1:], items, after, answer):
+        contents = (trimmed(item) for item in items if not _is_question(item))
+        return [("confirmed", content) for content in contents if says_something(content)]
+    # A single bullet is the sentence that its introduction leads to.
+    closing = [*above, *(items if len(items) == 1 else []), *after][-_SENTENCES_IN_REACH:]
     if not closing or any(_shows("alternatives", sentence) for sentence in closing[-2:]):
-        return None
+        return []
+    agreement = _agreed_sentence(closing, answer)
+    return [agreement] if agreement else []
+
+
+def _agreed_sentence(closing: list[str], answer: str) -> tuple[str, str] | None:
+    adopts, chooses = _shows("adoption", answer), _shows("choice", answer)
     asks_for_rule = _is_question(closing[-1]) and _is_lasting(closing[-1])
     proposal = _proposal(closing, any_statement=adopts or asks_for_rule)
     if proposal is None:
@@ -42,9 +56,34 @@ def agreed(message: str, reply: str) -> tuple[str, str] | None:
         return "confirmed", content
     # A bare yes answers the last thing said, and nothing before it.
     is_last = proposal == closing[-1] or not says_something(_content(closing[-1]))
-    if _is_lasting(proposal) and (chooses or (assents and is_last)):
+    if _is_lasting(proposal) and (chooses or (_shows("assent", answer) and is_last)):
         return "confirmed", content
     return ("decision", content) if chooses else None
+
+
+def _accepts_list(lead: list[str], items: list[str], after: list[str], answer: str) -> bool:
+    """Whether the list is a proposal of rules, and the answer is to it."""
+    if not 0 < len(items) <= _LONGEST_LIST or _proposal(after, any_statement=False):
+        return False
+    if any(_shows("alternatives", sentence) for sentence in after):
+        return False
+    is_named = any(_shows("rule_list", sentence) for sentence in (*lead, *after))
+    if _shows("adoption", answer):
+        return is_named or any(_shows("suggestion", s) and s.endswith((":", "：")) for s in lead)
+    return is_named and (_shows("assent", answer) or _shows("choice", answer))
+
+
+def _last_list(message: str) -> tuple[list[str], list[str], list[str]]:
+    """The sentences on the line above it, its items, and the sentences after it."""
+    backwards = [line for line in prose.lines(message) if line.text][::-1]
+    after = list(takewhile(lambda line: not line.is_item, backwards))
+    items = list(takewhile(lambda line: line.is_item, backwards[len(after) :]))
+    above = backwards[len(after) + len(items) :]
+    return (
+        above[0].sentences() if above else [],
+        [line.text for line in reversed(items)],
+        [sentence for line in reversed(after) for sentence in line.sentences()],
+    )
 
 
 def after_answer(reply: str) -> str:
@@ -65,10 +104,6 @@ def _answer(reply: str) -> str:
 
 def _sentences(text: str) -> list[str]:
     return [sentence for line in prose.lines(text) for sentence in line.sentences()]
-
-
-def _closing(message: str) -> list[str]:
-    return _sentences(message)[-_SENTENCES_IN_REACH:]
 
 
 def _proposal(closing: list[str], *, any_statement: bool) -> str | None:

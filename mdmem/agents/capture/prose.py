@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mdmem.agents.capture.grammar import Pattern
+from mdmem.agents.capture.pastes import without_pastes
 from mdmem.agents.capture.prompts import without_spans
 
 LONGEST_LINE = 4000  # nobody types more without a line break
@@ -31,31 +32,7 @@ _NOT_PROSE = Pattern(
     r"|(?:警告|错误|提示)[:：]|[\w.]{1,60} ?[+:]?= |- \(\w+[^)]{0,40}\) )"
     r"|[{}]\s?$|\);$|\s(?://|/\*)\s|\[(?:\w+:)?[^\s\[\]]{1,120}-\w{4}\]$"
 )
-_INTRODUCES_PASTE = Pattern(
-    r"\b(?:says?|said|wrote|writes|reads|sent|posted|translate|proofread|rewrite|reword"
-    r"|summari[sz]e"
-    r"|paste[d]?|cop(?:y|ied)|outputs?|prints?|printed|logs?|e-?mail|message|article|blog|readme"
-    r"|docs?"
-    r"|comment|ticket|prompt|text|transcript|excerpt|snippet|draft|example|sample|contents?|guide"
-    r"|here(?:'s| is| are)|look at|review|found this|got this|explain|\w\.(?:md|txt))\b"
-    r"|翻译|润色|总结|原文|写着|写道|写的|说|日志|输出|报错|邮件|文档|文案|文章|内容|这段|提示词"
-    r"|消息|示例"
-)
-_PRESENTS = Pattern(
-    r"^(?:here(?:'s| is| are)|below is|this is (?:our|the|from)|pasting|from the)\b[^,]*$"
-    r"|^(?:下面|以下|这)是[^，]*$"
-)
-_SPEAKER = Pattern(
-    r"^(?!remember|note|rule|decision|todo|also|important|convention|记|决定|待办|约定|注意|另外)"
-    r"(?:(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?)|[\u4e00-\u9fff]{2,3})"
-    r"(?: \(?\d\d?:\d\d[ APM]*\)?)?[:：] ?\S"
-)
 _MENTIONS = Pattern(r"^(?:@\S+ +)+")
-_ASKS_TO_KEEP = Pattern(r"remember|in mind|from now on|going forward|记住|记一下|记下|以后")
-_ASKS_ABOUT_TEXT = Pattern(
-    r"^(?:please |can you |请|帮我|把){0,2}(?:translate|proofread|rephrase|reword|翻译|润色)"
-    r"|\b(?:the above|text above)\b|(?:上面|以上)(?:这段|的?内容|的?文字)"
-)
 _SENTENCE_END = Pattern(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<![ :]\d\.)\s+|(?<=[。！？])"
     r"|(?<=[!?])(?=[\u4e00-\u9fff])"
@@ -67,7 +44,7 @@ class Line:
     """A line of prose, with its quotations hidden."""
 
     def __init__(self, text: str) -> None:
-        self.is_item = bool(_BULLET.search(text))
+        self.is_item = bool(_BULLET.search(text)) and not text.lstrip().startswith("#")
         hidden = re.sub(_QUOTED, _hidden, _MENTIONS.removed_from(_BULLET.removed_from(text)))
         plain = hidden.translate(_FULL_WIDTH).replace("’", "'").replace("**", "")
         self.text = " ".join(plain.split())
@@ -93,10 +70,8 @@ def is_prose(line: str) -> bool:
 
 
 def own_lines(prompt: str) -> Iterator[Line]:
-    """The lines of a prompt, less any that it introduces as someone else's text."""
-    if _ASKS_ABOUT_TEXT.search(prompt[:100]) or _ASKS_ABOUT_TEXT.search(prompt[-100:]):
-        return
-    yield from lines(_without_pastes(prompt))
+    """The lines of a prompt, less any that show signs of being someone else's text."""
+    return lines(without_pastes(prompt))
 
 
 def revealed(text: str) -> str:
@@ -115,24 +90,6 @@ def unquoted(text: str) -> str:
 
 def _hidden(quotation: re.Match[str]) -> str:
     return "".join(chr(ord(c) + _HIDDEN) if ord(c) < 0xD800 else c for c in quotation[0])
-
-
-def _without_pastes(prompt: str) -> str:
-    """Nothing shows where an unfenced paste ends, so it is taken to run to the end."""
-    rows = prompt.splitlines()
-    if len(speeches := [number for number, row in enumerate(rows) if _SPEAKER.search(row)]) > 1:
-        rows = rows[: speeches[0]]
-    for number, row in enumerate(rows):
-        if _introduces_paste(row.rstrip()[-200:]):
-            following = next((row for row in rows[number + 1 : number + 4] if row.strip()), "")
-            if not following.lstrip().startswith(("```", "~~~", ">")):
-                return "\n".join(rows[: number + 1])
-    return "\n".join(rows)
-
-
-def _introduces_paste(row: str) -> bool:
-    pattern = _INTRODUCES_PASTE if row.endswith((":", "：")) else _PRESENTS
-    return bool(pattern.search(row)) and not _ASKS_TO_KEEP.search(row)
 
 
 def outside_blocks(text: str) -> Iterator[str]:

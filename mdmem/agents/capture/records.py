@@ -174,4 +174,4 @@ def _string(record: Record, key: str) -> str:
 
 def _encodable(text: str) -> str:
     """Hosts written in JavaScript can cut an emoji in half, which no file could then hold."""
-    return text.encode(errors="replace").decode()
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -39,9 +39,8 @@ def _established(prompt: str, answered: str) -> Iterator[Statement]:
     if len(prompt) > LONGEST_PROMPT:
         return
     may_agree = answered and proposals.may_be_assent(prompt)
-    agreement = proposals.agreed(answered, prompt) if may_agree else None
-    if agreement:
-        yield agreement
+    if may_agree and (agreements := proposals.agreed(answered, prompt)):
+        yield from agreements
         prompt = proposals.after_answer(prompt)
     if may_state_something(prompt):
         yield from statements(prompt)

@@ -58,9 +58,11 @@ def note_findings(
         credentials = find_credentials(finding.text)
         # Not even a hash of a credential is kept: a short password could be guessed from it.
         mark = f"refused {len(finding.text)}" if credentials else facts.fingerprint(finding)
-        if mark in state.handled or (is_replay and was_captured(conversation.locations, mark)):
+        is_old = mark in state.handled or was_captured(conversation.locations, mark)
+        if (is_replay and is_old) or mark in map(facts.fingerprint, state.pending.values()):
             continue
-        state.handled.append(mark)
+        if mark not in state.handled:
+            state.handled.append(mark)
         if credentials:
             refused.append(Captured("refused", None, reason=f"it holds {credentials[0].kind}"))
         else:

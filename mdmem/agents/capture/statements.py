@@ -11,7 +11,11 @@ from mdmem.agents.capture.wording import grammars, says_something, shows, single
 Statement = tuple[str, str]  # a kind of finding, and the fact
 
 _LONGEST_LIST = 30
+_LONGEST_TYPED = 2000  # more prose than this was probably pasted
+_OWN_LINES = 2  # at each end of it
 _POINTS_AHEAD = Pattern(r"following|thing|[以如]下|下面|一件事")
+_MOVES_ON = Pattern(r"^(?:then|now|next)\b|^(?:然后|现在|接下来)")
+_COLON = Pattern("[:：]")
 
 
 def may_state_something(text: str) -> bool:
@@ -21,12 +25,15 @@ def may_state_something(text: str) -> bool:
 
 def statements(prompt: str) -> Iterator[Statement]:
     lines = list(prose.own_lines(prompt))
+    middle = _pasted_middle(lines)
     in_task, previous, listed_until = False, "", 0
     for number, line in enumerate(lines):
-        sentences = line.sentences() if number >= listed_until else []
+        sentences = line.sentences() if number >= listed_until and number not in middle else []
         kind = ""
         for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
             found = _matched(sentence, in_task=in_task)
+            if found and (in_task or shows("errand", previous)) and _specifies(found):
+                found = None
             if found is None or (following and shows("retraction", following)):
                 facts = [sentence] if kind == "request" and _adds_to_request(sentence) else []
             elif found[1]:
@@ -40,6 +47,20 @@ def statements(prompt: str) -> Iterator[Statement]:
             yield from ((kind, fact) for text in facts for fact in _standing_alone(text, previous))
             in_task = in_task or (not facts and shows("task", sentence))
             previous = sentence
+
+
+def _pasted_middle(lines: list[prose.Line]) -> range:
+    """Around a long text, a person's own words come first or last."""
+    written = [number for number, line in enumerate(lines) if line.text]
+    if len(written) <= 2 * _OWN_LINES or sum(len(line.text) for line in lines) <= _LONGEST_TYPED:
+        return range(0)
+    return range(written[_OWN_LINES], written[-_OWN_LINES])
+
+
+def _specifies(found: Statement) -> bool:
+    """After an order, "Remember: return None" is a detail of that order."""
+    kind, fact = found
+    return kind == "request" and shows("detail", fact)
 
 
 def _matched(sentence: str, *, in_task: bool) -> Statement | None:
@@ -85,6 +106,8 @@ def _is_meant(rule: Rule, match: re.Match[str], *, in_task: bool) -> bool:
         return False
     if not match.groups():
         return _is_assertion(before) and not shows("question", sentence)
+    if rule.kind == "request" and shows("situation", claim) and not _COLON.search(claim):
+        return False
     asked = whole if shows("next_request", match[0]) else sentence
     if shows("question", asked) or shows("hedge", whole) or shows("reported", before):
         return False
@@ -95,7 +118,7 @@ def _pointed_at(sentence: str, previous: str, following: str) -> list[str]:
     """What a bare "Remember that." refers to: as a rule, the sentence before it."""
     ahead = following and (not previous or _POINTS_AHEAD.search(sentence))
     fact = following if ahead else previous
-    return [_untriggered(fact)] if _is_assertion(fact) else []
+    return [_untriggered(fact)] if _is_assertion(fact) and not _MOVES_ON.search(fact) else []
 
 
 def _untriggered(words: str) -> str:

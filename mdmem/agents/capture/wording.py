@@ -1,8 +1,10 @@
 """Wording a fact so that it stands alone, and telling its type."""
 
+import re
+
 from mdmem.agents.capture.chinese import signs as chinese
 from mdmem.agents.capture.english import signs as english
-from mdmem.agents.capture.english.verbs import VERBS
+from mdmem.agents.capture.english.tools import is_tool
 from mdmem.agents.capture.grammar import Grammar, Pattern, has_chinese
 from mdmem.agents.capture.prose import revealed
 
@@ -14,11 +16,7 @@ _FACT_BREAK = Pattern(
 _CONTINUATION = Pattern(
     r"^(?:that|this|otherwise|so|but|not|use|instead|or)\b|^(?:否则|不然|但|因为|它|这样|所以)"
 )
-_COMMON_OPENERS = frozenset(
-    {"the", "a", "an", "we", "i", "our", "my", "all", "every", "any", "no", "always", "never"}
-    | {"don't", "when", "whenever", "in", "for", "after", "before", "if", "let's", "we're"}
-    | {"we've", "we'll", "only", "you", "i'm", "i've"}
-)
+_PLAIN_WORD = r"[a-zà-ÿ]+(?:'[a-z]+)?[,:]? (?!-)"
 
 
 def grammars(text: str) -> tuple[Grammar, ...]:
@@ -55,11 +53,12 @@ def says_something(fact: str) -> bool:
 
 
 def as_sentence(fact: str) -> str:
-    """Only plain words get a capital: `pnpm` and `iOS` must keep their spelling."""
-    first = fact.partition(" ")[0]
-    if first in _COMMON_OPENERS or first in VERBS:
+    """Only plain words get a capital: `pnpm`, `iOS` and `api.ts` must keep their spelling."""
+    if has_chinese(fact):
+        return revealed(fact) + "。"
+    if (first := re.match(_PLAIN_WORD, fact)) and not is_tool(first[0].rstrip(",: ")):
         fact = fact[0].upper() + fact[1:]
-    return revealed(fact) + ("。" if has_chinese(fact) else ".")
+    return revealed(fact) + "."
 
 
 def is_personal(kind: str, fact: str) -> bool:

@@ -32,7 +32,8 @@ def is_right(case, found):
     return layers == {case["expect"]} and all(word.lower() in text for word in case["contains"])
 
 
-@pytest.mark.parametrize("name", ["capture.jsonl", "capture-more.jsonl"])
+# capture-unseen-2.jsonl is left out, so that nobody tunes the rules to it.
+@pytest.mark.parametrize("name", ["capture.jsonl", "capture-more.jsonl", "capture-unseen-1.jsonl"])
 def test_precision_and_recall_on_model_labelled_conversations(name):
     cases = [json.loads(line) for line in (DATA / name).read_text("utf-8").splitlines()]
     results = [(case, findings([Turn(**turn) for turn in case["turns"]])) for case in cases]
@@ -64,6 +65,107 @@ def test_a_finding_loses_its_trigger_and_gains_a_type(prompt, text, kind, memory
 def test_a_confirmed_question_becomes_a_statement():
     [finding] = said("yes", after="Should we make it a rule that every job has a timeout?")
     assert (finding.text, finding.kind) == ("Every job has a timeout.", "confirmed")
+
+
+@pytest.mark.parametrize(
+    ("fact", "opening"),
+    [("invoices are per tenant", "Invoices"), ("your branch is short-lived", "Your")]
+    + [(f"{name} is pinned", name) for name in ("uv", "pnpm", "kubectl", "pytest", "iOS", "a.ts")],
+)
+def test_a_fact_opens_with_a_capital_unless_a_tool_or_identifier_opens_it(fact, opening):
+    assert texts(f"Remember: {fact}")[0].split()[0] == opening
+
+
+RULES = "\n1. Keys end in _id.\n2. Tables are plural.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("message", "answer", "expected"),
+    [
+        (f"I propose these conventions:{RULES}Shall we adopt them?", "yes", None),
+        (f"I would suggest:{RULES}", "Good, do that from now on.", None),
+        (f"I propose these conventions:{RULES}OK?", "yes, 1 and 3", []),
+        (f"Two options going forward:{RULES}OK?", "yes", []),
+        (f"These break the convention:{RULES}Shall I fix them?", "yes", []),
+        (f"Done:{RULES}Want me to commit?", "yes, always do that", []),
+        (f"I suggest we always lint. Why:{RULES}", "yes, make that a rule", ["Always lint."]),
+        (f"I changed:{RULES}Should we always lint?", "yes", ["Always lint."]),
+        (
+            "建议定几条规范：\n1. 表名用复数\n2. 金额用分\n可以吗？",
+            "可以",
+            ["表名用复数。", "金额用分。"],
+        ),
+    ],
+)
+def test_a_list_is_confirmed_whole_and_only_if_offered_as_rules(message, answer, expected):
+    whole = ["Keys end in _id.", "Tables are plural."]
+    assert texts(answer, after=message) == (whole if expected is None else expected)
+
+
+@pytest.mark.parametrize(
+    ("message", "answer"),
+    [
+        ("Should the form remember the last value?", "yes"),
+        ("The timeout is 30s. Should I make that the default?", "yes"),
+        ("We could add caching in the future.", "agreed"),
+        ("Here is the draft of the email.", "looks good, save it"),
+        ("Should I load the whole file to memory?", "yes"),
+        ("I suggest we always pin versions.", "yeah, I doubt that helps"),
+        ("以后可以考虑加个缓存。", "好的"),
+        ("重启以后还报错吗？", "是的"),
+        ("需要我加一个记住密码的功能吗？", "好的"),
+    ],
+)
+def test_a_yes_to_what_is_no_rule_confirms_nothing(message, answer):
+    assert said(answer, after=message) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Remember, the tests are still failing",
+        "Remember we are on the feature branch",
+        "Remember: don't commit yet",
+        "Write a function to parse dates. Remember: return None on bad input.",
+        "The lookup table is small. Put it in memory.",
+        "记住，现在测试还是挂的",
+        "帮我写个排序函数。记住，不要用内置方法。",
+        "查一下耗时，记一下，然后再优化",
+    ],
+)
+def test_a_reminder_about_the_work_at_hand_is_no_request(prompt):
+    assert said(prompt) == []
+
+
+def test_a_lasting_fact_is_kept_beside_an_order_or_a_paste():
+    fact = "Hot reload is not working on Windows."
+    for prompt in ("Fix the build. {}", "{}\nreview this", "Can you review this?\nAlso, {}"):
+        assert texts(prompt.format(f"Remember: {fact}")) == [fact]
+    assert texts(f"{ARTICLE}Remember: {fact}") == [fact]
+
+
+ARTICLE = "The harbour was quiet that morning, and the boats lay still.\n" * 20
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "the client wrote back\n\n{}",
+        "saw this on reddit\n{}",
+        "from slack:\n{}",
+        "fix the typos\n\n{}",
+        "what do you make of this?\n\n{}",
+        "Hi all,\n\n{}\n\nBest,\nRaj",
+        "Big news.\n{}\n\nthoughts on this?",
+        "# Contributing\n\n{}\n\n## Style",
+        "客户发来的\n{}",
+        ARTICLE + "{}\n" + ARTICLE,
+    ],
+    ids=lambda around: around[:20],
+)
+def test_pasted_text_is_not_the_users_word(around):
+    for words in ("Remember that invoices are due on the 5th.", "以后所有订单都必须走审批。"):
+        assert said(words) and not said(around.format(words))
 
 
 def test_a_yes_confirms_only_what_was_said_just_before():

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.agents.hooks.chat import files_of
+from tests.agents.hooks.chat import Chat, files_of
 
 PROPOSAL = "Shall we make it a rule that every migration has a down step?"
 
@@ -66,6 +66,25 @@ def test_twice_is_the_same_as_once_even_from_a_copy(project, store, transcript):
     for name in ("chat.jsonl", "copy.jsonl"):
         assert {c.action for c in store.capture(transcript(*turns, name=name))} == {"unchanged"}
     assert files_of(project) == before
+
+
+def test_a_forgotten_rule_returns_when_said_again_but_not_from_the_transcript(project, store):
+    chat, prompt = Chat(project), "Remember: invoices are numbered per tenant."
+    chat.say(prompt)
+    store.forget(store.list()[0].id)
+    chat.reply("Noted.")
+    store.capture(chat.transcript)
+    assert store.list() == []
+
+    assert "Saved for the team" in chat.say(prompt).message
+    chat.reply("Noted again.")
+    assert "Already known" in chat.say(prompt).message
+    assert [memory.text for memory in store.list()] == ["Invoices are numbered per tenant."]
+
+
+def test_a_nul_in_a_transcript_costs_nothing(store, transcript):
+    [captured] = store.capture(transcript("Remember: invoices are\0 numbered per tenant."))
+    assert captured.memory.text == "Invoices are numbered per tenant."
 
 
 def test_a_passing_remark_never_changes_a_team_file(project, store, transcript):

@@ -11,7 +11,8 @@ RULES = (
             rf"{START}(?:(?:the |our |my |team )?(?:(?:final )?decision|final (?:call|verdict))"
             rf"(?: made)?(?: (?:from|of|after|at) [\w' ]{{1,40}}?)?"
             r"(?:\s?[:：—]| - | (?:is|was)(?: that| to|:))|(?:it(?:'s| is| was| has been"
-            r"|'s been) )(?:decided|settled|agreed)(?: that|[:,])|(?:decided|settled|agreed):)\s?"
+            r"|'s been) )(?:decided|settled|agreed)(?: that|[:,])|(?:decided|settled|agreed):"
+            r"|decided,(?= we ))\s?"
             r"(.*)"
         ),
     ),
@@ -45,9 +46,9 @@ RULES = (
         "decided|agreed|settled|the call|choosing|opted|opting|chose|picked|landed|ruled"
         "|standardi|going with"
         "|go with|went with|stick|voted|signed"
-        "|switching|decision|dropping",
+        "|switching|decision|dropping|ll use",
         Pattern(
-            rf"(?:{START}| and (?=we ))((?:(?:after|in|at|for|yesterday|today|last"
+            rf"(?:{START}| and (?=we\b))((?:(?:after|in|at|for|yesterday|today|last"
             rf"|this morning)\b[^,;]{{0,60}}?,? )?"
             rf"(?:{DECIDERS}(?: (?:had|talked|discussed|met|compared|evaluated|reviewed|looked"
             rf"|tried|tested)\b[^,;]{{0,60}} and)?(?:'ve| have| has)?(?: (?:all|just|finally|now"
@@ -60,7 +61,9 @@ RULES = (
             r"|standardi[sz]ing on)|we(?:'re| are) (?:officially )?(?:switching (?:to|from)"
             r"|dropping support)"
             r"|(?:we(?:'ll| will)|let's) (?:go with|stick with|standardi[sz]e on)"
-            r"(?=.+ (?:for|as|over|instead|rather)\b)"
+            r"(?=.+ (?:for|as|over|instead|rather|between)\b)"
+            r"|we(?:'ll| will) use(?= (?-i:[A-Z])[\w .-]{1,30} (?:for|as|instead|rather)\b)"
+            r"|(?-i:[A-Z][a-z]+) (?:signed off on|decided(?= that we\b))"
             r"|(?:(?<![,;] )|(?=going))(?:decided (?:to|on|against|that|not)"
             r"|agreed with [\w ]{1,30} (?:that|to)|settled on|going with(?=.+ (?:for|over"
             r"|instead)\b)))[ :].+)"
@@ -72,7 +75,8 @@ RULES = (
             r"|(?:a|the) (?:break|day off|walk|nap)|call it a|sleep on|work from home"
             r"|to (?:ask|try|give|check|see|look|take a look|wait|meet|talk|discuss|think|decide"
             r"|revisit|restart|reboot|rerun)"
-            r"|option \w|the (?:first|second|third|last|other) (?:one|option)|your (?:\w+ )?"
+            r"|with (?:my|him|her|them|you)|option \w"
+            r"|the (?:first|second|third|last|other) (?:one|option)|your (?:\w+ )?"
             r"(?:idea|suggestion|version|approach)|and (?:it|the \w+) (?:crash|froze|fail"
             r"|broke)\w*)\b"
         ),

@@ -6,12 +6,13 @@ from mdmem.agents.capture.grammar import Pattern
 FILLER = (
     r"(?:ok(?:ay)?|so|also|and|but|oh|btw|please|pl[sz]|fyi|hey|just|actually|now|no(?=[,!])|yes"
     r"|yeah|ugh"
-    r"|alright|well|then|seriously|again|anyway|by the way|for the record|heads up|thanks)"
+    r"|alright|well|then|seriously|again|anyway|by the way|for the record|heads up|thanks"
+    r"|note that)"
 )
 START = rf"(?:^|[,;:，：—–]\s?|\s-+\s)(?:{FILLER}[,!]?\s){{0,4}}"
 PAUSE = r"\s?[,:，：—–-]+\s?"
 END = r"(?:,? (?:please|pls|ok(?:ay)?|too|thanks))?[.!:：?]*$"
-VERB = rf"(?:[a-z]+-|re|un)?(?:{'|'.join(sorted(VERBS))})(?![\w'-])"
+VERB = rf"(?:[a-z]+-|re|un)?(?:{'|'.join(sorted(VERBS))}|[a-z]{{3,12}}(?:ize|ify))(?![\w'-])"
 ORDER = rf"(?:(?:please|always|never|only|just|also|first|don'?t|do not) ){{0,3}}{VERB}"
 POLITELY = r"(?:(?:can|could|would) you (?:please )?|i(?:'d| would)? (?:want|need|like) you to )?"
 FUTURE = (
@@ -35,8 +36,9 @@ THIS = (
 )
 KEEP = (
     rf"(?:(?:always )?{REMEMBER}(?: {THIS})?"
-    rf"|(?:save|add|commit|store|put|write)(?: {THIS})? (?:to|in|into|as a) (?:your |long-term "
-    r"|project |team )?memory"
+    # A program stores things in memory too.
+    rf"|(?:save|add|commit|(?:store|put|write)(?=.*(?:memory:|(?:your|term|project|team) memory)))"
+    rf"(?: {THIS})? (?:to|in|into|as a) (?:your |long-term |project |team )?memory"
     rf"|make a (?:mental )?note(?: of {THIS})?|(?:note|write|jot) {THIS} down|note down"
     rf"|(?:(?:keep|bear)(?: {THIS})? in mind|(?:note|save)(?: {THIS}| to self)?)(?= for (?:the )?"
     r"(?:future|later|next)| going)"
@@ -92,7 +94,7 @@ STATEMENT = Pattern(
 )
 GENERAL = Pattern(
     r"\b(?:always|never|whenever|(?:every|each|any) ?time|(?:before|after|on|for|in|with) "
-    rf"(?:every|each|any)|{FUTURE}|{HERE})\b"
+    rf"(?:every|each|any)|{FUTURE}|{HERE})\b|^use \S+,? (?:not|instead of|rather than) \S+$"
 )
 RECOLLECTION = Pattern(
     rf"{REMEMBER},? (?:when|how|what|why|where|which|whether|if|me|the time|last|yesterday"

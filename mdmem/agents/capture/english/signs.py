@@ -32,15 +32,22 @@ GRAMMAR = Grammar(
         r"|temporarily|(?:for|just) today|tonight|in a (?:hurry|meeting|rush)"
         r"|(?:in|for|during|of|on) this (?:one|pr|task|session|chat|conversation|commit|change"
         r"|run|function|test|diff|refactor|demo|fix|answer)"
+        r"|when you(?: finish|'re finished)|(?:don'?t|do not) (?:\w+ ){1,3}yet"
         r"|you just|until i say|when you're done|(?:leav\w+|out|off|due|ship\w*) (?:today"
         r"|in \d+ min\w+))\b"
+    ),
+    situation=Pattern(
+        r"\b(?:still (?:fail\w*|broken|red|open|running|crash\w*|wrong)|the (?:goal|task) is to"
+        r"|i (?:just )?(?:gave|sent|showed) you|has expired|(?:is|are)(?: not|n't) working"
+        r"|(?:you|we)(?:'re| are) (?:in|on) the (?:\S+ )?(?:branch|directory|folder)"
+        r"|you have access|we need to .+ first$)\b"
     ),
     reported=Pattern(
         r"\b(?:says?|(?<!i )said|saying|wrote|reads|claims?|(?<!i )told|tells|states|recommends?"
         r"|suggest(?:s|ed)|according to|quote|motto|slogan|headline|title|label"
         r"|tooltip|translate|suppose|imagine|assum\w+|pretend|hypothetically|if|unless|e\.g"
         r"|for example|such as|like|message|error|warning|text|copy|string|comment"
-        r"|prints?)\b[^.;]*$"
+        r"|prints?|sounds?(?! good| great| right)|wording|typos|grammar)\b[^.;]*$"
     ),
     retraction=Pattern(
         r"\b(?:just kidding|jk|scratch that|ignore that|forget (?:that|i said)|never ?mind that"
@@ -61,6 +68,10 @@ GRAMMAR = Grammar(
         r"|\b(?:docs?|documentation|readme|article|blog|guide|book|post|comment|message"
         r"|banner)\b.{0,20} (?:says?|said|reads|ha(?:s|ve) th)"
     ),
+    detail=Pattern(
+        r"^(?!.*\b(?:always|never|every|all|our|we)\b)(?:(?:only )?(?:return|output|print|handle"
+        r"|keep (?:it|the))\b|.*\bthe (?:input|signature|function)\b)"
+    ),
     padding=Pattern(
         rf"^(?:(?:please|pl[sz]|also|and|that(?= (?:the|we|i|our|all|an?|my)\b)|{FUTURE}"
         r"|i(?: want|'d like| need) you to|(?:can|could) you|make sure to)[,:]? )+"
@@ -72,7 +83,7 @@ GRAMMAR = Grammar(
     ),
     addition=Pattern(
         r"^(?:(?:oh,? )?and also|also|and|plus|second(?:ly)?|third(?:ly)?),? (?=.*\b(?:is|are"
-        r"|must|always|never|uses|runs|lives?|needs|requires)\b)"
+        rf"|must|always|never|uses|runs|lives?|needs|requires)\b)|^we (?:only |don't )?{VERB}"
     ),
     empty=Pattern(
         r"^(?:(?:the rest|i|we|you|we'll|we're|we've|let's|please|always|never|ever|don'?t|do|not"
