@@ -7,11 +7,11 @@ import re
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.headings import without_headings
+from mdmem.lifecycle.comparing.headings import without_headings
+from mdmem.lifecycle.comparing.statements import Reading, Statement, read
+from mdmem.lifecycle.comparing.verdicts import Verdict, judge
+from mdmem.lifecycle.comparing.vocabulary import LIGHT
 from mdmem.lifecycle.secrets import find_credentials
-from mdmem.lifecycle.statements import Reading, Statement, read
-from mdmem.lifecycle.verdicts import Verdict, judge
-from mdmem.lifecycle.vocabulary import LIGHT
 
 WORTH_JUDGING = 0.4  # the overlap below which two texts are neither duplicates nor in conflict
 _SIMILAR = 0.4

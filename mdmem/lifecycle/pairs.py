@@ -10,8 +10,8 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
+from mdmem.lifecycle.comparing.statements import Reading, read
 from mdmem.lifecycle.likeness import WORTH_JUDGING, Likeness, duplicate_or_conflict, overlap
-from mdmem.lifecycle.statements import Reading, read
 
 MOST_PAIRS_PER_MEMORY = 3
 _RARE_TERMS = 3

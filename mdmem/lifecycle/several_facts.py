@@ -2,7 +2,7 @@
 
 import re
 
-from mdmem.lifecycle.statements import LONGEST_READ, read
+from mdmem.lifecycle.comparing.statements import LONGEST_READ, read
 from mdmem.search.words import is_cjk, terms
 
 _CODE = r"```(?s:.*?)(?:```|\Z)"

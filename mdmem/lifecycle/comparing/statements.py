@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from mdmem.lifecycle import vocabulary
-from mdmem.lifecycle.opposites import JOBS
+from mdmem.lifecycle.comparing import vocabulary
+from mdmem.lifecycle.comparing.opposites import JOBS
 from mdmem.search.words import Token, chunk_tokens, is_cjk
 
 LONGEST_READ = 10_000  # characters; the opening of a long note is enough to say what it is about

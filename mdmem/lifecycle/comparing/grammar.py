@@ -7,9 +7,9 @@ conflict. "Receipts go through Postmark" and "Alerts go through Postmark" differ
 from collections.abc import Iterable
 from itertools import groupby
 
-from mdmem.lifecycle.differences import common_ends
-from mdmem.lifecycle.statements import Unit
-from mdmem.lifecycle.vocabulary import FILLERS, terms_of
+from mdmem.lifecycle.comparing.differences import common_ends
+from mdmem.lifecycle.comparing.statements import Unit
+from mdmem.lifecycle.comparing.vocabulary import FILLERS, terms_of
 
 Units = tuple[Unit, ...]
 

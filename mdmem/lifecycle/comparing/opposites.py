@@ -1,6 +1,6 @@
 """Words that cannot both be true of one thing: antonyms, and rival tools for one job."""
 
-from mdmem.lifecycle.vocabulary import terms_of
+from mdmem.lifecycle.comparing.vocabulary import terms_of
 
 _ANTONYMS = """
 enable disable; on disable; in out; safe unsafe; true false; need optional; allow deny; can deny;

@@ -2,10 +2,16 @@
 
 from typing import NamedTuple
 
-from mdmem.lifecycle.differences import Differences, Side, differences, weight
-from mdmem.lifecycle.grammar import CONDITIONS, denied_terms, is_label, is_swapped, is_value
-from mdmem.lifecycle.statements import Statement, Unit
-from mdmem.lifecycle.vocabulary import CASES
+from mdmem.lifecycle.comparing.differences import Differences, Side, differences, weight
+from mdmem.lifecycle.comparing.grammar import (
+    CONDITIONS,
+    denied_terms,
+    is_label,
+    is_swapped,
+    is_value,
+)
+from mdmem.lifecycle.comparing.statements import Statement, Unit
+from mdmem.lifecycle.comparing.vocabulary import CASES
 from mdmem.search.words import is_cjk
 
 _SECONDS = {"millisecond": 0.001, "second": 1, "minut": 60, "hour": 3600, "day": 86400}

@@ -1,0 +1,1 @@
+"""How `likeness` reads two texts, and tells agreement from contradiction, with no model."""
