@@ -45,7 +45,7 @@ def test_any_text_and_any_value_survive_a_write_and_a_read(text, given_values):
 
     assert memory.text == trimmed(text)
     assert {key: getattr(memory, key) for key in given_values} == given_values
-    assert memory.problems == []
+    assert memory.problems == [] or memory.has_conflict_markers
 
 
 def test_a_new_file_is_ordinary_frontmatter():

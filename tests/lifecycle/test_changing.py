@@ -1,8 +1,11 @@
 import stat
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mdmem import FileChangedError, InvalidInputError, UnknownIdError
+from mdmem.files.keys import READERS
 
 
 def test_set_changes_one_key_and_no_other_byte(project):
@@ -126,3 +129,30 @@ def test_promoting_what_the_team_knows_makes_no_second_file(store):
 
     assert store.promote(private.id).id == team.id
     assert len(store.list()) == 1
+
+
+LINES = ["---", "", "# c", "tags: [a]", "tags:", "- a", "  - b", "pinned: no # c", "x: |", "  y"]
+LINES += ["importance：1", "source: 'a", "words", "  tags: b", "tags: [a,", "]", "\ttype: t", "..."]
+
+
+@given(
+    st.lists(st.sampled_from(LINES), max_size=8),
+    st.sampled_from([("tags", ["z"]), ("pinned", True), ("source", "s"), ("tags", None)]),
+)
+def test_in_any_header_set_changes_only_its_key_or_refuses(project, store, lines, change):
+    key, value = change
+    content = "\n".join(["---", *lines, "---", "Text."])
+    path = project.write_file(".memory/m.md", content)
+    before = store.get("m")
+
+    try:
+        after = store.set("m", **{key: value})
+    except InvalidInputError:
+        assert path.read_text() == content
+        return
+
+    assert getattr(after, key) == (value or [])
+    assert after.text == before.text
+    assert all(getattr(after, other) == getattr(before, other) for other in READERS.keys() - {key})
+    assert after.extra.get("x") == before.extra.get("x")
+    assert path.read_text().count("words") == content.count("words")

@@ -31,6 +31,13 @@ def test_either_mark_is_enough_and_follows_a_moved_file(project, store, old, new
     assert [memory.id for memory in store.details("new").replaces] == ["past/old"]
 
 
+def test_forgetting_a_successor_says_that_the_old_memory_stays_retired(project, store):
+    old = store.add("Jobs are queued in Redis.")
+    new = store.add("Jobs live in Postgres.", supersedes=old.id)
+
+    assert f"mdmem set {old.id}" in project.run("forget", new.id).stderr
+
+
 def test_a_cycle_stays_findable_and_cannot_be_made_by_a_command(project, store):
     project.write("a", "Use Redis.", supersedes="b")
     project.write("b", "Use Kafka.")
