@@ -15,6 +15,7 @@ long short quick real actual different whole else back down instead maybe anythi
 everything nothing someone anyone nobody always never before after already without well
 code file line function method value name text list problem issue question idea example project
 repo folder app people person user default setting option number word end top left cool sorry
+src lib index py js ts tsx jsx md rs
 """
 _CHINESE = """
 问题 代码 文件 项目 需要 应该 现在 时候 以后 之后 之前 已经 还是 但是 如果 因为 所以 然后 没有

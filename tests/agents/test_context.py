@@ -162,6 +162,13 @@ def test_a_store_of_three_speaks_only_when_it_has_something_to_say(
     assert ids(store.context(prompt)) == expected
 
 
+def test_two_paths_have_nothing_in_common_just_for_being_paths(project, store):
+    project.write("m", "Round half up.", paths="src/billing/*.py")
+
+    assert ids(store.context("tidy the imports in src/cart.py")) == []
+    assert ids(store.context("review the billing module")) == ["m"]
+
+
 def test_a_long_note_gives_only_the_passage_that_matters(project, store):
     filler = "\n\n".join(f"Paragraph {number} is about the weather." for number in range(300))
     project.write("notes", f"{filler}\n\nThe checkout webhook times out after 5 s.\n\n{filler}")

@@ -19,7 +19,7 @@ from mdmem.agents.capture.rules import findings
 from mdmem.agents.capture.turns import Turn
 from tests.benchmarks.report import print_table
 from tests.benchmarks.retrieval import Bm25s, Fts5, RetrievalSet, is_for_tuning, write_store
-from tests.support import read_cases
+from tests.support import DATA, read_cases
 
 
 def new_store(documents, *, dated=False, config=""):
@@ -108,14 +108,14 @@ def _share(outcomes):
 
 
 def measure_capture(name):
-    """A finding is right if one is expected, its layer is, and it keeps the expected words."""
+    """A case is right if all its findings have the expected layer, and keep the expected words."""
     right = made = expected = 0
     for case in read_cases(name):
         found = findings([Turn(turn["role"], turn["text"]) for turn in case["turns"]])
         layers = {"short" if each.kind in ("decision", "todo") else "long" for each in found}
         text = " ".join(each.text for each in found).casefold()
         keeps_words = all(words.casefold() in text for words in case["contains"])
-        right += case["expect"] in layers and keeps_words
+        right += layers == {case["expect"]} and keeps_words
         made += bool(found)
         expected += case["expect"] != "none"
     return [name, f"{right / made:.1%}", f"{right / expected:.1%}"]
@@ -139,7 +139,7 @@ def main():
     rows = [row for each in with_silence for row in measure_recall(each, filler)]
     print_table(["context", "memories", "has a right memory", "is empty for `none`"], rows)
 
-    rows = map(measure_capture, ("capture.jsonl", "capture-more.jsonl"))
+    rows = map(measure_capture, sorted(path.name for path in DATA.glob("capture*.jsonl")))
     print_table(["capture", "precision", "recall"], rows)
 
 

@@ -53,6 +53,7 @@ def test_precision_and_recall_on_model_labelled_conversations(name):
         ("记住，我叫小林", "我叫小林。", "request", "preference", True),
         ("Use uv from now on.", "Use uv.", "instruction", "convention", False),
         ("以后请求体都用 JSON", "请求体都用 JSON。", "instruction", "convention", False),
+        ("记住，以后都不要用 var。", "不要用 var。", "request", "convention", False),
         ("no ORMs from now on", "No ORMs.", "instruction", "convention", False),
         ("Decision: we keep REST", "We keep REST.", "decision", "decision", False),
         ("TODO: add retries to sync", "Add retries to sync.", "todo", "todo", False),

@@ -43,7 +43,13 @@ PARTS = ["---\n", "tags: [a]\n", "x: {y: z}\n", "# c\n", "\r\n", "字", "pinned:
 
 
 @settings(max_examples=25)
-@given(st.lists(st.lists(st.sampled_from(PARTS), max_size=8).map("".join), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(PARTS), min_size=1, max_size=8).map("".join),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_any_files_survive_the_round_trip(tmp_path_factory, contents):
     first, second = (Project.create(tmp_path_factory.mktemp("p"), git=False) for _ in range(2))
     for number, content in enumerate(contents):

@@ -147,7 +147,6 @@ def test_what_a_person_changed_does_not_come_back(project, change):
             getattr(store, change)(memory.id)
     before = files_of(project)[0]
 
-    chat.say(prompt)
     chat.edit("src/tax.py")
     chat.reply("Updated the tax table too.")
     store.capture(chat.transcript)

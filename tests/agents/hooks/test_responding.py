@@ -131,10 +131,11 @@ def test_parallel_tool_calls_that_share_some_memories_give_each_once(chat, proje
     ],
 )
 def test_a_file_that_the_prompt_names_brings_its_memories(chat, project, prompt):
-    assert not chat.say(prompt)
+    project.write("owner", "Platform owns this.", paths="???/????/")  # shares no word with it
+    assert "[owner]" not in str(chat.say(prompt))
     for name in ("k.py", "说明.md", "old k.py"):
         project.write_file(f"src/auth/{name}", "")
-    assert "[auth]" in chat.say(prompt).context
+    assert "[owner]" in chat.say(prompt).context
 
 
 def test_an_opening_that_never_arrived_comes_with_the_first_prompt(chat, project):
