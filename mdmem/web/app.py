@@ -34,7 +34,10 @@ def create_app(store: Store, token: str) -> Flask:
     app = Flask(__name__)
     app.json = _OrderedJson(app)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    app.extensions |= {"store": store, "journal": Journal(store)}
+    # A store answers one call at a time, and a large review queue takes seconds to build.
+    # So a second store builds it, and searches go on meanwhile. It reads nothing until then.
+    reviewer = Store(store.locations.team)
+    app.extensions |= {"store": store, "reviewer": reviewer, "journal": Journal(store)}
     guard.protect(app, token)
     app.register_blueprint(reading.calls, url_prefix="/api")
     app.register_blueprint(changing.calls, url_prefix="/api")
@@ -44,7 +47,11 @@ def create_app(store: Store, token: str) -> Flask:
     @app.get("/")
     @app.get("/<any(review, preview, overview, trash):view>")
     def page(view: str = "") -> Response:
-        return app.send_static_file("index.html")
+        # A refusal has the same body. Its script gets in if the browser has kept the token.
+        response = app.send_static_file("index.html")
+        if not guard.is_printed_address(token):
+            response.status_code = 401
+        return response
 
     return app
 
@@ -52,9 +59,7 @@ def create_app(store: Store, token: str) -> Flask:
 def _refused(error: errors.MdmemError) -> Failure:
     known = ((kind, status) for cause, kind, status in _KINDS if isinstance(error, cause))
     kind, status = next(known, ("failed", 500))
-    # The page has a button in place of this flag.
-    message = str(error).removesuffix(" If it is no secret, pass --allow-credentials.")
-    return {"kind": kind, "message": message}, status
+    return {"kind": kind, "message": str(error)}, status
 
 
 def _failed(error: HTTPException) -> Failure:

@@ -16,6 +16,10 @@ def store() -> Store:
     return cast(Store, current_app.extensions["store"])
 
 
+def reviewer() -> Store:
+    return cast(Store, current_app.extensions["reviewer"])
+
+
 def journal() -> Journal:
     return cast(Journal, current_app.extensions["journal"])
 

@@ -1,7 +1,7 @@
 """Who gets in, and what a browser may do with the answers.
 
 The token travels in a header. A cookie would also be sent to every other port of this machine.
-The page's own files hold nothing from the store and need no token, so a reload works.
+The page's own files hold nothing from the store and are sent without it, so a reload works.
 """
 
 import re
@@ -42,15 +42,21 @@ def protect(app: Flask, token: str) -> None:
             abort(403, "This page answers only at 127.0.0.1 and localhost.")
         if request.origin not in (None, f"http://{host}"):
             abort(403, "Requests from other sites are refused.")
-        if request.endpoint not in ("page", "static") and not _carries(token):
+        is_signed = _same(request.headers.get("Authorization", ""), f"Bearer {token}")
+        if request.endpoint not in ("page", "static") and not is_signed:
             abort(401, "Open the address that `mdmem web` printed. It changes with each run.")
 
     @app.after_request
     def restrict(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if response.status_code == 401:
+            response.headers["WWW-Authenticate"] = "Bearer"
         return response
 
 
-def _carries(token: str) -> bool:
-    given = request.headers.get("Authorization", "")
-    return compare_digest(given.encode(), f"Bearer {token}".encode())
+def is_printed_address(token: str) -> bool:
+    return _same(request.args.get("token", ""), token)
+
+
+def _same(given: str, secret: str) -> bool:
+    return compare_digest(given.encode(), secret.encode())

@@ -65,7 +65,7 @@ def review_state() -> Json:
 @calls.get("/review")
 def review() -> Json:
     """The first few of each kind, so that a long run of one kind hides no other."""
-    store, limit = given.store(), _limit()
+    store, limit = given.reviewer(), _limit()
     counts: Counter[str] = Counter()
     items = []
     with store.session():

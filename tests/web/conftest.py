@@ -1,7 +1,6 @@
 """A client of the application, the real server, and a real browser."""
 
 import os
-import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
 
@@ -9,14 +8,10 @@ import pytest
 
 from mdmem.web.app import create_app
 from tests.support import MDMEM
+from tests.web.browser import MISSING, find_browser, launch
 
 TOKEN = "-".join(["for", "tests"])
-_QUIET = (
-    *("--disable-gpu", "--disable-quic", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-)
 # Read on import, before each test's environment is cleared.
-_CHOSEN_BROWSER = os.environ.get("MDMEM_TEST_BROWSER")
 _IS_REQUIRED = os.environ.get("MDMEM_REQUIRE_ALL_TESTS") == "1"
 
 
@@ -69,18 +64,13 @@ def _running(project, arguments):
 def browser(tmp_path_factory):
     from playwright.sync_api import expect, sync_playwright
 
-    names = [_CHOSEN_BROWSER] if _CHOSEN_BROWSER else ["chromium", "chromium-browser"]
-    executable = next(filter(None, map(shutil.which, names)), None)
+    executable = find_browser()
     if executable is None:
-        reason = "no browser: put chromium on PATH, or name one in MDMEM_TEST_BROWSER"
-        (pytest.fail if _IS_REQUIRED else pytest.skip)(reason)
+        (pytest.fail if _IS_REQUIRED else pytest.skip)(MISSING)
     expect.set_options(timeout=20_000)
-    own = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-    own["HOME"] = str(tmp_path_factory.mktemp("browser-home"))
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=executable, args=_QUIET, env=own)
+    home = tmp_path_factory.mktemp("browser-home")
+    with sync_playwright() as playwright, launch(playwright, executable, home) as launched:
         yield launched
-        launched.close()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import pytest
 
 from mdmem.web.app import LARGEST_REQUEST
+from tests.web.conftest import TOKEN
 
 
 def calls(client):
@@ -32,9 +33,16 @@ def test_other_hosts_and_origins_are_refused_even_with_the_token(client, store, 
     assert store.list() == []
 
 
-def test_the_page_loads_without_the_token_and_holds_nothing_from_the_store(client, project):
+@pytest.mark.parametrize("address", ["/", "/review", "/?token=", "/?token=wrong", "/?token=é"])
+def test_an_address_without_the_token_is_refused_with_advice(client, address):
+    with client.get(address, headers={"Authorization": ""}) as response:
+        assert response.status_code == 401
+        assert "Open the address that <code>mdmem web</code> printed" in response.text
+
+
+def test_the_printed_address_gives_a_page_that_holds_nothing_from_the_store(client, project):
     project.write("queue", "Jobs are queued in Postgres.")
-    with client.get("/review", headers={"Authorization": ""}) as response:
+    with client.get(f"/?token={TOKEN}", headers={"Authorization": ""}) as response:
         assert response.status_code == 200
         assert "Postgres" not in response.text
         assert "Set-Cookie" not in response.headers

@@ -4,19 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support import wait_until
+from tests.web.browser import field, press
 
 AS_TYPED = (
     "---\r\n# Ask ops first\r\nowner: ops\r\ntags:\r\n  - jobs\r\n---\r\n\r\nJobs use Redis.\r\n"
 )
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def field(page, name):
-    return page.get_by_role("dialog").get_by_role("textbox", name=name, exact=True)
 
 
 def test_search_marks_matches_explains_itself_and_survives_a_reload(project, visit):
@@ -42,6 +34,57 @@ def test_search_marks_matches_explains_itself_and_survives_a_reload(project, vis
         expect(each.locator(".row")).to_have_count(1)
         expect(each.get_by_role("searchbox")).to_have_value("vitets")
     assert page.context.cookies() == []
+
+
+def test_pinyin_is_no_query_until_it_becomes_characters(project, visit):
+    project.write("login", "登录失败时返回 401。")
+    page = visit()
+    searched = []
+    page.on("request", lambda request: "q=" in request.url and searched.append(request.url))
+    page.keyboard.press("/")
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send(
+        "Input.imeSetComposition", {"text": "deng", "selectionStart": 4, "selectionEnd": 4}
+    )
+
+    project.write("other", "Saved while the word is half typed.")
+    expect(page.locator(".row")).to_have_count(2)
+    expect(page.get_by_role("searchbox")).to_have_value("deng")
+    assert searched == []
+    keyboard.send("Input.insertText", {"text": "登录"})
+    expect(page.locator(".row mark")).to_have_text(["登录"])
+    expect(page.get_by_role("searchbox")).to_have_value("登录")
+
+
+def test_enter_waits_for_the_results_of_what_was_typed(project, visit):
+    project.write("first", "Jobs use Redis.", pinned="true")
+    project.write("second", "Unit tests run on Vitest.")
+    page = visit()
+    page.get_by_role("searchbox").fill("vit")
+    expect(page.get_by_text("Keep typing")).to_be_visible()
+    page.get_by_role("searchbox").fill("")
+    expect(page.locator(".row")).to_have_count(2)
+
+    held = []
+    page.route("**/api/memories?*", lambda route: held.append(route))
+    page.get_by_role("searchbox").fill("vitest")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.unroute_all()
+    expect(page.locator(".row:focus")).to_contain_text("Vitest")
+
+
+def test_a_credential_is_saved_by_a_button_of_its_own(store, visit):
+    text = "The key is " + "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
+    page = visit()
+    page.keyboard.press("n")
+    field(page, "Text").fill(text)
+    press(page, "Save")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("GitHub token")
+    assert store.list() == []
+    press(page, "It is no secret: save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert [memory.text for memory in store.list()] == [text]
 
 
 def test_an_edit_changes_only_what_was_edited_and_keys_undo_it(project, visit):
@@ -147,32 +190,6 @@ def test_adding_shows_a_conflicting_memory_and_can_replace_it(project, store, vi
     assert (memory.tags, memory.supersedes) == (["api", "上传"], ["limit"])
 
 
-def test_the_review_queue_can_be_worked_through(project, store, visit):
-    project.write("ten", "Uploads are limited to 10 MB.", created="2026-01-01")
-    project.write("fifty", "Uploads are limited to 50 MB.", created="2026-02-01")
-    project.write("guess", "The tile cache may be cold on Mondays.", confidence=0.3)
-    broken = project.write("broken", "Photos lose their EXIF data.", importance="very")
-    store.add("Seed the database before the map tests.", scope="local", type="gotcha")
-    page = visit()
-    page.keyboard.type("gr")
-
-    expect(page.get_by_role("region", name="Broken files")).to_contain_text("Line 2")
-    left, right = (page.get_by_role("article", name=id).bounding_box() for id in ("ten", "fifty"))
-    assert left["y"] == right["y"]
-    page.keyboard.type("jjs")
-    expect(page.get_by_role("region", name="Likely conflicts")).to_have_count(0)
-    assert store.get("ten").superseded_by == ["fifty"]
-
-    press(page, "Confirm")
-    wait_until(lambda: store.get("guess").confirmed)
-    press(page, "Promote")
-    assert store.get("seed").scope == "local"
-    page.get_by_role("dialog").get_by_role("button", name="Promote").click()
-    broken.unlink()
-    expect(page.get_by_text("Nothing needs you")).to_be_visible()
-    assert store.get("seed").scope == "team"
-
-
 def test_a_narrow_window_shows_one_pane_and_the_trash_restores(project, visit):
     path = project.write("queue", "Jobs use Redis. " + "unbroken" * 30)
     page = visit()
@@ -182,12 +199,26 @@ def test_a_narrow_window_shows_one_pane_and_the_trash_restores(project, visit):
     expect(page.locator(".list")).to_be_hidden()
     assert page.locator(".detail").evaluate("pane => pane.scrollWidth") <= 360
 
+    page.keyboard.press("Escape")
+    expect(page.locator(".row")).to_be_focused()
+    page.keyboard.press("Enter")
     press(page, "Forget")
     expect(page.locator(".toast")).to_contain_text("trash")
     page.get_by_role("link", name="Trash").click()
     press(page, "Restore")
     expect(page.get_by_text("The trash is empty")).to_be_visible()
     assert path.exists()
+
+
+def test_each_view_opens_at_its_top(project, visit):
+    for number in range(5):
+        project.write(f"todo-{number}", f"Task {number}.", type="todo")
+    page = visit()
+    page.set_viewport_size({"width": 1000, "height": 400})
+    page.keyboard.type("gr")
+    page.get_by_role("article").last.scroll_into_view_if_needed()
+    page.keyboard.type("go")
+    expect(page.get_by_role("heading", name="Overview")).to_be_in_viewport()
 
 
 def test_the_keyboard_reaches_help_and_a_theme_that_lasts(visit):
@@ -208,6 +239,7 @@ def test_a_wrong_token_neither_gets_in_nor_locks_the_owner_out(project, visit):
     expect(page.locator(".row")).to_have_count(1)
 
     page.evaluate("localStorage.clear()")
-    page.goto(f"{page.url}?token=wrong")
-    expect(page.get_by_role("alert")).to_contain_text("mdmem web")
-    assert "Redis" not in page.content()
+    for query in ("", "?token=wrong"):
+        assert page.goto(page.url + query).status == 401
+        expect(page.get_by_role("alert")).to_contain_text("Open the address that mdmem web printed")
+        assert "Redis" not in page.content()

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 
@@ -47,6 +49,12 @@ def test_the_review_state_follows_git(api, project):
     assert api.get("review-state", id="team:queue") == {"state": "uncommitted"}
     project.commit()
     assert api.get("review-state", id="team:queue") == {"state": "merged"}
+
+
+def test_the_review_queue_does_not_take_turns_with_searches(api, project, store):
+    project.write("guess", "The tile cache may be cold on Mondays.", confidence=0.3)
+    with ThreadPoolExecutor() as pool, store.session():
+        assert pool.submit(api.get, "review").result(20)["counts"] == {"guess": 1}
 
 
 def test_the_preview_is_the_block_that_an_agent_gets_and_is_no_use(api, project, store):

@@ -48,6 +48,8 @@ def _start(args: argparse.Namespace, store: Store, address: str) -> None:
     memories = counted(len(store.list()))  # builds the index before the first request
     gc.freeze()
     gc.enable()
+    # While the review queue is built, a search waits this long after each of its system calls.
+    sys.setswitchinterval(0.0005)
     note(f"Serving {near(store.locations.team)} ({memories}). Ctrl-C stops it.")
     if not args.no_open:
         # Some browsers do not return until they are closed.

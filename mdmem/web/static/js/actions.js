@@ -6,9 +6,10 @@ import { editMemory } from "./editor.js";
 import { button } from "./parts.js";
 
 function action(memory, label, symbol, key, run) {
-  let isRunning = false; // a double click is one wish
-  async function runOnce() {
-    if (isRunning) return;
+  let isRunning = false;
+  async function runOnce({ detail: clicks }) {
+    // A double click is one wish, though the next memory's button may be there for its second half.
+    if (isRunning || clicks > 1) return;
     isRunning = true;
     await run({ id: memory.address }).finally(() => (isRunning = false));
   }

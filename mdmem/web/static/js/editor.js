@@ -6,7 +6,7 @@ import { ask, openDialog } from "./dialogs.js";
 import { el, redraw } from "./dom.js";
 import { createFields } from "./fields.js";
 import { capitalised } from "./format.js";
-import { badge, brief, button, notice, withCode } from "./parts.js";
+import { badge, brief, button, notice, problems, withCode } from "./parts.js";
 import { COMMAND_KEY } from "./shortcuts.js";
 import { fetchOverview, overview } from "./store.js";
 
@@ -49,13 +49,15 @@ class Editor {
       this.#save();
     };
     const onkeydown = (event) => {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) onsubmit(event);
+      const isCommand = event.ctrlKey || event.metaKey;
+      if (event.key === "Enter" && isCommand && !event.isComposing) onsubmit(event);
     };
     const [text, ...keys] = this.#fields.nodes;
+    const faults = this.#memory && problems(this.#memory);
     return el(
       "form",
       { onsubmit, onkeydown },
-      el("div.editor-body", {}, this.#trouble, text, this.#similar, keys),
+      el("div.editor-body", {}, this.#trouble, faults, text, this.#similar, keys),
       el(
         "footer",
         {},

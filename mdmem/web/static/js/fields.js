@@ -68,7 +68,7 @@ export function createFields(memory) {
       "details.more-keys",
       {
         open: Boolean(
-          memory?.paths.length || memory?.supersedes.length || memory?.superseded_by.length,
+          ["paths", "supersedes", "superseded_by", "problems"].some((key) => memory?.[key].length),
         ),
       },
       el("summary", {}, "More keys"),

@@ -32,6 +32,7 @@ function show() {
   if (view === current) return view.navigate?.();
   const main = document.getElementById("view");
   main.replaceChildren(view.node);
+  main.scrollTop = 0;
   if (current) main.focus();
   current = view;
   document.title = `${view.title} · mdmem`;

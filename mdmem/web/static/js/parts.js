@@ -32,6 +32,11 @@ export const withCode = (message) =>
 export const notice = (tone, ...content) =>
   el("div.notice", { "data-tone": tone }, icon("alert"), el("div", {}, content));
 
+export const problems = (memory) =>
+  memory.problems.map(({ line, message }) =>
+    notice("danger", el("strong", {}, `Line ${line}: `), withCode(`${message}.`)),
+  );
+
 export const emptyState = (symbol, title, ...content) =>
   el("div.empty", {}, icon(symbol), el("h2", {}, title), content);
 

@@ -13,7 +13,7 @@ import {
   heading,
   iconButton,
   notice,
-  withCode,
+  problems,
 } from "../parts.js";
 import { filterLink, go, withParameters } from "../route.js";
 import { toast } from "../toasts.js";
@@ -116,9 +116,7 @@ const warnings = (memory) => [
   memory.expired &&
     notice("warning", `It expired on ${day(memory.expires)}, so agents are not given it.`),
   memory.superseded && notice("warning", "It is superseded, so agents are not given it."),
-  memory.problems.map(({ line, message }) =>
-    notice("danger", el("strong", {}, `Line ${line}: `), withCode(`${message}.`)),
-  ),
+  problems(memory),
 ];
 
 const related = (title, memories) =>

@@ -21,7 +21,7 @@ export function memoriesView() {
   let selected = null;
   let isOutdated = false; // a change made here has not reached the rows yet
 
-  const search = searchBox(() => selectedRow()?.focus());
+  const search = searchBox(enterList);
   const filters = createFilters();
   const detail = createDetail();
   const summary = el("span.note", { role: "status" });
@@ -54,6 +54,13 @@ export function memoriesView() {
     select(parameters().get("id") ?? next);
     if (hadFocus && !list.contains(document.activeElement)) selectedRow()?.focus();
   });
+
+  /** Enter may come before the results. It waits, so that the next key acts on the right one. */
+  async function enterList() {
+    const query = search.value;
+    if (listing() !== listed) await load();
+    if (document.activeElement === search && search.value === query) selectedRow()?.focus();
+  }
 
   /** The selection stays. If its memory has left the list, it passes to the next one. */
   function successor(newRows) {
@@ -109,7 +116,8 @@ export function memoriesView() {
   function select(address) {
     const hasMoved = address !== selected;
     selected = address;
-    node.toggleAttribute("data-reading", parameters().has("id"));
+    const wasReading = node.hasAttribute("data-reading");
+    const isReading = node.toggleAttribute("data-reading", parameters().has("id"));
     const links = [...list.querySelectorAll("[data-item]")];
     const current = links.find((link) => link.dataset.focus === selected);
     for (const link of links) {
@@ -117,6 +125,9 @@ export function memoriesView() {
       link.tabIndex = link === (current ?? links[0]) ? 0 : -1; // one stop for Tab; arrows do the rest
     }
     if (hasMoved) current?.scrollIntoView({ block: "nearest" });
+    // In a narrow window, going back hides the pane that had the focus.
+    if (narrow.matches && wasReading && !isReading && document.activeElement !== search)
+      current?.focus();
     detail.show(
       selected,
       rows.find((row) => row.address === selected),
@@ -194,6 +205,10 @@ function searchBox(enterList) {
 function nothingFound() {
   const query = parameters().get("q")?.trim();
   const isFiltered = FILTERS.some((name) => parameters().has(name));
+  if (/^[a-z]{1,3}$/i.test(query ?? "") && !isFiltered) {
+    const hint = "Keep typing: a short word matches only when it is whole.";
+    return emptyState("search", `No memory has the word “${query}”`, el("p", {}, hint));
+  }
   return emptyState(
     "search",
     "No memory matches",

@@ -5,15 +5,13 @@ import { coalesced, get } from "../api.js";
 import { onOwnChange } from "../changes.js";
 import { el, redraw, whenChanged } from "../dom.js";
 import { capitalised, number } from "../format.js";
-import { onChange } from "../live.js";
 import { button, card, emptyState, heading, notice, pageHeader, withCode } from "../parts.js";
 import { memoryLink } from "../route.js";
 import { keepingPlace } from "./cards.js";
 
 const PAGE = 20;
-// The store answers nothing else while it builds the queue. So a slow one is rebuilt only on
-// request, and until then the page itself takes out the items that were acted on.
-const SLOW_MILLISECONDS = 1500;
+// Where the queue takes longer than this to build, an item that was acted on goes at once.
+const SLOW_MILLISECONDS = 500;
 
 // `settle` gives a card's first button. `remedy` and `dismissal` label the edits that are proposed.
 const KINDS = {
@@ -33,54 +31,53 @@ const KINDS = {
 
 export function reviewView() {
   let queue = null;
-  let beforeChanges = []; // the queue as it was before each undoable change
   let limit = PAGE;
   let isSlow = false;
+  let ownChanges = 0;
 
-  const outdated = el(
-    "div.outdated",
-    { hidden: true },
-    "This list may be out of date.",
-    button("Refresh", () => load()),
-  );
   const body = el(
     "div.sections",
     {},
     el("p.loading", { role: "status" }, "Comparing the memories…"),
   );
   const lead = "What needs a person. Each step can be undone, or asks first.";
-  const node = el("div.page", {}, pageHeader("Review", lead), outdated, body);
+  const node = el("div.page", {}, pageHeader("Review", lead), body);
 
   const draw = whenChanged((queue) =>
     keepingPlace(body, () => redraw(body, sections(queue, showMore))),
   );
 
   const load = coalesced(async () => {
-    const start = performance.now();
-    outdated.hidden = true;
-    body.ariaBusy = "true";
-    queue = await get("review", { limit }).finally(() => (body.ariaBusy = null));
-    beforeChanges = [];
+    const [start, changesBefore] = [performance.now(), ownChanges];
+    const built = await get("review", { limit });
     isSlow = performance.now() - start > SLOW_MILLISECONDS;
-    draw(queue);
+    // It would bring back what was settled meanwhile. That change has asked for a newer one.
+    if (ownChanges !== changesBefore) return;
+    body.ariaBusy = null;
+    draw((queue = built));
   });
 
-  function showMore() {
-    limit *= 3;
+  /** Dims the list until it is rebuilt. */
+  function loadVisibly() {
+    body.ariaBusy = "true";
     load();
   }
 
-  const refresh = () => isSlow || load();
-  onChange(() => (outdated.hidden = !isSlow));
-  onOwnChange((name, fields, answer) => {
-    if (!isSlow) return;
-    if (name === "undo") queue = beforeChanges.pop() ?? queue;
-    else {
-      if (answer.undo) beforeChanges.push(queue);
-      queue = without(queue, fields.id ?? fields.old ?? fields.edits?.[0].id);
-    }
-    draw(queue);
+  function showMore() {
+    limit *= 3;
+    loadVisibly();
+  }
+
+  onOwnChange((name, fields) => {
+    if (!node.isConnected) return;
+    ownChanges += 1;
+    // Only the store knows what an undo, an addition or an edit does to the queue.
+    if (["undo", "add"].includes(name) || fields.revision) return loadVisibly();
+    const address = fields.id ?? fields.old ?? fields.edits[0].id;
+    if (isSlow) draw((queue = without(queue, address)));
+    load();
   });
+  const refresh = ({ isArriving }) => (isArriving ? loadVisibly() : load());
   return { title: "Review", node, refresh };
 }
 
@@ -149,18 +146,20 @@ function reviewItem(item) {
   );
 }
 
-function brokenFile({ address, id, short_path, problems }) {
+function brokenFile(memory) {
+  const { address, id, short_path, problems } = memory;
   const problem = ({ line, message }) =>
     el("li", {}, el("span.line", {}, `Line ${line}`), el("span", {}, withCode(`${message}.`)));
   return el(
-    "div.box",
-    {},
+    "article.box.broken",
+    { tabindex: -1, "data-item": true, "data-focus": `broken ${address}`, "aria-label": id },
     el(
-      "p.reason",
+      "div.reason",
       {},
       el("a.id", { href: memoryLink(address) }, id),
       el("span.path", {}, short_path),
     ),
     el("ul.problems", {}, problems.map(problem)),
+    el("div.buttons", {}, actions.edit(memory), actions.forget(memory)),
   );
 }

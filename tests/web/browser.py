@@ -1,0 +1,32 @@
+"""Finding Chromium, starting it with no traffic of its own, and using the page in it."""
+
+import os
+import shutil
+
+_QUIET = (
+    *("--disable-gpu", "--disable-quic", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+)
+# Read on import, before each test's environment is cleared.
+_CHOSEN = os.environ.get("MDMEM_TEST_BROWSER")
+
+MISSING = "no browser: put chromium on PATH, or name one in MDMEM_TEST_BROWSER"
+
+
+def find_browser():
+    names = [_CHOSEN] if _CHOSEN else ["chromium", "chromium-browser"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright, executable, home):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    environment = own | {"HOME": str(home)}
+    return playwright.chromium.launch(executable_path=executable, args=_QUIET, env=environment)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def field(page, name):
+    return page.get_by_role("dialog").get_by_role("textbox", name=name, exact=True)

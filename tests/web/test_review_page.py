@@ -1,0 +1,95 @@
+"""The weekly clean-up, in a real browser against the real server."""
+
+from playwright.sync_api import expect
+
+from tests.support import wait_until
+from tests.web.browser import field, press
+
+
+def test_the_review_queue_can_be_worked_through(project, store, visit):
+    project.write("ten", "Uploads are limited to 10 MB.", created="2026-01-01")
+    project.write("fifty", "Uploads are limited to 50 MB.", created="2026-02-01")
+    project.write("guess", "The tile cache may be cold on Mondays.", confidence=0.3)
+    broken = project.write("broken", "Photos lose their EXIF data.", importance="very")
+    store.add("Seed the database before the map tests.", scope="local", type="gotcha")
+    page = visit()
+    page.keyboard.type("gr")
+
+    expect(page.get_by_role("region", name="Broken files")).to_contain_text("Line 2")
+    left, right = (page.get_by_role("article", name=id).bounding_box() for id in ("ten", "fifty"))
+    assert left["y"] == right["y"]
+    page.keyboard.type("jjjs")
+    expect(page.get_by_role("region", name="Likely conflicts")).to_have_count(0)
+    assert store.get("ten").superseded_by == ["fifty"]
+
+    press(page, "Confirm")
+    wait_until(lambda: store.get("guess").confirmed)
+    press(page, "Promote")
+    assert store.get("seed").scope == "local"
+    page.get_by_role("dialog").get_by_role("button", name="Promote").click()
+    broken.unlink()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert store.get("seed").scope == "team"
+
+
+def write_guesses(project):
+    project.write("cache", "The tile cache may be cold on Mondays.", confidence=0.3)
+    project.write("photos", "Photos may lose their EXIF data.", confidence=0.3)
+
+
+def test_a_broken_file_can_be_mended_by_keyboard(project, visit):
+    path = project.write("broken", "Photos lose their EXIF data.", importance="very")
+    page = visit()
+    page.keyboard.type("gr")
+    expect(page.get_by_role("region", name="Broken files")).to_be_visible()
+    page.keyboard.type("je")
+    expect(page.get_by_role("dialog")).to_contain_text("Line 2")
+    field(page, "Importance").fill("0.8")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert "importance: 0.8" in path.read_text()
+
+
+def test_a_double_click_settles_one_item_only(project, store, visit):
+    write_guesses(project)
+    page = visit()
+    page.keyboard.type("gr")
+    page.get_by_role("button", name="Forget").first.click()
+    expect(page.get_by_role("article")).to_have_count(1)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "Confirm")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert [memory.id for memory in store.list()] == ["photos"]
+
+
+def test_a_slow_queue_drops_a_settled_item_at_once_and_never_brings_it_back(project, visit):
+    write_guesses(project)
+    page = visit()
+    built = []
+    page.route("**/api/review?*", lambda route: built.append((route, route.fetch())))
+
+    def wait_for_a_queue():
+        wait_until(lambda: page.wait_for_timeout(20) or built)
+
+    def deliver():
+        wait_for_a_queue()
+        page.wait_for_timeout(600)  # slow, by the page's measure
+        route, response = built.pop(0)
+        route.fulfill(response=response)
+
+    page.keyboard.type("gr")
+    deliver()
+    expect(page.get_by_role("article")).to_have_count(2)
+
+    project.write("todo", "Rotate the map key.", type="todo")
+    wait_for_a_queue()
+    page.keyboard.type("jc")
+    expect(page.get_by_role("article")).to_have_count(1)
+    deliver()  # built before the confirmation
+    wait_for_a_queue()
+    expect(page.get_by_role("article")).to_contain_text(["Photos"])
+    assert page.get_by_role("article", name="cache").count() == 0
+    deliver()
+    expect(page.get_by_role("article")).to_contain_text(["Photos", "Rotate"])
+    page.unroute_all(behavior="ignoreErrors")
