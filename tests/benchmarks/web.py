@@ -89,6 +89,7 @@ def open_review(page):
 
 def keystrokes_during_review(page, typed):
     """Each round asks for the queue, goes straight back, and types until the queue has come."""
+    page.go_back()  # from Review: only arriving there asks for a queue
     queues = []
     page.on("response", lambda response: "/api/review?" in response.url and queues.append(response))
     for built in range(ROUNDS):
