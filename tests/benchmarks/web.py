@@ -58,7 +58,8 @@ def duration(value):
 
 
 def spread(times):
-    return f"{duration(median(times))} / {duration(quantiles(times, n=20)[-1])}"
+    slow = quantiles(times, n=20, method="inclusive")[-1]
+    return f"{duration(median(times))} / {duration(slow)}"
 
 
 def appears(page, selector):
