@@ -1,6 +1,3 @@
-import json
-from pathlib import Path
-
 import frontmatter
 import pytest
 from hypothesis import given
@@ -9,12 +6,9 @@ from hypothesis import strategies as st
 from mdmem.files.editing import compose, with_keys, with_text
 from mdmem.files.keys import READERS, checked
 from mdmem.files.parsing import parse_memory, trimmed
+from tests.support import read_cases
 
-DATA = Path(__file__).parents[1] / "data"
-FILES = [
-    json.loads(line)["file"].removeprefix("\ufeff")
-    for line in (DATA / "typed-files.jsonl").read_bytes().splitlines()
-]
+FILES = [case["file"].removeprefix("\ufeff") for case in read_cases("typed-files.jsonl")]
 
 any_text = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1)
 tricky_text = st.lists(st.sampled_from([*"ab1 #:,，[]{}'\"*&-\n\\", "null", "---"]), min_size=1)

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,9 +6,9 @@ from hypothesis import strategies as st
 
 from mdmem.files.header import layout_of
 from mdmem.files.parsing import parse_memory
+from tests.support import read_cases
 
-DATA = Path(__file__).parents[1] / "data"
-TYPED = [json.loads(line) for line in (DATA / "typed-files.jsonl").read_bytes().splitlines()]
+TYPED = read_cases("typed-files.jsonl")
 
 
 def parse(content):

@@ -1,22 +1,19 @@
-import json
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from mdmem.lifecycle.folding import fold
 from mdmem.lifecycle.likeness import compare, compare_texts
 from tests.lifecycle.bare_memory import memory
+from tests.support import read_cases
 
-DATA = Path(__file__).parents[1] / "data"
 SETS = ["pairs.jsonl", "pairs-more.jsonl"]
 
 
 def labelled(name, label):
-    rows = map(json.loads, (DATA / name).read_text(encoding="utf-8").splitlines())
-    return [(row["a"], row["b"]) for row in rows if row["relation"] == label]
+    return [(row["a"], row["b"]) for row in read_cases(name) if row["relation"] == label]
 
 
 def relation(a, b):

@@ -1,7 +1,5 @@
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -9,8 +7,8 @@ from hypothesis import strategies as st
 
 from mdmem.agents.capture.rules import LONGEST_PROMPT, Finding, findings
 from mdmem.agents.capture.turns import Turn
+from tests.support import read_cases
 
-DATA = Path(__file__).parents[2] / "data"
 BLOCK = (
     "Memories of this project:\n"
     "- (convention) Always install with uv. [always-install-k3f9]\n"
@@ -35,7 +33,7 @@ def is_right(case, found):
 # capture-unseen-2.jsonl is left out, so that nobody tunes the rules to it.
 @pytest.mark.parametrize("name", ["capture.jsonl", "capture-more.jsonl", "capture-unseen-1.jsonl"])
 def test_precision_and_recall_on_model_labelled_conversations(name):
-    cases = [json.loads(line) for line in (DATA / name).read_text("utf-8").splitlines()]
+    cases = read_cases(name)
     results = [(case, findings([Turn(**turn) for turn in case["turns"]])) for case in cases]
 
     right = sum(is_right(case, found) for case, found in results)
