@@ -86,7 +86,7 @@ def add(
         elif memory_said := neighbours.same_fact(collection, text, scope):
             action, memory = "reinforced", _reinforce(collection, writer, memory_said, values)
         else:
-            if replaced := [old.id for old in outdated if _may_name(scope, old.scope)]:
+            if replaced := [old.id for old in outdated if succession.may_name(scope, old.scope)]:
                 values["supersedes"] = replaced
             action, memory = "created", create(collection, writer, scope, text, values)
     for old in outdated:
@@ -123,20 +123,15 @@ def supersede(collection: Collection, old: Memory, new: Memory) -> Memory:
     """Marks both files, and returns the new memory."""
     if old.address in (link.address for link in succession.chain(new, collection.catalog)):
         raise InvalidInputError(f"{old.id} already supersedes {new.id}. Remove that mark first.")
-    if _may_name(new.scope, old.scope):
+    if succession.may_name(new.scope, old.scope):
         new = _mark(collection, new, "supersedes", old.id)
         # One mark is enough, so an old file that cannot be edited does not undo the change.
         with suppress(MdmemError):
-            if _may_name(old.scope, new.scope):
+            if succession.may_name(old.scope, new.scope):
                 _mark(collection, old, "superseded_by", new.id)
     else:
         _mark(collection, old, "superseded_by", new.id)
     return new
-
-
-def _may_name(scope: str, other_scope: str) -> bool:
-    """A private id in a team file would leak its words, and dangle for everyone else."""
-    return scope != "team" or other_scope == "team"
 
 
 def _mark(collection: Collection, memory: Memory, key: str, id: str) -> Memory:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.shell import command
-from mdmem.lifecycle import finding
+from mdmem.lifecycle import finding, succession
 from mdmem.lifecycle.collection import Collection
 from mdmem.lifecycle.folding import fold
 from mdmem.lifecycle.likeness import compare
@@ -78,6 +78,9 @@ def superseding_command(old: Memory, new: Memory) -> str:
     scope = ["--scope", new.scope] if new.scope != old.scope else []
     if len(text) <= 200 and text.isprintable() and not text.startswith("-"):
         return command("add", text, "--supersedes", old.id, *scope)
-    if old.scope == "team" != new.scope:
-        return command("set", new.id, f"supersedes={old.id}")
-    return command("set", old.id, f"superseded_by={new.id}")
+    return marking_command(old, new)
+
+
+def marking_command(old: Memory, new: Memory) -> str:
+    holder, setting = succession.superseding_mark(old, new)
+    return command("set", holder.id, setting)

@@ -42,6 +42,23 @@ def is_superseded(memory: Memory, catalog: Catalog) -> bool:
     return bool(memory.superseded_by or successors(memory, catalog))
 
 
+def successor_ids(memory: Memory, catalog: Catalog) -> list[str]:
+    """What its own mark says stands in where no successor is left."""
+    return [each.id for each in successors(memory, catalog)] or memory.superseded_by
+
+
+def may_name(scope: str, other_scope: str) -> bool:
+    """A private id in a team file would leak its words, and dangle for everyone else."""
+    return scope != "team" or other_scope == "team"
+
+
+def superseding_mark(old: Memory, new: Memory) -> tuple[Memory, str]:
+    """The memory to mark, and the KEY=VALUE to set, for `new` to take the place of a live `old`."""
+    if may_name(old.scope, new.scope):
+        return old, f"superseded_by={new.id}"
+    return new, f"supersedes={','.join([*new.supersedes, old.id])}"
+
+
 def chain(memory: Memory, catalog: Catalog) -> list[Memory]:
     """The memory, its successor, and so on. A cycle ends with a memory that is already in it."""
     links, seen = [memory], {memory.address}

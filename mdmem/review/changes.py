@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from mdmem.files.keys import READERS
 from mdmem.files.memory import Memory
-from mdmem.lifecycle import succession
+from mdmem.lifecycle.succession import successor_ids
 from mdmem.review.snapshot import Snapshot
 
 KINDS = ("added", "reworded", "superseded", "removed", "renamed", "changed")
@@ -72,7 +72,7 @@ def _differences(old: Memory, new: Memory, before: Snapshot, after: Snapshot) ->
     if old.text != new.text:
         yield Change("reworded", new, old)
     keys = _changed_keys(old, new) if old.revision != new.revision else {}
-    was, now = _successors(old, before), _successors(new, after)
+    was, now = successor_ids(old, before.catalog), successor_ids(new, after.catalog)
     if now and not was:
         keys.pop("superseded_by", None)
         yield Change("superseded", new, old, {"superseded_by": (was, now)})
@@ -80,11 +80,6 @@ def _differences(old: Memory, new: Memory, before: Snapshot, after: Snapshot) ->
         keys["superseded_by"] = (was, now)
     if keys:
         yield Change("changed", new, old, keys)
-
-
-def _successors(memory: Memory, snapshot: Snapshot) -> list[str]:
-    found = succession.successors(memory, snapshot.catalog)
-    return [each.id for each in found] or memory.superseded_by
 
 
 def _changed_keys(old: Memory, new: Memory) -> dict[str, tuple[Any, Any]]:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from mdmem.files.keys import split_items
 from mdmem.files.memory import Memory
 from mdmem.lifecycle.pairs import Pair, likely_pairs
+from mdmem.lifecycle.succession import may_name
 
 DISTINCT_FROM = "distinct_from"
 
@@ -34,7 +35,7 @@ def standing(memory: Memory) -> tuple[bool, float]:
 
 def telling_apart(first: Memory, second: Memory) -> tuple[Memory, str]:
     """The memory to mark and the KEY=VALUE to set. A team file never names a private one."""
-    holder, other = (second, first) if first.scope == "team" != second.scope else (first, second)
+    holder, other = (first, second) if may_name(first.scope, second.scope) else (second, first)
     return holder, f"{DISTINCT_FROM}={','.join([*_told_apart(holder), other.id])}"
 
 

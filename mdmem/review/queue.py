@@ -82,10 +82,8 @@ def _clash(collection: Collection, pair: Pair) -> ReviewItem:
     old, new = sorted((pair.first, pair.second), key=rank)
     if old.id == new.id:  # a mark would name its own file
         settle = _run(catalog, "forget", new if old.scope == "team" else old)
-    elif old.scope == "team" != new.scope:
-        settle = _run(catalog, "set", new, _setting("supersedes", [*new.supersedes, old.id]))
     else:
-        settle = _run(catalog, "set", old, _setting("superseded_by", [new.id]))
+        settle = _run(catalog, "set", *succession.superseding_mark(old, new))
     verb = "contradict" if relation == "conflict" else "repeat"
     reason = f"may {verb} {new.id}: {pair.likeness.reason}"
     dismiss = _run(catalog, "set", *clashes.telling_apart(old, new))

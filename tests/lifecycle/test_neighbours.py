@@ -1,4 +1,5 @@
 import random
+import shlex
 
 import pytest
 
@@ -54,3 +55,15 @@ def test_the_index_finds_just_what_comparing_every_fold_would(project, store):
         first_ids.get(fold(text)) for text in restatements
     ]
     assert sum(map(bool, found)) > 500
+
+
+def test_the_suggested_command_keeps_what_a_private_memory_already_supersedes(project, store):
+    reason = "The nightly export needs the extra time to finish on the largest tenants. " * 3
+    project.write("limit", f"The request timeout is 30 seconds. {reason}")
+    project.write("queue", "Jobs are queued in Redis.")
+    text = f"The request timeout is 60 seconds. {reason}"
+    added = store.add(text, scope="local", supersedes=["queue"])
+
+    project.run(*shlex.split(added.neighbours[0].command)[1:])
+
+    assert [memory.id for memory in store.list()] == [added.id]

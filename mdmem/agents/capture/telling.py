@@ -6,6 +6,7 @@ from mdmem.agents.capture.facts import Captured
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.files.text import one_line
+from mdmem.lifecycle.neighbours import marking_command
 
 _MOST_CONFLICTS = 2
 
@@ -21,7 +22,7 @@ def told(captured: Captured, project: Path, *, dry_run: bool = False) -> str:
     lines = [f"{verbs[captured.action][dry_run]} {place}: {quoted(memory.text)}"]
     for other in (conflict.memory for conflict in captured.conflicts[:_MOST_CONFLICTS]):
         lines.append(f"It may contradict {quoted(other.text)} [{other.id}]")
-        lines += [] if dry_run else [f"To retire that one: {_retiring(other, memory)}"]
+        lines += [] if dry_run else [f"To retire that one: {marking_command(other, memory)}"]
     if not dry_run:
         lines.append(f"To undo: {command('forget', memory.id)}")
         if memory.scope != "team" and memory.type != "summary":
@@ -37,10 +38,3 @@ def _place(memory: Memory, project: Path) -> str:
     if memory.scope != "team":
         return "privately (local scope)"
     return f"for the team in {memory.path.relative_to(project).as_posix()}"
-
-
-def _retiring(old: Memory, new: Memory) -> str:
-    """A team file never names a private memory."""
-    if old.scope == "team" != new.scope:
-        return command("set", new.id, f"supersedes={old.id}")
-    return command("set", old.id, f"superseded_by={new.id}")

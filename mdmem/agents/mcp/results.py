@@ -59,12 +59,11 @@ def page(collection: Collection, memory: Memory, offset: int) -> str:
 
 
 def _state(collection: Collection, memory: Memory) -> dict[str, object]:
-    successors = [each.id for each in succession.successors(memory, collection.catalog)]
     return {
         "status": memory.status if memory.type == "todo" else None,
         "unconfirmed": memory.is_guess,
         "expired": memory.has_expired(collection.now),
-        "superseded_by": successors or memory.superseded_by,
+        "superseded_by": succession.successor_ids(memory, collection.catalog),
         "problems": [problem.message for problem in memory.problems],
     }
 
