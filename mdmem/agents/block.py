@@ -29,9 +29,13 @@ def tokens_in(text: str) -> int:
 FRAME_TOKENS = tokens_in("\n".join([OPENING_TAG, HEADING, _LONGEST_FOOTER, CLOSING_TAG]))
 
 
+def cautions(memory: Memory) -> list[str]:
+    return ["unconfirmed"] * memory.is_guess + ["machine-written"] * memory.machine_written
+
+
 def line(memory: Memory, text: str, marks: Sequence[str] = ()) -> str:
-    own = ["unconfirmed"] * memory.is_guess + ["machine-written"] * memory.machine_written
-    marked = f" ({'; '.join([*own, *marks])})" if own or marks else ""
+    marks = [*cautions(memory), *marks]
+    marked = f" ({'; '.join(marks)})" if marks else ""
     kind = re.sub(r"[^\w -]", "", memory.type)[:24]
     return _inert(f"- ({kind}) {one_line(text, LONGEST_TEXT)}{marked} [{memory.id}]")
 

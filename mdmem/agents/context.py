@@ -52,7 +52,7 @@ def build(
 
 def _opening(collection: Collection) -> list[Candidate]:
     def live(facet: str) -> list[Memory]:
-        return pins.by_weight(list(filter(collection.is_live, collection.catalog.having(facet))))
+        return pins.by_weight(collection.live(facet))
 
     branch = collection.locations.branch
     summaries = [memory for memory in live(SUMMARY) if memory.branch in (branch, None)]

@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
     def text(self) -> str:
         memory = self.memory
         if len(memory.text) <= block.LONGEST_TEXT:
-            return memory.text or memory.described
+            return memory.readable_text
         return best_passage(memory.text, self.term_points) if self.term_points else memory.text
 
 
@@ -57,7 +57,7 @@ class Context(NamedTuple):
 
 def seen_mark(memory: Memory) -> str:
     """It stands for what is said: a correction is given again, but no copy in another file."""
-    return _fingerprint(memory.text or memory.described)
+    return _fingerprint(memory.readable_text)
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +76,7 @@ def barred(collection: Collection, memory: Memory) -> str | None:
         return "superseded"
     if memory.has_conflict_markers:
         return "holds git conflict markers"
-    if not (memory.text or memory.described) or "encoding" in (p.code for p in memory.problems):
+    if not memory.readable_text or "encoding" in (p.code for p in memory.problems):
         return "has no readable text"
     if credentials := find_credentials(f"{memory.text}\n{memory.described}"):
         return f"holds {credentials[0].kind}"

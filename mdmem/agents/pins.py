@@ -13,8 +13,7 @@ def by_weight(memories: list[Memory]) -> list[Memory]:
 
 
 def pinned(collection: Collection, scope: str | None = None) -> list[Memory]:
-    memories = [m for m in collection.catalog.having(PINNED) if scope in (None, m.scope)]
-    return by_weight([memory for memory in memories if collection.is_live(memory)])
+    return by_weight([m for m in collection.live(PINNED) if scope in (None, m.scope)])
 
 
 def overflowing(collection: Collection) -> list[Memory]:

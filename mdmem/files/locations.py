@@ -33,6 +33,11 @@ class Locations(NamedTuple):
         return self.team.parent
 
     @property
+    def root(self) -> Path:
+        """The repository's, or without git the project's."""
+        return self.checkout.root if self.checkout else self.project
+
+    @property
     def branch(self) -> str | None:
         return self.checkout.branch if self.checkout else None
 

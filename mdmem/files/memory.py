@@ -85,10 +85,20 @@ class Memory(NamedTuple):
         return self.type == "todo" and self.status == "done"
 
     @property
+    def is_claim(self) -> bool:
+        """Whether it can be contradicted. A summary and a finished todo only tell of the past."""
+        return self.type != "summary" and not self.is_done_todo
+
+    @property
     def described(self) -> str:
         """The text under unknown keys, such as title and description."""
         own = [value for key, value in self.extra.items() if key not in _BOOKKEEPING]
         return "\n".join(_leaves(own))
+
+    @property
+    def readable_text(self) -> str:
+        """A note may have all its words in its header."""
+        return self.text or self.described
 
     @property
     def timestamp(self) -> float:

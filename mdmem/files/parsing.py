@@ -46,6 +46,11 @@ def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
     )
 
 
+def reparsed(data: bytes, memory: Memory) -> Memory:
+    """The memory as it would be if its file held these bytes."""
+    return parse_memory(data, id=memory.id, scope=memory.scope, folder=memory.folder)
+
+
 def revision_of(data: bytes) -> str:
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 

@@ -8,6 +8,7 @@ import time
 from mdmem.files.memory import Memory, Problem
 
 LARGEST_FILE = 1024 * 1024
+TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
 UNSETTLED = 0  # a signature that no file has, so the file is read again next time
 WHOLE_FOLDER = "./"  # the id under which a scope's own folder is reported as unreadable
 
@@ -143,5 +144,5 @@ def _unreadable(path: str, error: OSError) -> Problem:
     if os.path.islink(path):
         return Problem(1, "symlink", "a link out of the store is not followed. Copy the text in")
     if not error.errno:
-        return Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
+        return TOO_LARGE
     return Problem(1, "unreadable", f"cannot be read ({error.strerror}). Check its permissions")

@@ -106,9 +106,7 @@ def create(
 ) -> Memory:
     """Writes a new file from checked text and values."""
     folder = collection.locations.folder(scope)
-    data = validation.encoded(
-        compose(text, {"created": collection.now.date().isoformat(), **values})
-    )
+    data = composed(collection, text, values)
     while id is None or (folder / f"{id}.md").exists():
         id = new_name(text)
     memory = parse_memory(data, id=id, scope=scope, folder=str(folder))
@@ -117,6 +115,11 @@ def create(
     writer.create(id, data)
     collection.reread(scope, id)
     return memory
+
+
+def composed(collection: Collection, text: str, values: Mapping[str, Any]) -> bytes:
+    """A new file's content, dated today unless the values say otherwise."""
+    return validation.encoded(compose(text, {"created": collection.today, **values}))
 
 
 def supersede(collection: Collection, old: Memory, new: Memory) -> Memory:

@@ -7,7 +7,7 @@ from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import READERS
 from mdmem.files.memory import Memory
-from mdmem.files.parsing import parse_memory, revision_of
+from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.scanning import read_bytes
 from mdmem.files.writing import Writer, changed_meanwhile, explained, writing
 from mdmem.lifecycle import validation
@@ -45,7 +45,7 @@ def confirmation(collection: Collection, memory: Memory) -> dict[str, Any]:
     keys = {
         "layer": "long",
         "confidence": max(memory.confidence, CONFIRMED_CONFIDENCE),
-        "confirmed": collection.now.date().isoformat(),
+        "confirmed": collection.today,
     }
     return differing(memory, keys)
 
@@ -69,7 +69,7 @@ def rewrite(
 ) -> Memory:
     """`keys_for` is given the memory as it is on disk now, so that no other change is lost."""
     old = editable_bytes(memory, revision)
-    before = _parsed(old, memory)
+    before = reparsed(old, memory)
     keys = keys_for(before)
     content = old.decode()
     bom = _BOM if content.startswith(_BOM) else ""
@@ -79,7 +79,7 @@ def rewrite(
     except ValueError as error:
         raise InvalidInputError(f"{memory.path} was not changed: {error}.") from None
     new = validation.encoded(bom + content)
-    after = _parsed(new, memory)
+    after = reparsed(new, memory)
     _verify(before, after, keys, text)
     if new != old:
         writer.replace(memory.id, old, new)
@@ -92,7 +92,7 @@ def overwrite(collection: Collection, memory: Memory, old: bytes, new: bytes) ->
     with writing(collection.locations, memory.scope) as writer:
         writer.replace(memory.id, old, new)
     collection.reread(memory.scope, memory.id)
-    return _parsed(new, memory)
+    return reparsed(new, memory)
 
 
 def editable_bytes(memory: Memory, revision: str | None = None) -> bytes:
@@ -104,7 +104,7 @@ def editable_bytes(memory: Memory, revision: str | None = None) -> bytes:
             raise changed_meanwhile(memory.path) from None
     if revision not in (None, revision_of(data)):
         raise changed_meanwhile(memory.path)
-    _refuse_unreadable(_parsed(data, memory))
+    _refuse_unreadable(reparsed(data, memory))
     return data
 
 
@@ -112,10 +112,6 @@ def _refuse_unreadable(memory: Memory) -> None:
     for problem in memory.problems:
         if problem.code in _NOT_EDITABLE:
             raise InvalidInputError(f"{memory.path} was not changed: {problem.message}.")
-
-
-def _parsed(data: bytes, like: Memory) -> Memory:
-    return parse_memory(data, id=like.id, scope=like.scope, folder=like.folder)
 
 
 def _verify(before: Memory, after: Memory, keys: Mapping[str, Any], text: str | None) -> None:

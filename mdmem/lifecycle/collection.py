@@ -39,6 +39,10 @@ class Collection:
         self._team_changes = team_changes
         self._config_stats: object = None
 
+    @property
+    def today(self) -> str:
+        return self.now.date().isoformat()
+
     def refresh(self) -> None:
         for scope in self.catalog.shelves:
             self.refresh_scope(scope)
@@ -73,6 +77,10 @@ class Collection:
     def is_live(self, memory: Memory) -> bool:
         """Neither expired nor superseded."""
         return not (memory.has_expired(self.now) or succession.is_superseded(memory, self.catalog))
+
+    def live(self, facet: str | None = None) -> list[Memory]:
+        memories = self.catalog.having(facet) if facet else self.catalog.memories()
+        return list(filter(self.is_live, memories))
 
     def idle_days(self, memory: Memory) -> float:
         """Use is per machine, so a file cannot have been idle before this machine saw it."""

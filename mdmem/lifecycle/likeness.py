@@ -26,6 +26,11 @@ class Likeness(NamedTuple):
     score: float  # 0 to 1: how much wording the two share
     reason: str
 
+    @property
+    def verb(self) -> str:
+        """What one memory of a conflict, or of two duplicates, may do to the other."""
+        return "contradict" if self.relation == "conflict" else "repeat"
+
 
 def compare(a: Memory, b: Memory) -> Likeness | None:
     """Memories from one source that share a tag need fewer words in common to be similar."""

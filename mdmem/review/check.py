@@ -84,7 +84,7 @@ def _in_memory(team: Snapshot, memory: Memory, files: ProjectFiles) -> list[Prob
     problems = [*memory.problems, *_unseen_text(content), *_in_paths(team, memory, files, content)]
     for key, code, message in succession.broken_links(memory, team.catalog):
         problems.append(Problem(_line_of_key(content, key), code, message))
-    if not (memory.text or memory.described or problems):
+    if not (memory.readable_text or problems):
         problems.append(Problem(1, "empty", "the memory has no text. Write some, or delete it"))
     if str(memory.extra.get(_ALLOW_CREDENTIALS)).lower() == "true":
         return problems
@@ -126,10 +126,9 @@ def _between_memories(team: Snapshot, memories: list[Memory]) -> Iterator[tuple[
     """Reported on the newer file, which is the one that a pull request shows."""
     for first, second, likeness in clashes.open_clashes(filter(team.is_live, memories)):
         old, new = sorted((first, second), key=lambda memory: (memory.timestamp, memory.is_guess))
-        verb = "contradict" if likeness.relation == "conflict" else "repeat"
         holder, setting = clashes.telling_apart(new, old)
         message = (
-            f"may {verb} {shown_path(team, file_name(old))} ({likeness.reason}). "
+            f"may {likeness.verb} {shown_path(team, file_name(old))} ({likeness.reason}). "
             "`mdmem review` helps to retire one. "
             f"To keep both, run `{command('set', holder.id, setting)}`"
         )

@@ -16,14 +16,10 @@ DISTINCT_FROM = "distinct_from"
 
 def open_clashes(live: Iterable[Memory], involving: Collection[str] | None = None) -> list[Pair]:
     """In each pair, the first is the one more likely to be out of date."""
-    statements = [
-        memory
-        for memory in live
-        if memory.type != "summary" and not (memory.is_done_todo or memory.has_conflict_markers)
-    ]
+    claims = [memory for memory in live if memory.is_claim and not memory.has_conflict_markers]
     return [
         Pair(*_weaker_first(first, second), likeness)
-        for first, second, likeness in likely_pairs(statements, involving=involving)
+        for first, second, likeness in likely_pairs(claims, involving=involving)
         if not (_is_told_apart(first, second) or _is_told_apart(second, first))
     ]
 

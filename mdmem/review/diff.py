@@ -43,7 +43,7 @@ def diff(collection: Collection, base: str | None, *, staged: bool) -> Diff:
     store, project = map(git.relative, (collection.locations.team, collection.locations.project))
     before = Snapshot(collection, git.committed(start.commit, store))
     after = Snapshot.of(collection, staged=staged)
-    live = [memory for memory in after.catalog.memories() if after.is_live(memory)]
+    live = after.live()
     with nullcontext(git) if staged else git.tracking_everything() as tracking:
         code = CodeChange(tracking, start.commit, store, staged=staged)
         moves = {_id(old, store): _id(new, store) for old, new in code.moves.items() if new}
@@ -63,8 +63,7 @@ def _untouched(live: list[Memory], changes: list[Change]) -> list[Memory]:
         for change in changes
         if change.kind in ("added", "reworded") or {"confirmed", "paths"} & change.keys.keys()
     }
-    claims = (memory for memory in live if memory.type != "summary" and not memory.is_done_todo)
-    return [memory for memory in claims if memory.id not in looked_at]
+    return [memory for memory in live if memory.is_claim and memory.id not in looked_at]
 
 
 def _new_clashes(live: list[Memory], changes: list[Change]) -> list[Pair]:

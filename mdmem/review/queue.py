@@ -42,7 +42,7 @@ class ReviewItem(NamedTuple):
 def review_queue(collection: Collection) -> list[ReviewItem]:
     """The most harmful kinds first."""
     catalog = collection.catalog
-    live = [memory for memory in catalog.memories() if collection.is_live(memory)]
+    live = collection.live()
     pairs = clashes.open_clashes(live)
     paired = {memory.address for pair in pairs for memory in pair[:2]}
     files = ProjectFiles(collection.locations)
@@ -84,8 +84,7 @@ def _clash(collection: Collection, pair: Pair) -> ReviewItem:
         settle = _run(catalog, "forget", new if old.scope == "team" else old)
     else:
         settle = _run(catalog, "set", *succession.superseding_mark(old, new))
-    verb = "contradict" if relation == "conflict" else "repeat"
-    reason = f"may {verb} {new.id}: {pair.likeness.reason}"
+    reason = f"may {pair.likeness.verb} {new.id}: {pair.likeness.reason}"
     dismiss = _run(catalog, "set", *clashes.telling_apart(old, new))
     return ReviewItem(old, relation, reason, settle, new, dismiss)
 
@@ -138,7 +137,7 @@ def _unattended(collection: Collection, memory: Memory) -> Iterator[ReviewItem]:
         yield ReviewItem(memory, "guess", reason, confirm, dismiss=forget)
     elif collection.is_idle(memory) and not lapse_reason(collection, memory):
         reason = f"not used on this machine in {collection.idle_days(memory):.0f} days"
-        verb = "forget" if memory.is_done_todo or memory.type == "summary" else "confirm"
+        verb = "confirm" if memory.is_claim else "forget"
         yield ReviewItem(memory, "idle", reason, _run(catalog, verb, memory))
 
 

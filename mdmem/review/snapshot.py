@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mdmem.files import scanning
-from mdmem.files.memory import Memory, Problem
+from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory, revision_of
 from mdmem.files.settings import Settings, load_settings
 from mdmem.lifecycle.collection import Collection
@@ -21,7 +21,6 @@ from mdmem.search.catalog import Catalog
 from mdmem.search.shelf import Shelf
 
 CONFIG = "config.toml"
-_TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
 
 
 class _TeamCatalog(Catalog):
@@ -105,8 +104,7 @@ class Snapshot(Collection):
 def shown_path(collection: Collection, name: str) -> str:
     """A file of the store, from the repository's root, or from the project's without git."""
     locations = collection.locations
-    root = locations.checkout.root if locations.checkout else locations.project
-    return (locations.team / name).relative_to(root).as_posix()
+    return (locations.team / name).relative_to(locations.root).as_posix()
 
 
 def file_name(memory: Memory) -> str:
@@ -115,4 +113,4 @@ def file_name(memory: Memory) -> str:
 
 def _parsed(data: bytes | None, id: str, folder: str) -> Memory:
     memory = parse_memory(data or b"", id=id, scope="team", folder=folder)
-    return memory._replace(problems=[_TOO_LARGE]) if data is None else memory
+    return memory._replace(problems=[scanning.TOO_LARGE]) if data is None else memory

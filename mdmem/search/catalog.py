@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
-from mdmem.search.document import Document
 from mdmem.search.scoring import rarity
 from mdmem.search.shelf import Progress, Shelf
 
@@ -33,7 +32,7 @@ class Catalog:
     def memories(self, scope: str | None = None) -> Iterator[Memory]:
         for index in self.indexes:
             if scope in (None, index.scope):
-                yield from (index.document(index.slots[id]).memory for id in sorted(index.slots))
+                yield from map(index.memory, sorted(index.slots))
 
     def having(self, term: str) -> list[Memory]:
         found = [memory for index in self.indexes for memory in index.having(term)]
@@ -42,15 +41,10 @@ class Catalog:
     def get(self, scope: str, id: str) -> Memory | None:
         return self.shelves[scope].index.get(id) if scope in self.shelves else None
 
-    def document(self, memory: Memory) -> Document:
-        index = self.shelves[memory.scope].index
-        return index.document(index.slots[memory.id])
-
     def find(self, typed: str) -> Memory:
         known = [(index.scope, id) for index in self.indexes for id in index.slots]
         scope, id = pick_id(typed, known, "Run `mdmem list` to see the ids.")
-        index = self.shelves[scope].index
-        return index.document(index.slots[id]).memory
+        return self.shelves[scope].index.memory(id)
 
     def save(self) -> None:
         for shelf in self.shelves.values():

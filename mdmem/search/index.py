@@ -76,7 +76,10 @@ class Index:
         return self._ids[slot]
 
     def get(self, id: str) -> Memory | None:
-        return self.document(self.slots[id]).memory if id in self.slots else None
+        return self.memory(id) if id in self.slots else None
+
+    def memory(self, id: str) -> Memory:
+        return self.document(self.slots[id]).memory
 
     def ids_named(self, name: str) -> list[str]:
         """The ids of the files with this name, in whichever subfolder."""

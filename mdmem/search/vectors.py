@@ -43,7 +43,7 @@ class Vectors:
         for id, signature in index.signatures.items():
             known = self._embedded.get(id)
             if known is None or known[0] != signature or not signature:
-                text = searchable_text(index.document(index.slots[id]).memory)
+                text = searchable_text(index.memory(id))
                 known = (signature, revision_of(text.encode(errors="replace")))
                 texts[known[1]] = text
             embedded[id] = known

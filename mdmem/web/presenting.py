@@ -22,7 +22,7 @@ _LABELS = (
 
 
 def row(memory: Memory) -> Json:
-    opening = (memory.text or memory.described)[:LONGEST_PASSAGE]
+    opening = memory.readable_text[:LONGEST_PASSAGE]
     return _labels(memory) | {"snippet": markdown.snippet(opening)}
 
 
@@ -41,7 +41,7 @@ def hit(found: Hit) -> Json:
 
 
 def card(memory: Memory) -> Json:
-    text = memory.text or memory.described
+    text = memory.readable_text
     shown = text[:_LONGEST_ON_CARD] + "…" * (len(text) > _LONGEST_ON_CARD)
     return _labels(memory) | {"html": markdown.html(shown)}
 

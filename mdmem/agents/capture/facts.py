@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from mdmem.agents.capture.conversations import Conversation, digest
 from mdmem.agents.capture.paths import holds_absolute_path
 from mdmem.agents.capture.rules import Finding
-from mdmem.files.editing import compose
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.writing import writing
-from mdmem.lifecycle import adding, neighbours, validation
+from mdmem.lifecycle import adding, neighbours
 from mdmem.lifecycle.collection import Collection
 from mdmem.lifecycle.folding import fold
 from mdmem.lifecycle.neighbours import Neighbour
@@ -61,9 +60,8 @@ def save(
 
 def unsaved(collection: Collection, id: str, scope: str, text: str, keys: dict[str, Any]) -> Memory:
     """The memory as it would be, for a dry run."""
-    content = compose(text, {"created": collection.now.date().isoformat(), **keys})
     folder = str(collection.locations.folder(scope))
-    return parse_memory(validation.encoded(content), id=id, scope=scope, folder=folder)
+    return parse_memory(adding.composed(collection, text, keys), id=id, scope=scope, folder=folder)
 
 
 def _created_or_same(

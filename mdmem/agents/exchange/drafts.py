@@ -62,7 +62,7 @@ def _draft(collection: Collection, source: Source, note: Note, scope: str) -> Dr
 
 def _values(collection: Collection, note: Note, scope: str) -> dict[str, Any]:
     values = validation.checked_keys(note.keys, collection.locations.project, scope)
-    values.setdefault("created", collection.now.date().isoformat())
+    values.setdefault("created", collection.today)
     if note.id is None:
         values[FINGERPRINT] = fingerprint(note.text, values.get("paths") or [])
     return values

@@ -11,7 +11,7 @@ from mdmem.agents.packing import Omitted
 from mdmem.agents.project_file import ProjectFile
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import SCOPES, Memory
-from mdmem.files.parsing import parse_memory, revision_of
+from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.scanning import read_bytes
 from mdmem.lifecycle.collection import Collection
 from mdmem.search.filters import checked_scope
@@ -50,7 +50,7 @@ def records(collection: Collection, scopes: Sequence[str]) -> list[dict[str, Any
         except OSError:
             continue
         if revision_of(data) != memory.revision:  # it was saved just now
-            memory = parse_memory(data, id=memory.id, scope=memory.scope, folder=memory.folder)
+            memory = reparsed(data, memory)
         found.append(json_lines.record(memory, data))
     return found
 
@@ -61,7 +61,7 @@ def update_block(collection: Collection, file: Path, *, dry_run: bool = False) -
     if target.path.is_relative_to(collection.locations.team):
         raise InvalidInputError(f"{file} is in the store. Name a file such as AGENTS.md.")
     memories, omitted = _pinned(collection)
-    lines = [block.line(memory, memory.text or memory.described) for memory in memories]
+    lines = [block.line(memory, memory.readable_text) for memory in memories]
     # An open comment would hide the rest of the list.
     text = "\n".join([_INTRODUCTION, *lines]).replace("<!--", "&lt;!--") if lines else ""
     content = with_block(target.content or "", BLOCK_NAME, text or None)

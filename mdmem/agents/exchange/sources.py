@@ -58,17 +58,13 @@ def read_sources(path: Path, locations: Locations) -> Iterator[Source | Skipped]
             yield Skipped(place, None, str(error).replace(str(file), "the file"))
 
 
-def _root(locations: Locations) -> Path:
-    return locations.checkout.root if locations.checkout else locations.project
-
-
 def _is_within(real: Path, folder: Path) -> bool:
     """Git's own folder is private, so it counts as outside."""
     return real.is_relative_to(folder) and ".git" not in real.relative_to(folder).parts
 
 
 def _checked(typed: Path, locations: Locations) -> Path:
-    root, real = _root(locations), Path(os.path.realpath(typed))
+    root, real = locations.root, Path(os.path.realpath(typed))
     steps = [Path(os.path.abspath(typed)), *Path(os.path.abspath(typed)).parents]
     is_cloned_link = any(
         step.is_symlink() and _is_within(Path(os.path.realpath(step.parent)), root)
@@ -122,7 +118,7 @@ def _is_notes(file: Path) -> bool:
 
 def _ignored(files: list[Path], locations: Locations) -> set[Path]:
     """What git ignores is someone's own, although it lies in the repository."""
-    root = _root(locations)
+    root = locations.root
     real = (Path(os.path.realpath(file)) for file in files)
     names = [os.fsencode(file) for file in real if _is_within(file, root)]
     if not names:
@@ -138,7 +134,7 @@ def _ignored(files: list[Path], locations: Locations) -> set[Path]:
 def _source(
     file: Path, place: str, above: Path, locations: Locations, ignored: set[Path]
 ) -> Source:
-    root, real = _root(locations), Path(os.path.realpath(file))
+    root, real = locations.root, Path(os.path.realpath(file))
     is_records = file.suffix.lower() in _RECORD_SUFFIXES
     text = read_text(file, LARGEST_RECORDS if is_records else LARGEST_NOTES)
     # Someone whose home folder is a repository has agents' private folders inside it.

@@ -90,6 +90,5 @@ def _as_json(value: object) -> str:
 
 def named(memory: Memory) -> str:
     place = {"team": "shared with the team", "local": "private", "user": "private, all projects"}
-    marks = [place[memory.scope]]
-    marks += ["unconfirmed"] * memory.is_guess + ["machine-written"] * memory.machine_written
+    marks = [place[memory.scope], *block.cautions(memory)]
     return f"[{one_line(memory.id, _LONGEST_VALUE)}] ({'; '.join(marks)})"
