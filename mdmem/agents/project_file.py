@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.scanning import is_inside, read_bytes
+from mdmem.files.text import exact_text
 from mdmem.files.writing import changed_meanwhile, explained, write_atomically
 
 
@@ -32,8 +33,7 @@ class ProjectFile(NamedTuple):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             is_new = self.content is None
             mode = 0o666 if is_new else stat.S_IMODE(self.path.stat().st_mode)
-            draft = self.path.with_name(f".{self.path.name}.mdmem-{os.getpid()}")
-            write_atomically(self.path, content.encode(), draft=draft, mode=mode)
+            write_atomically(self.path, content.encode(), mode=mode)
             if not is_new:
                 self.path.chmod(mode)  # the umask may have narrowed it
 
@@ -58,11 +58,6 @@ def _content(path: Path) -> str | None:
     if not path.is_file():
         raise InvalidInputError(f"{path} is not a file. Move it away, then try again.")
     try:
-        content = read_bytes(path).decode()
+        return exact_text(read_bytes(path), str(path))
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}. Check the file.") from None
-    except UnicodeError:
-        content = "\0"
-    if "\0" in content:
-        raise InvalidInputError(f"{path} is not UTF-8. Save it again with the encoding UTF-8.")
-    return content

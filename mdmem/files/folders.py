@@ -37,16 +37,14 @@ def is_behind_link(path: Path, locations: Locations) -> bool:
 
 
 def _real_folder(folder: Path) -> Path:
-    if folder.is_symlink():
-        raise OSError(errno.ELOOP, "it is a link, which mdmem does not follow", str(folder))
+    _refuse_link(folder)
     folder.mkdir(mode=0o700, exist_ok=True)
     return folder
 
 
 def _self_ignoring(folder: Path) -> Path:
     rule = _real_folder(folder) / ".gitignore"
-    if rule.is_symlink():
-        raise OSError(errno.ELOOP, "it is a link, which mdmem does not follow", str(rule))
+    _refuse_link(rule)
     if not rule.is_file() or not rule.stat().st_size:
         rule.write_text(ignore_rule(folder), encoding="utf-8")
     elif read_bytes(rule).split()[-1:] not in ([b"*"], []):
@@ -54,3 +52,8 @@ def _self_ignoring(folder: Path) -> Path:
             errno.EINVAL, "this file must end in *, or git would show the folder", str(rule)
         )
     return folder
+
+
+def _refuse_link(path: Path) -> None:
+    if path.is_symlink():
+        raise OSError(errno.ELOOP, "it is a link, which mdmem does not follow", str(path))

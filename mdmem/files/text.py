@@ -20,13 +20,18 @@ def read_text(path: Path, at_most: int = 16 * MIB) -> str:
 def decoded(data: bytes, name: str, at_most: int) -> str:
     if len(data) > at_most:
         raise InvalidInputError(f"{name} is over {at_most // MIB} MiB. Split it.")
+    return exact_text(data, name).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def exact_text(data: bytes, name: str) -> str:
+    """With its BOM and line ends. UTF-16 passes for UTF-8 with a NUL after each letter."""
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode()
     except UnicodeError:
         text = "\0"
     if "\0" in text:
         raise InvalidInputError(f"{name} is not UTF-8. Save it again with the encoding UTF-8.")
-    return text.replace("\r\n", "\n")
+    return text
 
 
 def one_line(text: str, at_most: int) -> str:

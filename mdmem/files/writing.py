@@ -43,7 +43,11 @@ def locked(lock_file: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         ) from None
 
 
-def write_atomically(path: Path, data: bytes, *, draft: Path, mode: int = 0o600) -> None:
+def write_atomically(
+    path: Path, data: bytes, *, draft: Path | None = None, mode: int = 0o600
+) -> None:
+    """Written first to `draft`, which by default is a hidden file beside the path."""
+    draft = draft or path.with_name(f".{path.name}.mdmem-{os.getpid()}")
     _write_draft(draft, data, mode)
     _publish(draft, path)
 

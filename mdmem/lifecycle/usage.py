@@ -15,6 +15,7 @@ from mdmem.files.errors import MdmemError
 from mdmem.files.folders import is_behind_link, private_folder
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.writing import locked, write_atomically
 
 _LOCK_SECONDS = 0.3  # reading must never wait long for a record of use
 _SPARE_LINES = 1000
@@ -92,8 +93,6 @@ class Ledger:
             records[address] = (times + max(int(event.get("times", 1)), 0), max(last, at))
 
     def _append(self, event: dict[str, Any]) -> None:
-        from mdmem.files.writing import locked
-
         with suppress(OSError, MdmemError):
             folder = private_folder(self._locations)
             if is_behind_link(self._path, self._locations):
@@ -110,8 +109,6 @@ class Ledger:
                     self._compact()
 
     def _compact(self) -> None:
-        from mdmem.files.writing import write_atomically
-
         sightings: dict[float, list[str]] = {}
         for name, at in self._seen.items():
             sightings.setdefault(at, []).append(name)

@@ -69,14 +69,18 @@ class Conversation:
             self.state, self._stored = state, stored
 
     def save(self) -> None:
-        """Whole, but not flushed: each prompt waits for this, and no memory lives only here."""
         content = json.dumps(vars(self.state))
         if content != self._stored:
-            draft = self.folder() / "draft"
-            draft.unlink(missing_ok=True)
-            draft.write_text(content, encoding="utf-8")
-            draft.replace(draft.with_name("state.json"))
+            folder = self.folder()
+            write_unflushed(folder / "state.json", content, draft=folder / "draft")
             self._stored = content
+
+
+def write_unflushed(path: Path, text: str, *, draft: Path) -> None:
+    """Whole, but not flushed: each prompt waits for this, and no memory lives only here."""
+    draft.unlink(missing_ok=True)
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
 
 
 def digest(text: str) -> str:

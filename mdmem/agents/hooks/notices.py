@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from mdmem.agents.capture.conversations import Conversation, digest
+from mdmem.agents.capture.conversations import Conversation, digest, write_unflushed
 from mdmem.files.folders import private_folder
 from mdmem.files.scanning import read_bytes
 
@@ -12,11 +12,8 @@ _ROOM = 8000  # characters; Claude Code shows 10,000. The rest wait for the next
 
 
 def post(conversation: Conversation, text: str) -> None:
-    folder = private_folder(conversation.locations, _FOLDER)
-    draft = conversation.folder() / "notice"
-    draft.unlink(missing_ok=True)
-    draft.write_text(text[: _ROOM // 2], encoding="utf-8")
-    draft.replace(folder / f"{conversation.key}-{digest(text)}")
+    path = private_folder(conversation.locations, _FOLDER) / f"{conversation.key}-{digest(text)}"
+    write_unflushed(path, text[: _ROOM // 2], draft=conversation.folder() / "notice")
 
 
 def waiting(conversation: Conversation, *, from_any: bool) -> list[tuple[str, str]]:

@@ -1,14 +1,12 @@
 import argparse
-import json
 import os
 from pathlib import Path
-from typing import Any
 
+from mdmem.agents.exchange import json_lines
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, fail, near, note, print_json, say, warn
 from mdmem.files.shell import command
-from mdmem.files.writing import explained, write_atomically
 
 EXAMPLES = """
 mdmem export > team.jsonl
@@ -66,25 +64,11 @@ def _export_records(args: argparse.Namespace, file: str | None) -> None:
             print_json(record, indent=0)
     else:
         if not args.dry_run:
-            _write(Path(file).expanduser(), records)
+            json_lines.write(Path(file).expanduser(), records)
         if args.json:
             print_json({"path": os.path.abspath(file), "count": len(records)})
         else:
             say(f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}.")
-
-
-def _write(path: Path, records: list[dict[str, Any]]) -> None:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    # These three end a line for some readers.
-    lines = lines.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
-    data = lines.encode(errors="backslashreplace")
-    is_private = any(record["scope"] != "team" for record in records)
-    with explained(f"write {path}"):
-        if path.is_char_device() or path.is_fifo():
-            path.write_bytes(data)
-        else:
-            draft = path.with_name(f".{path.name}.mdmem-{os.getpid()}")
-            write_atomically(path, data, draft=draft, mode=0o600 if is_private else 0o666)
 
 
 def _export_block(args: argparse.Namespace) -> int:
