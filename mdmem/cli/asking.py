@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from mdmem.cli.terminal import warn
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import MdmemError
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
 
 def ask(directory: str | None, command: str, arguments: dict[str, Any]) -> Any:
     store = find_store(directory)
-    request = {"command": command, "arguments": arguments, "now": os.environ.get("MDMEM_NOW", "")}
+    request = client.request_for(command, arguments)
     reply = client.ask(store, request) or _from_files(store, request)
     if "error" in reply:
         raise MdmemError(reply["error"])
@@ -27,12 +25,7 @@ def ask(directory: str | None, command: str, arguments: dict[str, Any]) -> Any:
 
 def _from_files(folder: str, request: dict[str, Any]) -> dict[str, Any]:
     from mdmem.cli.answering import answer
-    from mdmem.cli.opening import ProgressBar
-    from mdmem.store import Store
+    from mdmem.cli.opening import with_progress
 
-    bar = ProgressBar()
-    try:
-        with Store(folder, progress=bar) as store:
-            return answer(store, request)
-    finally:
-        bar.close()
+    with with_progress(folder) as store:
+        return answer(store, request)

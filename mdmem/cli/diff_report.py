@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from mdmem.cli.terminal import safe_line, styled
+from mdmem.cli.terminal import safe_line, spelled, styled
 from mdmem.files.memory import Memory
 from mdmem.files.text import one_line
 from mdmem.lifecycle.secrets import find_credentials
@@ -137,8 +137,4 @@ def _from_first_difference(old: str, new: str) -> tuple[str, str]:
 
 
 def _value(value: Any) -> str:
-    if value is None or value == []:
-        return "none"
-    if isinstance(value, list):
-        return ", ".join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return "none" if value in (None, []) else spelled(value)

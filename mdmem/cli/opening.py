@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from mdmem.cli.terminal import near, print_json, say, warn
+from mdmem.cli.terminal import near, report, warn
 from mdmem.files.discovery import find_store
 from mdmem.store import Store
 
@@ -45,26 +45,30 @@ class ProgressBar:
 
 
 @contextmanager
+def with_progress(folder: str, *, watch: bool = False) -> Iterator[Store]:
+    with closing(ProgressBar()) as bar, Store(folder, watch=watch, progress=bar) as store:
+        yield store
+
+
+@contextmanager
 def opened(directory: str | None, *, warnings: bool = False) -> Iterator[Store]:
     """With `warnings`, broken files and settings are reported after the command's own output."""
-    bar = ProgressBar()
-    try:
-        with Store(find_store(directory), progress=bar) as store, store.session():
-            yield store
-            for warning in store.warnings() if warnings else store.settings.problems:
-                warn(warning)
-    finally:
-        bar.close()
+    with with_progress(find_store(directory)) as store, store.session():
+        yield store
+        for warning in store.warnings() if warnings else store.settings.problems:
+            warn(warning)
 
 
 def report_change(args: argparse.Namespace, memory: Memory, sentence: str) -> None:
-    if args.json:
-        print_json(memory.to_json())
-    else:
-        say(sentence)
+    report(memory.to_json(), sentence, as_json=args.json)
     warn_of_problems(memory)
 
 
 def warn_of_problems(memory: Memory) -> None:
     for problem in memory.problems:
         warn(f"{near(memory.path)}:{problem.line}: {problem.message}.")
+
+
+def warn_of_pins(store: Store, memory: Memory) -> None:
+    if memory.pinned and (warning := store.pin_warning()):
+        warn(warning)

@@ -4,6 +4,7 @@ from mdmem.cli.terminal import note, safe_line, styled, warn
 from mdmem.files.memory import Memory
 from mdmem.files.text import one_line
 from mdmem.review.queue import ReviewItem, broken_links
+from mdmem.review.state import in_words
 from mdmem.store import Store
 
 # What an item's command does, and what its other command does.
@@ -17,7 +18,6 @@ _CHOICES = {
     "todo": ("once it is done", ""),
     "promote": ("to share it", "to keep it private"),
 }
-_REVIEW_STATES = {"branch": "only on this branch"}
 
 
 def item_text(item: ReviewItem, states: dict[str, str]) -> str:
@@ -44,7 +44,7 @@ def _choices(item: ReviewItem) -> list[tuple[str, str]]:
 
 
 def _memory_lines(memory: Memory, state: str) -> list[str]:
-    where = styled(f"({_REVIEW_STATES.get(state, state)})", "dim")
+    where = styled(f"({in_words(state)})", "dim")
     return [
         f"  {styled(safe_line(memory.id), 'cyan')} {where}",
         f"    {safe_line(one_line(memory.text, 200))}",

@@ -54,6 +54,13 @@ def print_json(value: Any, indent: int | None = None) -> None:
     print(text)
 
 
+def report(value: Any, sentence: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(sentence)
+
+
 def note(message: str) -> None:
     sys.stdout.flush()
     print(styled(message, "dim", sys.stderr), file=sys.stderr)
@@ -75,3 +82,10 @@ def near(path: str | os.PathLike[str]) -> str:
 
 def counted(number: int, singular: str = "memory", plural: str = "memories") -> str:
     return f"{number:,} {singular if number == 1 else plural}"
+
+
+def spelled(value: Any) -> str:
+    """A key's value, as a person would type it."""
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

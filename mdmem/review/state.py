@@ -22,6 +22,10 @@ def review_states(locations: Locations, memories: Iterable[Memory]) -> dict[str,
     return {each.address: states.get(f"{folder}{each.id}.md", "uncommitted") for each in team}
 
 
+def in_words(state: str) -> str:
+    return "only on this branch" if state == "branch" else state
+
+
 def _committed_states(git: Git, folder: str) -> dict[str, str]:
     head = git.commit("HEAD")
     if head is None:

@@ -60,6 +60,11 @@ def whereabouts(store: str) -> list[str]:
     return [store, os.environ.get("XDG_DATA_HOME", ""), os.path.expanduser("~")]
 
 
+def request_for(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The clock goes along, since the watcher was started in another environment."""
+    return {"command": command, "arguments": arguments, "now": os.environ.get("MDMEM_NOW", "")}
+
+
 def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) -> Any:
     """The watcher's reply, or None if there is no watcher that can give one in time."""
     if not has_sockets():

@@ -1,8 +1,8 @@
 import argparse
 
 from mdmem.cli import arguments
-from mdmem.cli.opening import opened, warn_of_problems
-from mdmem.cli.terminal import near, note, print_json, safe, say, styled, warn
+from mdmem.cli.opening import opened, warn_of_pins, warn_of_problems
+from mdmem.cli.terminal import near, note, print_json, safe, say, styled
 from mdmem.files.keys import split_items
 from mdmem.files.shell import command
 from mdmem.files.text import one_line
@@ -76,8 +76,7 @@ def run(args: argparse.Namespace) -> None:
         else:
             _describe(added)
         warn_of_problems(added.memory)
-        if added.memory.pinned and (warning := store.pin_warning()):
-            warn(warning)
+        warn_of_pins(store, added.memory)
 
 
 def _items(flags: list[str] | None) -> list[str] | None:

@@ -1,10 +1,9 @@
 import argparse
 
-from mdmem.cli.opening import ProgressBar
+from mdmem.cli.opening import with_progress
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled
 from mdmem.files.discovery import find_store
 from mdmem.review.check import Finding
-from mdmem.store import Store
 
 EXAMPLES = """
 mdmem check
@@ -27,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Not `opened`, which would repeat the findings about settings as warnings.
-    with Store(find_store(args.dir), progress=ProgressBar()) as store:
+    with with_progress(find_store(args.dir)) as store:
         findings = store.check(staged=args.staged, pairs=args.strict or not args.quiet)
     failing = [finding for finding in findings if args.strict or finding.severity == "error"]
     shown = failing if args.quiet else findings

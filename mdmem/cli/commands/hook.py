@@ -95,8 +95,7 @@ class _Hook:
         patience = max(self._deadline.at - time.time(), 0.01) * _WATCHERS_SHARE
         until = time.time() + patience
         arguments = {"event": event, "probe": self._is_probe, "until": until}
-        now = os.environ.get("MDMEM_NOW", "")
-        reply = client.ask(store, {"command": "hook", "arguments": arguments, "now": now}, patience)
+        reply = client.ask(store, client.request_for("hook", arguments), patience)
         if reply and "error" in reply:
             raise MdmemError(reply["error"])
         if not reply and time.time() >= until:

@@ -50,11 +50,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _described(hit: dict[str, Any]) -> str:
-    facts = [hit["type"], *(f"#{tag}" for tag in hit["tags"])]
-    facts += [hit["scope"]] * (hit["scope"] != "team") + ["pinned"] * hit["pinned"]
-    facts += [f"replaces {hit['replaces']}"] * bool(hit["replaces"])
-    facts += [f"{word} → {found}" for word, found in hit["repairs"].items()]
-    heading = styled(safe_line(f"{hit['score']:.2f}  {'  '.join(facts)}"), "dim")
+    labels = [hit["type"], *(f"#{tag}" for tag in hit["tags"])]
+    labels += [hit["scope"]] * (hit["scope"] != "team") + ["pinned"] * hit["pinned"]
+    labels += [f"replaces {hit['replaces']}"] * bool(hit["replaces"])
+    labels += [f"{word} → {found}" for word, found in hit["repairs"].items()]
+    heading = styled(safe_line(f"{hit['score']:.2f}  {'  '.join(labels)}"), "dim")
     lines = [f"{styled(safe_line(hit['id']), 'cyan')}  {heading}", indented(_highlighted(hit))]
     if "explain" in hit:
         lines += [styled(line, "dim") for line in _explanation(hit)]

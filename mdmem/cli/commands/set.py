@@ -1,8 +1,7 @@
 import argparse
 
 from mdmem.cli import arguments
-from mdmem.cli.opening import opened, report_change
-from mdmem.cli.terminal import warn
+from mdmem.cli.opening import opened, report_change, warn_of_pins
 
 EXAMPLES = """
 mdmem set tests-run-on importance=0.9 pinned=true
@@ -30,5 +29,4 @@ def run(args: argparse.Namespace) -> None:
     with opened(args.dir) as store:
         memory = store.update(args.id, keys=keys, allow_credentials=args.allow_credentials)
         report_change(args, memory, f"Set {', '.join(keys)} in {memory.id}")
-        if memory.pinned and (warning := store.pin_warning()):
-            warn(warning)
+        warn_of_pins(store, memory)

@@ -4,9 +4,10 @@ from typing import Any
 
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened, warn_of_problems
-from mdmem.cli.terminal import counted, near, print_json, safe_line, say, styled
+from mdmem.cli.terminal import counted, near, print_json, safe_line, say, spelled, styled
 from mdmem.files.keys import READERS
 from mdmem.lifecycle.stats import Details
+from mdmem.review.state import in_words
 
 EXAMPLES = """
 mdmem show tests-run-on
@@ -14,7 +15,6 @@ mdmem show local:staging --json
 """
 # Set in the shells that coding agents run commands in.
 _AGENT_VARIABLES = ("CLAUDECODE", "GEMINI_CLI", "CODEX_SANDBOX", "CODEX_THREAD_ID", "CURSOR_AGENT")
-_REVIEW_STATES = {"branch": "only on this branch"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +33,13 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(styled(safe_line(memory.id), "cyan"), end="\n\n")
         say(memory.text + "\n")
-        for name, value in _facts(details, review_state).items():
+        for name, value in _rows(details, review_state).items():
             if value not in (None, "", []):
-                print(styled(safe_line(f"{name:<14}"), "dim"), safe_line(_shown(value)))
+                print(styled(safe_line(f"{name:<14}"), "dim"), safe_line(spelled(value)))
     warn_of_problems(memory)
 
 
-def _facts(details: Details, review_state: str | None) -> dict[str, Any]:
+def _rows(details: Details, review_state: str | None) -> dict[str, Any]:
     memory = details.memory
     keys = {key: getattr(memory, key) for key in READERS}
     last_use = f", last on {details.last_used[:10]}" if details.last_used else ""
@@ -51,14 +51,8 @@ def _facts(details: Details, review_state: str | None) -> dict[str, Any]:
         "supersedes": [each.id for each in details.replaces] or memory.supersedes,
         "superseded_by": [each.id for each in details.replaced_by] or memory.superseded_by,
         "scope": memory.scope,
-        "review": _REVIEW_STATES.get(review_state or "", review_state),
+        "review": review_state and in_words(review_state),
         "used": counted(details.uses, "time", "times") + last_use,
         "distinctive": details.distinctive_words,
         "file": near(memory.path),
     }
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from mdmem.cli.answering import answer
-from mdmem.cli.opening import ProgressBar
-from mdmem.cli.terminal import counted, near, print_json, say, warn
+from mdmem.cli.opening import with_progress
+from mdmem.cli.terminal import counted, near, report, warn
 from mdmem.files.discovery import find_store
 from mdmem.store import Store
 from mdmem.watch import client, control
@@ -43,10 +43,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace, status: dict[str, Any], sentence: str) -> None:
-    if args.json:
-        print_json(status)
-    else:
-        say(sentence)
+    report(status, sentence, as_json=args.json)
     sys.stdout.flush()
 
 
@@ -55,7 +52,7 @@ def _serve(args: argparse.Namespace, folder: str) -> None:
     with (
         suppress(KeyboardInterrupt),
         sole_watcher(folder),
-        Store(folder, watch=True, progress=ProgressBar()) as store,
+        with_progress(folder, watch=True) as store,
     ):
         service = _Service(store)
         store.search("warm up")  # builds the index, and loads the model if there is one

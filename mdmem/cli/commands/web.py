@@ -5,8 +5,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from mdmem.cli.opening import ProgressBar
-from mdmem.cli.terminal import counted, near, note, print_json, say
+from mdmem.cli.opening import with_progress
+from mdmem.cli.terminal import counted, near, note, report
 from mdmem.files.discovery import find_store
 from mdmem.store import Store
 
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     with (
         suppress(KeyboardInterrupt),
         server.listen(args.port) as listener,
-        Store(folder, watch=True, progress=ProgressBar()) as store,
+        with_progress(folder, watch=True) as store,
     ):
         server.serve(store, listener, lambda address: _start(args, store, address))
 
@@ -40,10 +40,7 @@ def run(args: argparse.Namespace) -> None:
 def _start(args: argparse.Namespace, store: Store, address: str) -> None:
     import webbrowser
 
-    if args.json:
-        print_json({"url": address})
-    else:
-        say(address)
+    report({"url": address}, address, as_json=args.json)
     sys.stdout.flush()
     memories = counted(len(store.list()))  # builds the index before the first request
     gc.freeze()
