@@ -5,7 +5,7 @@ from pathlib import Path
 from mdmem.agents.exchange import json_lines
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
-from mdmem.cli.terminal import counted, fail, near, note, print_json, say, warn
+from mdmem.cli.terminal import counted, fail, near, note, print_json, report, say, warn
 from mdmem.files.shell import command
 
 EXAMPLES = """
@@ -63,12 +63,11 @@ def _export_records(args: argparse.Namespace, file: str | None) -> None:
         for record in records:
             print_json(record, indent=0)
     else:
+        path = Path(file).expanduser()
         if not args.dry_run:
-            json_lines.write(Path(file).expanduser(), records)
-        if args.json:
-            print_json({"path": os.path.abspath(file), "count": len(records)})
-        else:
-            say(f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}.")
+            json_lines.write(path, records)
+        done = f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}."
+        report({"path": os.path.abspath(path), "count": len(records)}, done, as_json=args.json)
 
 
 def _export_block(args: argparse.Namespace) -> int:

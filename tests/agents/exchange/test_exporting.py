@@ -120,3 +120,13 @@ def test_the_block_is_not_written_through_a_link_out(project, store, tmp_path):
     with pytest.raises(InvalidInputError, match="leads out"):
         store.export_block("AGENTS.md")
     assert not (tmp_path / "victim").exists()
+
+
+def test_json_names_the_file_that_an_export_to_the_home_folder_wrote(project, tmp_path):
+    project.write("cart", "The cart total is in cents.")
+    home = dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path))
+
+    written = project.json("export", "--output=~/backup.jsonl", env=home)
+
+    assert written == {"path": str(tmp_path / "backup.jsonl"), "count": 1}
+    assert (tmp_path / "backup.jsonl").is_file()
