@@ -20,10 +20,10 @@ from mdmem.lifecycle import finding
 from mdmem.lifecycle.collection import Collection
 
 if TYPE_CHECKING:
-    from mdmem.agents.capture.saving import Captured
-    from mdmem.agents.context import Context
+    from mdmem.agents.capture.facts import Captured
     from mdmem.agents.exchange.exporting import BlockUpdate
     from mdmem.agents.exchange.importing import Imported
+    from mdmem.agents.packing import Context
     from mdmem.files.keys import Keys
     from mdmem.files.memory import Memory
     from mdmem.files.settings import Settings
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from mdmem.search.evaluation import Evaluation
     from mdmem.search.filters import Filters
     from mdmem.search.ranking import Hit
-    from mdmem.search.shelf import Progress
+    from mdmem.search.shelf import ProgressCallback
     from mdmem.watch.observer import FolderWatch
 
 PathLike = str | os.PathLike[str]
@@ -52,7 +52,11 @@ class Store:
     """
 
     def __init__(
-        self, path: PathLike | None = None, *, watch: bool = False, progress: Progress | None = None
+        self,
+        path: PathLike | None = None,
+        *,
+        watch: bool = False,
+        progress: ProgressCallback | None = None,
     ) -> None:
         self.locations: Locations = locate(find_store() if path is None else path)
         self.fixed_time: str | None = None  # an ISO time that takes the place of $MDMEM_NOW

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from mdmem.agents import block, pins, recall
-from mdmem.agents.packing import Candidate, pack
-from mdmem.agents.packing import Context as Context
+from mdmem.agents.packing import Candidate, Context, pack
 from mdmem.files.memory import Memory
 from mdmem.lifecycle import finding
 from mdmem.lifecycle.collection import Collection

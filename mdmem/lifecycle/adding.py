@@ -110,8 +110,8 @@ def create(
     while id is None or (folder / f"{id}.md").exists():
         id = new_name(text)
     memory = parse_memory(data, id=id, scope=scope, folder=str(folder))
-    if faults := [problem for problem in memory.problems if problem.code != "conflict-markers"]:
-        raise InvalidInputError(f"Not saved: {faults[0].message}.")
+    if problems := [problem for problem in memory.problems if problem.code != "conflict-markers"]:
+        raise InvalidInputError(f"Not saved: {problems[0].message}.")
     writer.create(id, data)
     collection.reread(scope, id)
     return memory

@@ -14,7 +14,7 @@ from mdmem.lifecycle import succession
 from mdmem.lifecycle.usage import Ledger, Usage
 from mdmem.search import scoring
 from mdmem.search.catalog import Catalog
-from mdmem.search.shelf import Progress
+from mdmem.search.shelf import ProgressCallback
 
 IDLE_IMPORTANCE = 0.2
 
@@ -27,7 +27,7 @@ class Collection:
         locations: Locations,
         now: datetime,
         team_changes: ChangedPaths | None = None,
-        progress: Progress | None = None,
+        progress: ProgressCallback | None = None,
     ) -> None:
         self.locations = locations
         self.now = now

@@ -56,10 +56,12 @@ def listing(collection: Collection, filters: Filters, *, everything: bool) -> li
 
 def warnings(collection: Collection) -> list[str]:
     broken = collection.catalog.having(HAS_PROBLEMS)
-    faults = [f"{m.path}:{m.problems[0].line}: {m.problems[0].message}." for m in broken[:3]]
-    if len(broken) > len(faults):
-        faults.append(f"{len(broken) - len(faults)} more files have problems. Run `mdmem doctor`.")
-    return [*collection.settings.problems, *faults]
+    problems = [f"{m.path}:{m.problems[0].line}: {m.problems[0].message}." for m in broken[:3]]
+    if len(broken) > len(problems):
+        problems.append(
+            f"{len(broken) - len(problems)} more files have problems. Run `mdmem doctor`."
+        )
+    return [*collection.settings.problems, *problems]
 
 
 def checked_limit(limit: int) -> int:

@@ -80,19 +80,21 @@ def current(memory: Memory, catalog: Catalog) -> Memory | None:
 
 def broken_links(memory: Memory, catalog: Catalog) -> list[tuple[str, str, str]]:
     """(key, code, message) for each id that leads nowhere, and for a cycle."""
-    faults = []
+    problems = []
     for key in ("supersedes", "superseded_by"):
         for reference in getattr(memory, key):
             if referenced(reference, memory, catalog) is None:
                 message = f"{key} names {reference}, which is not there. Fix or remove the id"
-                faults.append((key, "dangling-id", message))
+                problems.append((key, "dangling-id", message))
     if memory.supersedes or memory.superseded_by:
         links = chain(memory, catalog)
         if len(links) > 1 and links[-1].address == memory.address:
             cycle = " → ".join(link.id for link in links[:6])
             key = "supersedes" if memory.supersedes else "superseded_by"
-            faults.append((key, "cycle", f"superseding runs in a cycle ({cycle}). Remove one mark"))
-    return faults
+            problems.append(
+                (key, "cycle", f"superseding runs in a cycle ({cycle}). Remove one mark")
+            )
+    return problems
 
 
 def mended(memory: Memory, key: str, catalog: Catalog) -> list[str]:

@@ -32,7 +32,7 @@ class GitError(MdmemError):
     """Git is missing, or cannot answer for this folder."""
 
 
-class Entry(NamedTuple):
+class GitFile(NamedTuple):
     """A file in a commit or in the index."""
 
     mode: str
@@ -86,15 +86,15 @@ class Git:
             return None
         return self.line("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}") or None
 
-    def committed(self, commit: str, folder: str) -> dict[str, Entry]:
+    def committed(self, commit: str, folder: str) -> dict[str, GitFile]:
         listed = self.records("ls-tree", "-r", commit, "--", folder or ".")
         rows = (record.split("\t", 1) for record in listed)
-        return {path: Entry(*about.split()[::2]) for about, path in rows}
+        return {path: GitFile(*about.split()[::2]) for about, path in rows}
 
-    def staged(self, folder: str = "") -> dict[str, Entry]:
+    def staged(self, folder: str = "") -> dict[str, GitFile]:
         listed = self.records("ls-files", "--stage", "--", folder or ".")
         rows = (record.split("\t", 1) for record in listed)
-        return {path: Entry(*about.split()[:2]) for about, path in rows}
+        return {path: GitFile(*about.split()[:2]) for about, path in rows}
 
     def untracked(self, folder: str = "") -> list[str]:
         """A repository inside this one is listed as its folder, with a final slash."""

@@ -16,7 +16,7 @@ from mdmem.files.parsing import parse_memory, revision_of
 from mdmem.files.settings import Settings, load_settings
 from mdmem.lifecycle.collection import Collection
 from mdmem.lifecycle.usage import Ledger
-from mdmem.review.git import LINK, Entry, Git
+from mdmem.review.git import LINK, Git, GitFile
 from mdmem.search.catalog import Catalog
 from mdmem.search.shelf import Shelf
 
@@ -32,7 +32,7 @@ class _TeamCatalog(Catalog):
 class Snapshot(Collection):
     """For reading only. Without `entries`, the files on disk; with them, what git holds."""
 
-    def __init__(self, whole: Collection, entries: Mapping[str, Entry] | None = None) -> None:
+    def __init__(self, whole: Collection, entries: Mapping[str, GitFile] | None = None) -> None:
         self.locations, self.now, self.progress = whole.locations, whole.now, None
         self.ledger = Ledger(self.locations)  # never read, so it stays empty
         self._held: dict[str, bytes] | None = None
@@ -63,7 +63,7 @@ class Snapshot(Collection):
             return scanning.read_bytes(f"{self.locations.team}/{name}")
         return b""
 
-    def _take_from_git(self, entries: Mapping[str, Entry]) -> None:
+    def _take_from_git(self, entries: Mapping[str, GitFile]) -> None:
         """Starts from a copy of the index, never saved, and parses only the files that differ."""
         git = Git.of(self.locations)
         folder = git.relative(self.locations.team)

@@ -6,11 +6,11 @@ from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.search.scoring import rarity
-from mdmem.search.shelf import Progress, Shelf
+from mdmem.search.shelf import ProgressCallback, Shelf
 
 
 class Catalog:
-    def __init__(self, locations: Locations, progress: Progress | None = None) -> None:
+    def __init__(self, locations: Locations, progress: ProgressCallback | None = None) -> None:
         # With --dir aimed at the user's own folder, its memories are still listed only once.
         scopes = SCOPES[:2] if locations.user == locations.team else SCOPES
         self.shelves = {scope: Shelf(locations, scope, progress) for scope in scopes}

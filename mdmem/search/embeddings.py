@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mdmem.files.text import one_line
-from mdmem.search.shelf import Progress, Shelf
+from mdmem.search.shelf import ProgressCallback, Shelf
 from mdmem.search.words import is_cjk
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _RETRY_SECONDS = 300
 class Embeddings:
     """A model, loaded once. If it cannot be, that is said once and searches go by keyword."""
 
-    def __init__(self, name: str, progress: Progress | None) -> None:
+    def __init__(self, name: str, progress: ProgressCallback | None) -> None:
         self.name = name
         self._progress = progress
         self._notices: list[str] = []

@@ -9,11 +9,13 @@ from mdmem.files.scanning import WHOLE_FOLDER, ids_at, read_memory, scan, signat
 from mdmem.search import cache
 from mdmem.search.index import Index
 
-Progress = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
+ProgressCallback = Callable[
+    [str, int, int], None
+]  # what is being done, how many are done, of how many
 
 
 class Shelf:
-    def __init__(self, locations: Locations, scope: str, progress: Progress | None) -> None:
+    def __init__(self, locations: Locations, scope: str, progress: ProgressCallback | None) -> None:
         self._locations = locations
         self._progress = progress
         folder = locations.folder(scope)

@@ -11,7 +11,7 @@ from mdmem.files.parsing import revision_of
 from mdmem.search.cache import Packed, pack
 from mdmem.search.document import searchable_text
 from mdmem.search.postings import from_json, to_json
-from mdmem.search.shelf import Progress, Shelf
+from mdmem.search.shelf import ProgressCallback, Shelf
 
 _BATCH = 64
 
@@ -32,7 +32,7 @@ class Vectors:
             rows = numpy.frombuffer(Packed(saved)[1], "float32").reshape(len(keys), -1)
             self._by_text = dict(zip(keys, rows, strict=True))
 
-    def refresh(self, embed: Embed, progress: Progress | None) -> None:
+    def refresh(self, embed: Embed, progress: ProgressCallback | None) -> None:
         if self._changes == self._shelf.changes:
             return
         index = self._shelf.index

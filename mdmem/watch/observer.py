@@ -55,9 +55,9 @@ class FolderWatch(events.FileSystemEventHandler):
         return None if self._complaints.heard else changed
 
     def close(self) -> None:
-        self._retire().join()
+        self._stop_observer().join()
 
-    def _retire(self) -> threading.Thread:
+    def _stop_observer(self) -> threading.Thread:
         """Stopping can take half a second after a file was moved out, so a search does not wait."""
         observer, self._observer = self._observer, None
         logging.getLogger("watchdog").removeHandler(self._complaints)
@@ -100,7 +100,7 @@ class FolderWatch(events.FileSystemEventHandler):
                 cookie.unlink()
 
     def _restart(self) -> None:
-        self._retire()
+        self._stop_observer()
         self._complaints = _Complaints()
         self._changed = set()
         observer = Observer()

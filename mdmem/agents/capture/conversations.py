@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mdmem.agents.capture.rules import Finding
-from mdmem.agents.capture.summary import Progress
+from mdmem.agents.capture.rules import TurnFinding
+from mdmem.agents.capture.summary import SummaryProgress
 from mdmem.files.dates import DAY
 from mdmem.files.folders import private_folder
 from mdmem.files.locations import Locations
@@ -23,9 +23,9 @@ _FOLDER = "conversations"
 
 @dataclass
 class State:
-    progress: Progress = field(default_factory=Progress)
+    progress: SummaryProgress = field(default_factory=SummaryProgress)
     # By the id that each will get, so that a save which was cut short is recognised.
-    pending: dict[str, Finding] = field(default_factory=dict)
+    pending: dict[str, TurnFinding] = field(default_factory=dict)
     handled: list[str] = field(default_factory=list)  # fingerprints
     summaries: list[str] = field(default_factory=list)  # digests of the texts that mdmem wrote
     is_answering: bool = False  # a prompt was noted, which Gemini repeats at the end of the turn
@@ -64,8 +64,8 @@ class Conversation:
         with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
             stored = "" if path.is_symlink() else path.read_text(encoding="utf-8")
             state = State(**json.loads(stored))
-            state.progress = Progress(*state.progress)
-            state.pending = {id: Finding(*found) for id, found in state.pending.items()}
+            state.progress = SummaryProgress(*state.progress)
+            state.pending = {id: TurnFinding(*found) for id, found in state.pending.items()}
             self.state, self._stored = state, stored
 
     def save(self) -> None:

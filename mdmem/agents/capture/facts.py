@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mdmem.agents.capture.conversations import Conversation, digest
 from mdmem.agents.capture.paths import holds_absolute_path
-from mdmem.agents.capture.rules import Finding
+from mdmem.agents.capture.rules import TurnFinding
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.writing import writing
@@ -25,19 +25,24 @@ class Captured(NamedTuple):
     reason: str = ""  # why it was refused, or kept from the team
 
 
-def fingerprint(finding: Finding) -> str:
+def fingerprint(finding: TurnFinding) -> str:
     """Asking to remember what was only said in passing before is a new wish."""
     return digest(f"{finding.kind in _FOR_THE_TEAM} {fold(finding.text)}")
 
 
-def known(collection: Collection, finding: Finding) -> Memory | None:
+def known(collection: Collection, finding: TurnFinding) -> Memory | None:
     scopes = collection.catalog.shelves
     same = (neighbours.same_fact(collection, finding.text, scope) for scope in scopes)
     return next(filter(None, same), None)
 
 
 def save(
-    collection: Collection, conversation: Conversation, finding: Finding, id: str, *, dry_run: bool
+    collection: Collection,
+    conversation: Conversation,
+    finding: TurnFinding,
+    id: str,
+    *,
+    dry_run: bool,
 ) -> Captured:
     scope, reason = _placed(collection, finding)
     keys = _keys(conversation, finding, scope)
@@ -75,7 +80,7 @@ def _created_or_same(
     return memory
 
 
-def _placed(collection: Collection, finding: Finding) -> tuple[str, str]:
+def _placed(collection: Collection, finding: TurnFinding) -> tuple[str, str]:
     """The scope, and why it is not the team's where the user may have expected that."""
     if finding.kind not in _FOR_THE_TEAM or collection.settings.capture_mode != "team":
         return "local", ""
@@ -86,7 +91,7 @@ def _placed(collection: Collection, finding: Finding) -> tuple[str, str]:
     return "team", ""
 
 
-def _keys(conversation: Conversation, finding: Finding, scope: str) -> dict[str, Any]:
+def _keys(conversation: Conversation, finding: TurnFinding, scope: str) -> dict[str, Any]:
     layer, confidence = ("short", 0.8) if finding.kind in _PASSING else ("long", 0.9)
     keys = {"source": "user", "type": finding.type, "layer": layer, "confidence": confidence}
     origin = {"session": conversation.session, "branch": conversation.branch}

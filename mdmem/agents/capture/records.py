@@ -19,7 +19,7 @@ _TEXT_BLOCKS = ("", "text", "input_text", "output_text")
 _CLAUDE_BOOKKEEPING = ("summary", "system", "queue-operation", "file-history-snapshot")
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     """Empty for a record that belongs to a transcript but holds nothing of use."""
 
     role: str = ""
@@ -42,7 +42,7 @@ def parsed(text: str) -> object:
         return None
 
 
-def entries(record: object) -> list[Entry]:
+def entries(record: object) -> list[RecordEntry]:
     """None at all for a record of no known format."""
     if isinstance(record, list):
         record = {"messages": record}
@@ -52,12 +52,12 @@ def entries(record: object) -> list[Entry]:
     return [entry for entry in found if entry is not None]
 
 
-def _entry(record: Record) -> Entry | None:
+def _entry(record: Record) -> RecordEntry | None:
     kind = _string(record, "type")
     if isinstance(record.get("payload"), dict):
         return _codex(kind, record["payload"])._replace(host="codex")
     if kind in _CLAUDE_BOOKKEEPING:
-        return Entry()
+        return RecordEntry()
     if kind == "attachment" or (kind in _ROLES and "message" in record):
         return _claude(record)
     if kind in _ROLES and "content" in record:
@@ -65,13 +65,13 @@ def _entry(record: Record) -> Entry | None:
     if "role" in record and ("text" in record or "content" in record):
         return _spoken(_string(record, "role"), record.get("text", record.get("content")))
     if "sessionId" in record:
-        return Entry(session=_string(record, "sessionId"))
+        return RecordEntry(session=_string(record, "sessionId"))
     return None
 
 
-def _claude(record: Record) -> Entry:
+def _claude(record: Record) -> RecordEntry:
     if record.get("isSidechain"):
-        return Entry()
+        return RecordEntry()
     return _claude_message(record)._replace(
         id=_string(record, "uuid"),
         session=_string(record, "sessionId"),
@@ -81,16 +81,16 @@ def _claude(record: Record) -> Entry:
     )
 
 
-def _claude_message(record: Record) -> Entry:
+def _claude_message(record: Record) -> RecordEntry:
     message, attachment = _child(record, "message"), _child(record, "attachment")
     content = message.get("content")
     if record.get("isCompactSummary"):
-        return Entry(summary="\n".join(_texts(content)))
+        return RecordEntry(summary="\n".join(_texts(content)))
     if _by_machine(record) or _by_machine(attachment) or message.get("model") == "<synthetic>":
-        return Entry()
+        return RecordEntry()
     if attachment.get("type") == "queued_command":
         typed = attachment.get("commandMode", "prompt") == "prompt"
-        return _spoken("user", attachment.get("prompt")) if typed else Entry()
+        return _spoken("user", attachment.get("prompt")) if typed else RecordEntry()
     blocks = _records(content)
     calls = [block for block in blocks if block.get("type") == "tool_use"]
     return _spoken(record["type"], content)._replace(
@@ -103,21 +103,23 @@ def _by_machine(record: Record) -> bool:
     return bool(record.get("isMeta")) or _child(record, "origin").get("kind", "human") != "human"
 
 
-def _codex(kind: str, payload: Record) -> Entry:
+def _codex(kind: str, payload: Record) -> RecordEntry:
     if kind == "session_meta":
         branch = _string(_child(payload, "git"), "branch")
-        return Entry(session=_string(payload, "id"), branch=branch, cwd=_string(payload, "cwd"))
+        return RecordEntry(
+            session=_string(payload, "id"), branch=branch, cwd=_string(payload, "cwd")
+        )
     if kind == "compacted":
-        return Entry(summary=_string(payload, "message"))
+        return RecordEntry(summary=_string(payload, "message"))
     if kind != "response_item":
-        return Entry()
+        return RecordEntry()
     if payload.get("type") == "message":
         return _spoken(_string(payload, "role"), payload.get("content"))
     call = {"input": parsed(_string(payload, "arguments")), **payload}
-    return Entry("assistant", edits=_edits([call], "input"))
+    return RecordEntry("assistant", edits=_edits([call], "input"))
 
 
-def _gemini(record: Record) -> Entry:
+def _gemini(record: Record) -> RecordEntry:
     calls = _records(record.get("toolCalls"))
     done = [call for call in calls if call.get("status") not in ("error", "cancelled")]
     # displayContent is the prompt as typed, before @file mentions were expanded.
@@ -125,15 +127,15 @@ def _gemini(record: Record) -> Entry:
     return entry._replace(edits=_edits(done, "args"), id=_string(record, "id"), host="gemini")
 
 
-def _spoken(speaker: str, content: object) -> Entry:
+def _spoken(speaker: str, content: object) -> RecordEntry:
     role = _ROLES.get(speaker.lower())
     if role is None:
-        return Entry()
+        return RecordEntry()
     texts = _texts(content)
     if role == "user":
         # Some hosts add whole blocks; others spread one addition over several.
         texts = [human_words("\n".join(text for text in texts if not _is_added(text)))]
-    return Entry(role, "\n".join(texts).strip())
+    return RecordEntry(role, "\n".join(texts).strip())
 
 
 def _is_added(block: str) -> bool:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from mdmem.agents.capture import proposals, wording
 from mdmem.agents.capture.prompts import human_words
-from mdmem.agents.capture.statements import Statement, may_state_something, statements
+from mdmem.agents.capture.statements import StatedFact, may_state_something, statements
 from mdmem.agents.capture.turns import Turn
 
 LONGEST_PROMPT = 100_000  # a longer one is a pasted document, and yields nothing
 
 
-class Finding(NamedTuple):
+class TurnFinding(NamedTuple):
     text: str
     kind: str  # request, confirmed, instruction, decision or todo
     type: str  # a memory's type
@@ -19,9 +19,9 @@ class Finding(NamedTuple):
     turn: int
 
 
-def findings(turns: Sequence[Turn]) -> list[Finding]:
+def findings(turns: Sequence[Turn]) -> list[TurnFinding]:
     """Each fact once, in the order said."""
-    found: dict[str, Finding] = {}
+    found: dict[str, TurnFinding] = {}
     for index, turn in enumerate(turns):
         if turn.role != "user":
             continue
@@ -31,11 +31,11 @@ def findings(turns: Sequence[Turn]) -> list[Finding]:
             text = wording.as_sentence(fact)
             memory_type, personal = wording.memory_type(kind, fact), wording.is_personal(kind, fact)
             if text.lower() not in found or kind == "request":
-                found[text.lower()] = Finding(text, kind, memory_type, personal, index)
+                found[text.lower()] = TurnFinding(text, kind, memory_type, personal, index)
     return list(found.values())
 
 
-def _established(prompt: str, answered: str) -> Iterator[Statement]:
+def _established(prompt: str, answered: str) -> Iterator[StatedFact]:
     if len(prompt) > LONGEST_PROMPT:
         return
     may_agree = answered and proposals.may_be_assent(prompt)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from mdmem.agents.capture import facts, summaries
+from mdmem.agents.capture import facts, summary_saving
 from mdmem.agents.capture.conversations import Conversation, digest, mark_captured, was_captured
-from mdmem.agents.capture.facts import Captured as Captured
+from mdmem.agents.capture.facts import Captured
 from mdmem.agents.capture.paths import project_files, with_relative_paths
-from mdmem.agents.capture.rules import Finding, findings
+from mdmem.agents.capture.rules import TurnFinding, findings
 from mdmem.agents.capture.summary import advance, with_own_summary
 from mdmem.agents.capture.transcripts import read_transcript
 from mdmem.agents.capture.turns import Transcript, Turn, abridged
@@ -35,18 +35,18 @@ def capture_file(collection: Collection, path: Path, *, dry_run: bool = False) -
         waiting = set(map(facts.fingerprint, pending.values()))
         earlier = [facts.known(collection, f) for f in found if facts.fingerprint(f) not in waiting]
         saved = [save_pending(collection, conversation, id, dry_run=dry_run) for id in pending]
-        summary = summaries.keep_current(collection, conversation, dry_run=dry_run)
+        summary = summary_saving.keep_current(collection, conversation, dry_run=dry_run)
     unchanged = [Captured("unchanged", memory) for memory in earlier if memory]
     return [*unchanged, *saved, *refused, *filter(None, [summary])]
 
 
-def established(conversation: Conversation, turns: Sequence[Turn]) -> list[Finding]:
+def established(conversation: Conversation, turns: Sequence[Turn]) -> list[TurnFinding]:
     project = conversation.locations.project
     return [f._replace(text=with_relative_paths(f.text, project)) for f in findings(turns)]
 
 
 def note_findings(
-    conversation: Conversation, found: Sequence[Finding], *, is_replay: bool
+    conversation: Conversation, found: Sequence[TurnFinding], *, is_replay: bool
 ) -> list[Captured]:
     """Makes the new ones pending, and returns those refused.
 

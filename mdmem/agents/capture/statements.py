@@ -8,7 +8,7 @@ from mdmem.agents.capture import prose
 from mdmem.agents.capture.grammar import Pattern, Rule, has_chinese
 from mdmem.agents.capture.wording import grammars, says_something, shows, single_facts, trimmed
 
-Statement = tuple[str, str]  # a kind of finding, and the fact
+StatedFact = tuple[str, str]  # a kind of finding, and the fact
 
 _LONGEST_LIST = 30
 _LONGEST_TYPED = 2000  # more prose than this was probably pasted
@@ -23,7 +23,7 @@ def may_state_something(text: str) -> bool:
     return any(rule.is_cued_by(lowered) for grammar in grammars(text) for rule in grammar.rules)
 
 
-def statements(prompt: str) -> Iterator[Statement]:
+def statements(prompt: str) -> Iterator[StatedFact]:
     lines = list(prose.own_lines(prompt))
     middle = _pasted_middle(lines)
     in_task, previous, listed_until = False, "", 0
@@ -57,13 +57,13 @@ def _pasted_middle(lines: list[prose.Line]) -> range:
     return range(written[_OWN_LINES], written[-_OWN_LINES])
 
 
-def _specifies(found: Statement) -> bool:
+def _specifies(found: StatedFact) -> bool:
     """After an order, "Remember: return None" is a detail of that order."""
     kind, fact = found
     return kind == "request" and shows("detail", fact)
 
 
-def _matched(sentence: str, *, in_task: bool) -> Statement | None:
+def _matched(sentence: str, *, in_task: bool) -> StatedFact | None:
     """The first rule that fits decides. The fact is empty where the sentence only points to it."""
     lowered = sentence.lower()
     for grammar in grammars(sentence):

@@ -22,8 +22,8 @@ _ENGLISH_LABELS = ("Goal: ", "Conclusions: ", "Files changed: ", "Left to do: ")
 _CHINESE_LABELS = ("目标：", "结论：", "改动的文件：", "待办：")
 
 
-class Progress(NamedTuple):
-    """Survives JSON: `Progress(**json.loads(json.dumps(progress._asdict())))`."""
+class SummaryProgress(NamedTuple):
+    """Kept as JSON between events, so every field is a plain value."""
 
     goal: str = ""
     conclusions: Sequence[str] = ()  # the latest first
@@ -36,7 +36,7 @@ class Progress(NamedTuple):
     seen: Sequence[int] = ()  # checksums of the turns already counted
 
 
-def advance(progress: Progress, turns: Sequence[Turn]) -> Progress:
+def advance(progress: SummaryProgress, turns: Sequence[Turn]) -> SummaryProgress:
     """Takes in the turns that are new. Those given before change nothing."""
     files = dict.fromkeys([*progress.files, *(path for turn in turns for path in turn.files)])
     safe_files = [path for path in list(files)[:_KEPT_FILES] if _is_safe_path(path, progress)]
@@ -53,7 +53,7 @@ def advance(progress: Progress, turns: Sequence[Turn]) -> Progress:
     return progress._replace(files=tuple(safe_files), seen=tuple(seen))
 
 
-def with_own_summary(progress: Progress, summary: str | None) -> Progress:
+def with_own_summary(progress: SummaryProgress, summary: str | None) -> SummaryProgress:
     """Takes in the host's compaction summary. Giving the same one again changes nothing."""
     mark = _checksum("summary", summary or "")
     if not summary or mark in progress.seen:
@@ -68,7 +68,7 @@ def with_own_summary(progress: Progress, summary: str | None) -> Progress:
     )
 
 
-def summary_text(progress: Progress) -> str | None:
+def summary_text(progress: SummaryProgress) -> str | None:
     """None unless the conversation did real work."""
     conclusions = progress.conclusions
     if progress.own_summary:  # any conclusions were reached after it was written
@@ -95,11 +95,11 @@ def _checksum(role: str, text: str) -> int:
     return zlib.crc32(f"{role} {text.strip()}".encode(errors="replace"))
 
 
-def _is_safe_path(path: str, progress: Progress) -> bool:
+def _is_safe_path(path: str, progress: SummaryProgress) -> bool:
     return path in progress.files or (path.isprintable() and not find_credentials(path))
 
 
-def _after_prompt(progress: Progress, prompt: str) -> Progress:
+def _after_prompt(progress: SummaryProgress, prompt: str) -> SummaryProgress:
     goal = reports.goal_in(prompt)
     stated = [f for f in findings([Turn("user", prompt)]) if f.kind in ("todo", "decision")]
     safe = reports.without_credentials([finding.text for finding in stated])
@@ -113,7 +113,7 @@ def _after_prompt(progress: Progress, prompt: str) -> Progress:
     )
 
 
-def _after_reply(progress: Progress, reply: str) -> Progress:
+def _after_reply(progress: SummaryProgress, reply: str) -> SummaryProgress:
     report = reports.of_reply(reply)
     progress = progress._replace(reply_length=progress.reply_length + reports.weight(reply))
     if report.summary:

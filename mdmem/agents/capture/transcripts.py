@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from mdmem.agents.capture.records import Entry, entries, parsed
+from mdmem.agents.capture.records import RecordEntry, entries, parsed
 from mdmem.agents.capture.turns import Transcript, Turn
 from mdmem.files.errors import InvalidInputError
 
 LONGEST_LINE = 32 * 2**20  # longer ones hold images or tool output, and are skipped
 _HEAD_SHARE = 4  # the head gets a quarter of `at_most`
-_GAP = Entry("gap")
+_GAP = RecordEntry("gap")
 
 
 def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
@@ -28,7 +28,7 @@ def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
         raise InvalidInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _entries(file: BinaryIO, path: Path, at_most: int | None) -> Iterator[Entry]:
+def _entries(file: BinaryIO, path: Path, at_most: int | None) -> Iterator[RecordEntry]:
     size = path.stat().st_size
     if at_most is None or size <= at_most:
         yield from _whole_file(file, path)
@@ -45,7 +45,7 @@ def _entries(file: BinaryIO, path: Path, at_most: int | None) -> Iterator[Entry]
     yield from found
 
 
-def _whole_file(file: BinaryIO, path: Path) -> Iterator[Entry]:
+def _whole_file(file: BinaryIO, path: Path) -> Iterator[RecordEntry]:
     lines = filter(str.strip, map(_decoded, _lines(file)))
     first = next(lines, None)
     if first is None:
@@ -87,7 +87,7 @@ def _decoded(line: bytes) -> str:
         raise
 
 
-def _line_entries(lines: Iterable[str]) -> Iterator[Entry]:
+def _line_entries(lines: Iterable[str]) -> Iterator[RecordEntry]:
     for line in lines:
         yield from entries(parsed(line))
 
@@ -96,7 +96,7 @@ def _opens_document(line: str) -> bool:
     return line in ("{", "[")
 
 
-def _document_pieces(lines: Iterable[str]) -> Iterator[Entry]:
+def _document_pieces(lines: Iterable[str]) -> Iterator[RecordEntry]:
     """The whole messages in a part of Gemini's older format, known by their indentation."""
     message: list[str] = []
     for line in lines:
@@ -111,8 +111,8 @@ def _document_pieces(lines: Iterable[str]) -> Iterator[Entry]:
             message.append(line)
 
 
-def _assembled(found: Iterable[Entry]) -> Transcript:
-    messages: dict[str | int, Entry] = {}
+def _assembled(found: Iterable[RecordEntry]) -> Transcript:
+    messages: dict[str | int, RecordEntry] = {}
     failed_calls: set[str] = set()
     about: dict[str, str] = {}
     for position, entry in enumerate(found):
@@ -127,7 +127,7 @@ def _assembled(found: Iterable[Entry]) -> Transcript:
     return Transcript(list(_turns(messages.values(), failed_calls)), **about)
 
 
-def _turns(messages: Iterable[Entry], failed_calls: set[str]) -> Iterator[Turn]:
+def _turns(messages: Iterable[RecordEntry], failed_calls: set[str]) -> Iterator[Turn]:
     """Edits made without a word belong to the assistant's message before them."""
     groups: list[tuple[str, str, dict[str, None]]] = []
     for message in messages:

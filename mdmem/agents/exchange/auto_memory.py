@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mdmem.agents.block import LONGEST_TEXT
-from mdmem.agents.exchange.front_matter import Document
+from mdmem.agents.exchange.front_matter import MarkdownFile
 from mdmem.agents.exchange.instructions import as_note
 from mdmem.agents.exchange.notes import Note, Source
 from mdmem.agents.exchange.splitting import split
@@ -18,13 +18,13 @@ _INDEX_LINE = re.compile(
 )
 
 
-def recognises(source: Source, document: Document) -> bool:
+def recognises(source: Source, document: MarkdownFile) -> bool:
     topic = _flattened(document)
     is_topic = topic.words("type") in _TYPES and bool(topic.words("name"))
     return is_topic or source.is_beside_index or _is_index(source)
 
 
-def read(source: Source, document: Document) -> Iterator[Note]:
+def read(source: Source, document: MarkdownFile) -> Iterator[Note]:
     # Claude keeps these for good, so they do not fade. No person has vouched for them, though.
     keys: dict[str, Any] = {"source": f"agent:claude-code, import:{source.origin}", "layer": "long"}
     topic = _flattened(document)
@@ -44,7 +44,7 @@ def _is_index(source: Source) -> bool:
     return source.origin.rpartition("/")[2] == "MEMORY.md"
 
 
-def _flattened(document: Document) -> Document:
+def _flattened(document: MarkdownFile) -> MarkdownFile:
     """One layout has its keys at the top, and the other under `metadata`."""
     nested = document.header.get("metadata")
     header = document.header | (nested if isinstance(nested, dict) else {})

@@ -16,7 +16,7 @@ _GLOB_KEYS = ("globs", "applyto")
 _FOREIGN_OPENING = re.compile(r"\A\s*---[ \t]*\n(?=(?:description|globs|alwaysApply|name):)")
 
 
-class Document(NamedTuple):
+class MarkdownFile(NamedTuple):
     header: dict[str, Any]
     body: str  # blank lines stand in for the header, so that line numbers are the file's
 
@@ -33,7 +33,7 @@ class Document(NamedTuple):
         return {key: value for key, value in sound.items() if value}
 
 
-def read_document(text: str) -> Document:
+def read_document(text: str) -> MarkdownFile:
     header: dict[str, Any] = {}
     body = text
     # Cursor puts an empty header of its own on top of one that a model wrote.
@@ -47,7 +47,7 @@ def read_document(text: str) -> Document:
         header |= _values(layout.entries)
         above = body[: len(body) - len(layout.body)]
         body = layout.title + "\n" * (above.count("\n") - layout.title.count("\n")) + layout.body
-    return Document(header, body)
+    return MarkdownFile(header, body)
 
 
 def _values(entries: list[Entry]) -> dict[str, Any]:

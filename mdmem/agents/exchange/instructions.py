@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from mdmem.agents.exchange.front_matter import Document
+from mdmem.agents.exchange.front_matter import MarkdownFile
 from mdmem.agents.exchange.notes import Note, Source
 from mdmem.agents.exchange.sources import is_instruction_file
 from mdmem.agents.exchange.splitting import Piece, split
@@ -25,7 +25,7 @@ _ORDER = re.compile(
 )
 
 
-def read(source: Source, document: Document) -> Iterator[Note]:
+def read(source: Source, document: MarkdownFile) -> Iterator[Note]:
     keys = {"source": f"import:{source.origin}", **document.sound_keys(_CARRIED_KEYS)}
     keys["paths"] = _paths(source, keys.get("paths", []))
     description = document.words("description")

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from mdmem.agents.capture import saving, summaries
+from mdmem.agents.capture import saving, summary_saving
 from mdmem.agents.capture.conversations import Conversation
 from mdmem.agents.capture.prompts import human_words
 from mdmem.agents.capture.proposals import may_be_assent
@@ -63,7 +63,7 @@ def save(
             if time.time() > until:
                 break
         if occasion.moment != "prompt":
-            summaries.keep_current(collection, conversation)
+            summary_saving.keep_current(collection, conversation)
     except WriteError as error:
         _log(conversation, error)
     finally:

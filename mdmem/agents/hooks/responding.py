@@ -8,7 +8,7 @@ from mdmem.agents import context
 from mdmem.agents.capture import conversations
 from mdmem.agents.capture.conversations import Conversation, digest
 from mdmem.agents.capture.prompts import human_words
-from mdmem.agents.capture.summaries import summaries_of
+from mdmem.agents.capture.summary_saving import summaries_of
 from mdmem.agents.hooks import journal, learning, notices
 from mdmem.agents.hooks.faults import described, log_fault
 from mdmem.agents.hooks.losses import REOPENED, has_lost_context

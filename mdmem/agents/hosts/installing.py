@@ -25,7 +25,7 @@ NOT_ON_PATH = (
 _NAMED_STORE = re.compile(rf'"mcp",\s*"--dir",\s*"({PLAIN_PATH})"')
 
 
-class Change(NamedTuple):
+class FileEdit(NamedTuple):
     name: str  # the file's path from the root
     file: ProjectFile
     content: str | None  # None deletes it
@@ -44,7 +44,7 @@ class Change(NamedTuple):
 
 class Plan(NamedTuple):
     site: Site
-    changes: list[Change]
+    changes: list[FileEdit]
     warnings: list[str]
 
 
@@ -58,7 +58,7 @@ def plan_install(site: Site, host: Host) -> Plan:
                 f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
                 f"Fix that and try again, or add this to it by hand:\n\n{_added(parts, '')}"
             ) from None
-        changes.append(Change(parts[0].file, file, content, parts))
+        changes.append(FileEdit(parts[0].file, file, content, parts))
         warnings += _customised(parts, content)
     if host.name == "codex" and (site.root / "AGENTS.override.md").exists():
         warnings.append("Codex reads AGENTS.override.md, not AGENTS.md. Copy mdmem's block there.")
@@ -80,14 +80,14 @@ def plan_uninstall(site: Site, host: Host) -> Plan:
                 f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
                 "Fix that and try again, or remove mdmem's entries by hand."
             ) from None
-        changes.append(Change(parts[0].file, file, content, parts))
+        changes.append(FileEdit(parts[0].file, file, content, parts))
         warnings += _customised(parts, content or "")
     return Plan(site, [each for each in changes if each.content != each.file.content], warnings)
 
 
 def apply(plan: Plan) -> None:
     """If one write fails, those before it are undone."""
-    done: list[Change] = []
+    done: list[FileEdit] = []
     try:
         for change in plan.changes:
             _put(change.file, change.content, plan.site.root)

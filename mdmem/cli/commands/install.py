@@ -3,7 +3,7 @@ import difflib
 
 from mdmem.agents.hosts import installing
 from mdmem.agents.hosts.catalog import HOSTS
-from mdmem.agents.hosts.installing import Change, Plan
+from mdmem.agents.hosts.installing import FileEdit, Plan
 from mdmem.agents.hosts.site import site_of
 from mdmem.cli.terminal import near, note, print_json, say, styled, warn
 from mdmem.files.discovery import find_store
@@ -59,7 +59,7 @@ def report_git(args: argparse.Namespace, steps: list[str]) -> None:
         say("\n".join(steps) or "There is nothing to change.")
 
 
-def _describe(change: Change, path: str, *, dry_run: bool) -> None:
+def _describe(change: FileEdit, path: str, *, dry_run: bool) -> None:
     verb = f"Would {change.action}" if dry_run else _DONE[change.action]
     say(f"{verb} {path} ({', '.join(part.label for part in change.parts)})")
     if dry_run:

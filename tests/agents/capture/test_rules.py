@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from mdmem.agents.capture.rules import LONGEST_PROMPT, Finding, findings
+from mdmem.agents.capture.rules import LONGEST_PROMPT, TurnFinding, findings
 from mdmem.agents.capture.turns import Turn
 from tests.support import read_cases
 
@@ -58,7 +58,7 @@ def test_precision_and_recall_on_model_labelled_conversations(name):
     ],
 )
 def test_a_finding_loses_its_trigger_and_gains_a_type(prompt, text, kind, memory_type, personal):
-    assert said(prompt) == [Finding(text, kind, memory_type, personal, 1)]
+    assert said(prompt) == [TurnFinding(text, kind, memory_type, personal, 1)]
 
 
 def test_a_confirmed_question_becomes_a_statement():

@@ -2,7 +2,7 @@ import json
 
 from mdmem.agents.capture.summary import (
     LONGEST_SUMMARY,
-    Progress,
+    SummaryProgress,
     advance,
     summary_text,
     with_own_summary,
@@ -24,7 +24,7 @@ WORK = [
 
 
 def summary_of(turns):
-    return summary_text(advance(Progress(), turns))
+    return summary_text(advance(SummaryProgress(), turns))
 
 
 def test_work_is_summarised_without_chatter_code_or_guesses():
@@ -61,8 +61,10 @@ def test_a_long_investigation_counts_as_work():
 
 
 def test_turns_given_again_or_in_steps_come_to_the_same_even_through_json():
-    whole = advance(Progress(), WORK)
-    stored = Progress(**json.loads(json.dumps(advance(Progress(), WORK[:2])._asdict())))
+    whole = advance(SummaryProgress(), WORK)
+    stored = SummaryProgress(
+        **json.loads(json.dumps(advance(SummaryProgress(), WORK[:2])._asdict()))
+    )
     ways = [advance(stored, WORK[2:]), advance(stored, WORK), advance(whole, WORK)]
     assert {json.dumps(progress) for progress in ways} == {json.dumps(whole)}
 
@@ -79,7 +81,7 @@ def test_a_compaction_summary_is_preferred():
         "5. Problem Solving:\n   Empty ids broke the writer.\n"
         "7. Pending Tasks:\n   - Release the fix"
     )
-    progress = with_own_summary(advance(Progress(), WORK), compaction)
+    progress = with_own_summary(advance(SummaryProgress(), WORK), compaction)
     assert "Conclusions: Empty ids broke the writer.\n" in summary_text(progress)
     assert summary_text(progress).endswith("Left to do: Release the fix.")
     assert with_own_summary(progress, compaction) == progress
@@ -91,7 +93,7 @@ def test_no_credential_is_kept():
         Turn("user", f"Fix the release job. Use {token} for it. TODO: rotate {token} soon"),
         Turn("assistant", f"I added {token} to CI. The job passes now.", ("ci.yml", token)),
     ]
-    progress = with_own_summary(advance(Progress(), turns), f"We stored {token} in CI.")
+    progress = with_own_summary(advance(SummaryProgress(), turns), f"We stored {token} in CI.")
     assert token not in json.dumps(progress)
     assert "Fix the release job." in summary_text(progress)
 
