@@ -54,8 +54,7 @@ class Memory(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The id without its subfolders: what stays the same when the file is moved."""
-        return self.id.rpartition("/")[2]
+        return name_of(self.id)
 
     @property
     def address(self) -> str:
@@ -117,6 +116,11 @@ class Memory(NamedTuple):
         fields = {key: value for key, value in self._asdict().items() if key != "folder"}
         problems = [problem._asdict() for problem in self.problems]
         return {"id": self.id, "path": str(self.path), **fields, "problems": problems}
+
+
+def name_of(id: str) -> str:
+    """The id without its subfolders: what stays the same when the file is moved."""
+    return id.rpartition("/")[2]
 
 
 def is_machine(source: str) -> bool:

@@ -1,6 +1,6 @@
 """Which memory replaces which. Either file's mark is enough."""
 
-from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.catalog import Catalog
 from mdmem.search.document import link_facet
 
@@ -11,7 +11,7 @@ def referenced(reference: str, holder: Memory, catalog: Catalog) -> Memory | Non
         if shelf := catalog.shelves.get(scope):
             if found := shelf.index.get(reference):
                 return found
-            moved = shelf.index.ids_named(reference.rpartition("/")[2])
+            moved = shelf.index.ids_named(name_of(reference))
             if len(moved) == 1:
                 return shelf.index.get(moved[0])
     return None

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from mdmem.files.errors import MdmemError
 from mdmem.files.folders import is_behind_link, private_folder
 from mdmem.files.locations import Locations
-from mdmem.files.memory import Memory
+from mdmem.files.memory import Memory, name_of
 from mdmem.files.writing import locked, write_atomically
 
 _LOCK_SECONDS = 0.3  # reading must never wait long for a record of use
@@ -68,7 +68,7 @@ class Ledger:
         return Usage(sum(times for times, _ in own), last_used, self._seen.get(name))
 
     def record_seen(self, ids: Iterable[str], now: float) -> None:
-        unseen = {id.rpartition("/")[2] for id in ids if id not in self._seen}
+        unseen = {name_of(id) for id in ids if id not in self._seen}
         if unseen := unseen - self._seen.keys():
             self._append({"at": now, "seen": sorted(unseen)})
 
@@ -88,7 +88,7 @@ class Ledger:
         for name in event.get("seen", ()):
             self._seen.setdefault(name, at)
         for address in event.get("used", ()):
-            records = self._used.setdefault(address.partition(":")[2].rpartition("/")[2], {})
+            records = self._used.setdefault(name_of(address.partition(":")[2]), {})
             times, last = records.get(address, (0, at))
             records[address] = (times + max(int(event.get("times", 1)), 0), max(last, at))
 

@@ -7,7 +7,7 @@ each side may have been confirmed, or restated, by someone who never saw the oth
 from collections.abc import Collection, Iterable
 
 from mdmem.files.keys import split_items
-from mdmem.files.memory import Memory
+from mdmem.files.memory import Memory, name_of
 from mdmem.lifecycle.pairs import Pair, likely_pairs
 from mdmem.lifecycle.succession import may_name
 
@@ -40,7 +40,7 @@ def _weaker_first(first: Memory, second: Memory) -> tuple[Memory, Memory]:
 
 
 def _is_told_apart(memory: Memory, other: Memory) -> bool:
-    return any(id.rpartition("/")[2] == other.name for id in _told_apart(memory))
+    return any(name_of(id) == other.name for id in _told_apart(memory))
 
 
 def _told_apart(memory: Memory) -> list[str]:

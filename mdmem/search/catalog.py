@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations
-from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.scoring import rarity
 from mdmem.search.shelf import ProgressCallback, Shelf
 
@@ -66,7 +66,7 @@ def pick_id(typed: str, known: list[tuple[str, str]], advice: str) -> tuple[str,
         lambda id: id == wanted,
         lambda id: id == bare,
         lambda id: id.endswith(f"/{bare}"),
-        lambda id: id.startswith(bare) or id.rpartition("/")[2].startswith(bare),
+        lambda id: id.startswith(bare) or name_of(id).startswith(bare),
     ]
     for fit in fits:
         matches = sorted(pair for pair in near if fit(pair[1]))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from mdmem.files.memory import Memory, Problem
+from mdmem.files.memory import Memory, Problem, name_of
 from mdmem.search.words import terms_and_spellings
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
@@ -22,7 +22,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 def link_facet(key: str, id: str) -> str:
     """Held by each memory that names this file, in whichever subfolder, under this key."""
-    return f"!{key}:{id.rpartition('/')[2]}"
+    return f"!{key}:{name_of(id)}"
 
 
 def searchable_text(memory: Memory) -> str:

@@ -2,7 +2,7 @@
 
 from array import array
 
-from mdmem.files.memory import Memory
+from mdmem.files.memory import Memory, name_of
 from mdmem.search.cache import Packed, pack
 from mdmem.search.document import Document
 from mdmem.search.postings import Postings, from_json, to_json
@@ -87,7 +87,7 @@ class Index:
             self._named = {}
             for id in self.slots:
                 if "/" in id:
-                    self._named.setdefault(id.rpartition("/")[2], []).append(id)
+                    self._named.setdefault(name_of(id), []).append(id)
         return [name] * (name in self.slots) + sorted(self._named.get(name, ()))
 
     def having(self, term: str) -> list[Memory]:

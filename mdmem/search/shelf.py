@@ -9,9 +9,8 @@ from mdmem.files.scanning import WHOLE_FOLDER, ids_at, read_memory, scan, signat
 from mdmem.search import cache
 from mdmem.search.index import Index
 
-ProgressCallback = Callable[
-    [str, int, int], None
-]  # what is being done, how many are done, of how many
+# Given what is being done, how many are done, and of how many.
+ProgressCallback = Callable[[str, int, int], None]
 
 
 class Shelf:

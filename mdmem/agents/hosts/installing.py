@@ -54,10 +54,8 @@ def plan_install(site: Site, host: Host) -> Plan:
         try:
             content = _added(parts, file.content or "")
         except InvalidInputError as error:
-            raise InvalidInputError(
-                f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
-                f"Fix that and try again, or add this to it by hand:\n\n{_added(parts, '')}"
-            ) from None
+            by_hand = f"add this to it by hand:\n\n{_added(parts, '')}"
+            raise _not_editable(parts[0].file, error, by_hand) from None
         changes.append(FileEdit(parts[0].file, file, content, parts))
         warnings += _customised(parts, content)
     if host.name == "codex" and (site.root / "AGENTS.override.md").exists():
@@ -76,10 +74,7 @@ def plan_uninstall(site: Site, host: Host) -> Plan:
         try:
             content = _restored(site, file, parts)
         except InvalidInputError as error:
-            raise InvalidInputError(
-                f"Nothing was changed, since {parts[0].file} cannot be edited. {error} "
-                "Fix that and try again, or remove mdmem's entries by hand."
-            ) from None
+            raise _not_editable(parts[0].file, error, "remove mdmem's entries by hand.") from None
         changes.append(FileEdit(parts[0].file, file, content, parts))
         warnings += _customised(parts, content or "")
     return Plan(site, [each for each in changes if each.content != each.file.content], warnings)
@@ -129,6 +124,13 @@ def installed_site(site: Site, host: Host) -> Site:
             if folder.is_dir() and is_inside(folder, site.root):
                 return Site(site.root, locate(folder))
     return site
+
+
+def _not_editable(file: str, error: InvalidInputError, by_hand: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"Nothing was changed, since {file} cannot be edited. {error} "
+        f"Fix that and try again, or {by_hand}"
+    )
 
 
 def _by_file(site: Site, parts: Sequence[Part]) -> dict[ProjectFile, list[Part]]:
