@@ -144,11 +144,17 @@ class Store:
         *,
         rewordings: Sequence[str] = (),
         semantic: bool | None = None,
+        unfinished: bool = False,
         **filters: Unpack[Filters],
     ) -> builtins.list[Hit]:
-        """The best matches first. `semantic` overrides the user's setting."""
+        """The best matches first. `semantic` overrides the user's setting.
+
+        For searching as someone types, `unfinished` completes the last word from its first letter.
+        """
         with self.session() as collection:
-            planned = finding.planned(collection, [query, *_listed(rewordings)])
+            planned = finding.planned(
+                collection, [query, *_listed(rewordings)], unfinished=unfinished
+            )
             settings, meaning = collection.settings, None
             if settings.semantic_enabled if semantic is None else semantic:
                 from mdmem.search.embeddings import Embeddings

@@ -14,7 +14,8 @@ HEADING = "## Recorded facts from this project's memory"
 MOST_MEMORIES = 10
 LARGEST_BUDGET = 2000  # Codex takes about 2,500 tokens, and Claude Code 10,000 characters
 LONGEST_TEXT = 800
-_LONGEST_FOOTER = "(999 more were left out: over the token budget. `mdmem search` finds them.)"
+_FOOTER = "({} more left out: {}. `mdmem search` finds them.)"
+_LONGEST_FOOTER = _FOOTER.format(999, "over the token budget")
 
 # Hosts wrap context in tags of their own, so no closing tag may come through.
 _TAG_START = re.compile(r"[<＜](?=\s*(?:/|mdmem|system|\|))", re.IGNORECASE)
@@ -43,7 +44,7 @@ def line(memory: Memory, text: str, marks: Sequence[str] = ()) -> str:
 def block(lines: Sequence[str], left_out: int, reason: str) -> str:
     if not lines:
         return ""
-    footer = f"({min(left_out, 999)} more left out: {reason}. `mdmem search` finds them.)"
+    footer = _FOOTER.format(min(left_out, 999), reason)
     return "\n".join([OPENING_TAG, HEADING, *lines, *[footer] * bool(left_out), CLOSING_TAG])
 
 

@@ -15,12 +15,12 @@ from mdmem.search.synonyms import vocabulary
 LONGEST_QUERY = 100_000
 
 
-def planned(collection: Collection, wordings: Sequence[str]) -> Query:
+def planned(collection: Collection, wordings: Sequence[str], *, unfinished: bool = False) -> Query:
     if sum(map(len, wordings)) > LONGEST_QUERY:
         raise InvalidInputError(f"The query is over {LONGEST_QUERY:,} characters. Shorten it.")
     settings = collection.settings
     synonyms = vocabulary(settings.search_synonyms, settings.search_builtin_synonyms)
-    return plan(wordings, collection.catalog, synonyms)
+    return plan(wordings, collection.catalog, synonyms, unfinished=unfinished)
 
 
 def search(

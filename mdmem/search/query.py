@@ -1,7 +1,7 @@
 """From what was asked to what is looked for: each word, with its repairs and other forms."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mdmem.search.catalog import Catalog
@@ -47,36 +47,40 @@ class Query(NamedTuple):
     text: str
     concepts: list[Concept]
     neighbours: list[tuple[int, int]]  # positions in `concepts` of words that stood side by side
-    unknown: list[Token]  # words that no memory has in any form
 
 
-def plan(wordings: Sequence[str], catalog: Catalog, synonyms: Synonyms) -> Query:
+def plan(
+    wordings: Sequence[str], catalog: Catalog, synonyms: Synonyms, *, unfinished: bool = False
+) -> Query:
     """Rewordings are fused into one query, so a memory that answers several scores for each."""
     found = [tokens(wording) for wording in wordings]
     meant = [[t for t in each if t.kind != "stop"] or each for each in found]
-    distinct = {token.term: token for each in reversed(meant) for token in reversed(each)}
+    distinct: dict[str, Token] = {}
+    for token in chain.from_iterable(meant):
+        distinct.setdefault(token.term, token)
     is_short = len(distinct) <= MOST_WIDENED
     forms = {term: list(_exact(token, catalog)) for term, token in distinct.items()}
 
-    unknown = [distinct[term] for term in reversed(forms) if not forms[term]]
+    unknown = [distinct[term] for term in forms if not forms[term]]
     for token in [token for token in unknown if _may_be_typo(token)][:MOST_REPAIRS]:
         if not synonyms.knows(token.term):
             forms[token.term] = _repairs(token, catalog)
     if is_short:
         for term, token in distinct.items():
-            forms[term] += _prefixed(token, forms[term], catalog)
+            is_being_typed = unfinished and [token] == found[0][-1:]
+            forms[term] += _prefixed(token, forms[term], catalog, is_being_typed)
         for wording, each in zip(wordings, found, strict=True):
             for key, others in synonyms.found_in(wording, each):
                 known = forms.setdefault(key, [])
                 distinct.setdefault(key, Token(key, key, "phrase"))
                 known += _synonyms(others, known, catalog)
 
-    kept = sorted((term for term in forms if forms[term]), key=lambda t: (-forms[t][0].points, t))
-    places = {term: place for place, term in enumerate(kept[:MOST_CONCEPTS])}
+    matched = [term for term in forms if forms[term]]
+    rarest = set(sorted(matched, key=lambda term: -forms[term][0].points)[:MOST_CONCEPTS])
+    places = {term: place for place, term in enumerate(t for t in matched if t in rarest)}
     idioms = _idioms(found) if is_short else {}
     concepts = [Concept(*distinct[t][1:], forms[t], idioms.get(t, [])) for t in places]
-    unknown = [token for token in unknown if not forms[token.term]]
-    return Query(" ".join(wordings), concepts, _neighbours(meant, places), unknown)
+    return Query(" ".join(wordings), concepts, _neighbours(meant, places))
 
 
 def _idioms(found: list[list[Token]]) -> dict[str, list[str]]:
@@ -123,9 +127,12 @@ def _repairs(token: Token, catalog: Catalog) -> list[Form]:
     return forms[:1] + [form._replace(points=0.9 * forms[0].points) for form in forms[1:]]
 
 
-def _prefixed(token: Token, known: list[Form], catalog: Catalog) -> list[Form]:
+def _prefixed(
+    token: Token, known: list[Form], catalog: Catalog, is_being_typed: bool
+) -> list[Form]:
     """config finds configuration, and the other way round."""
-    if token.kind != "word" or len(token.word) < SHORTEST_PREFIX or not token.word.isalpha():
+    is_long_word = token.kind == "word" and len(token.word) >= SHORTEST_PREFIX
+    if not token.word.isalpha() or not (is_long_word or is_being_typed):
         return []
     root = token.term if len(token.term) > SHORTEST_PREFIX else token.word
     shorter = [token.word[:end] for end in range(SHORTEST_PREFIX, len(token.word))]

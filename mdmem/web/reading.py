@@ -37,7 +37,7 @@ def memories() -> Json:
     """A search has no total: ranking stops once it has the best."""
     store, limit = given.store(), _limit()
     if query := request.args.get("q", "").strip():
-        hits = store.search(query, limit + 1, **_filters())
+        hits = store.search(query, limit + 1, unfinished=True, **_filters())
         rows = [presenting.hit(hit) for hit in hits[:limit]]
         return {"rows": rows, "total": None, "more": _has_more(len(hits), limit)}
     with store.session() as collection:

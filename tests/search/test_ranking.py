@@ -158,6 +158,13 @@ def test_a_notes_own_name_counts_but_a_generated_one_does_not(project, store):
     assert (found(store, "checklist"), found(store, "redis")) == (["release-checklist"], [])
 
 
+def test_only_a_word_that_is_being_typed_is_completed_from_its_first_letters(project, store):
+    project.write("m", "Unit tests run on Vitest.")
+
+    assert (found(store, "vit"), found(store, "vit", unfinished=True)) == ([], ["m"])
+    assert found(store, "vit cart", unfinished=True) == []
+
+
 def test_a_team_extends_the_vocabulary(project, store):
     project.write("m", "Nightjar runs at midnight.")
     assert found(store, "对账任务") == []

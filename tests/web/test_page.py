@@ -61,7 +61,7 @@ def test_enter_waits_for_the_results_of_what_was_typed(project, visit):
     project.write("second", "Unit tests run on Vitest.")
     page = visit()
     page.get_by_role("searchbox").fill("vit")
-    expect(page.get_by_text("Keep typing")).to_be_visible()
+    expect(page.locator(".row mark")).to_have_text("Vitest")
     page.get_by_role("searchbox").fill("")
     expect(page.locator(".row")).to_have_count(2)
 

@@ -205,10 +205,6 @@ function searchBox(enterList) {
 function nothingFound() {
   const query = parameters().get("q")?.trim();
   const isFiltered = FILTERS.some((name) => parameters().has(name));
-  if (/^[a-z]{1,3}$/i.test(query ?? "") && !isFiltered) {
-    const hint = "Keep typing: a short word matches only when it is whole.";
-    return emptyState("search", `No memory has the word “${query}”`, el("p", {}, hint));
-  }
   return emptyState(
     "search",
     "No memory matches",

@@ -16,7 +16,7 @@ const SLOW_MILLISECONDS = 500;
 // `settle` gives a card's first button. `remedy` and `dismissal` label the edits that are proposed.
 const KINDS = {
   conflict: { title: "Likely conflicts", isPair: true, dismissal: "Both are true" },
-  "broken-link": { title: "Broken links between memories", remedy: "Remove the link" },
+  "broken-link": { title: "Broken links between memories", remedy: "Mend the link" },
   duplicate: { title: "Likely duplicates", isPair: true, dismissal: "They differ" },
   "stale-path": { title: "About files that are gone", remedy: "Remove these paths" },
   guess: { title: "Guesses to confirm", settle: actions.confirm },
