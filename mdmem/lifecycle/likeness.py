@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.comparing.headings import without_headings
+from mdmem.lifecycle.comparing.headings import comparable, without_heading
 from mdmem.lifecycle.comparing.statements import Reading, Statement, read
 from mdmem.lifecycle.comparing.verdicts import Verdict, judge
 from mdmem.lifecycle.comparing.vocabulary import LIGHT
@@ -56,9 +56,19 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
     """The strict levels alone, for a caller that has read both texts already."""
     if a == b:
         return Likeness("duplicate", 1.0, "the same text") if a.strip() else None
-    if bodies := without_headings(a, b):
-        a, b = bodies
-        first, second = read(a), read(b)
+    for one, other in comparable(a, b):
+        readings = first if one == a else read(one), second if other == b else read(other)
+        if clash := _clash(one, other, *readings):
+            return clash
+    return None
+
+
+def says_more(a: str, b: str) -> bool:
+    """Whether `a` has every term of `b`, and others."""
+    return read(without_heading(a)).whole.terms > read(without_heading(b)).whole.terms
+
+
+def _clash(a: str, b: str, first: Reading, second: Reading) -> Likeness | None:
     score = overlap(first, second)
     if score < WORTH_JUDGING:
         return None

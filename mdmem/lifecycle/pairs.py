@@ -10,6 +10,7 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
+from mdmem.lifecycle.comparing.headings import without_heading
 from mdmem.lifecycle.comparing.statements import Reading, read
 from mdmem.lifecycle.likeness import WORTH_JUDGING, Likeness, duplicate_or_conflict, overlap
 
@@ -38,9 +39,11 @@ def likely_pairs(
     if not wanted:
         return []
     readings = [read(memory.text) for memory in ordered]
+    texts = {at: without_heading(memory.text) for at, memory in enumerate(ordered)}
+    bodies = {at: read(text) for at, text in texts.items() if text != ordered[at].text}
     reported: Counter[int] = Counter()
     pairs: dict[tuple[int, int], Pair] = {}
-    for a, b in _closest(_neighbours(readings, wanted), readings):
+    for a, b in _closest(_neighbours(readings, wanted), readings, bodies):
         if any(at in wanted and reported[at] >= MOST_PAIRS_PER_MEMORY for at in (a, b)):
             continue
         first, second = ordered[a], ordered[b]
@@ -80,9 +83,18 @@ def _keys(ranks: list[int]) -> set[tuple[int, ...]]:
     return {*combinations(rarest, 1), *combinations(rarest, 2)}
 
 
-def _closest(candidates: set[tuple[int, int]], readings: list[Reading]) -> list[tuple[int, int]]:
-    """The candidates worth judging, closest first."""
-    scored = ((overlap(readings[a], readings[b]), a, b) for a, b in candidates)
+def _closest(
+    candidates: set[tuple[int, int]], readings: list[Reading], bodies: dict[int, Reading]
+) -> list[tuple[int, int]]:
+    """The candidates worth judging, closest first. `bodies` are of those that have a heading."""
+
+    def closeness(a: int, b: int) -> float:
+        whole = overlap(readings[a], readings[b])
+        if (a in bodies) == (b in bodies):
+            return whole
+        return max(whole, overlap(bodies.get(a, readings[a]), bodies.get(b, readings[b])))
+
+    scored = ((closeness(a, b), a, b) for a, b in candidates)
     close = sorted((-score, a, b) for score, a, b in scored if score >= WORTH_JUDGING)
     judged = [0] * len(readings)
     chosen = []

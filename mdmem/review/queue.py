@@ -10,6 +10,7 @@ from mdmem.files.shell import command
 from mdmem.lifecycle import succession
 from mdmem.lifecycle.cleanup import lapse_reason
 from mdmem.lifecycle.collection import Collection
+from mdmem.lifecycle.likeness import says_more
 from mdmem.lifecycle.pairs import Pair
 from mdmem.lifecycle.secrets import find_credentials
 from mdmem.review import clashes
@@ -75,9 +76,12 @@ def _clash(collection: Collection, pair: Pair) -> ReviewItem:
     catalog, relation = collection.catalog, pair.likeness.relation
 
     def rank(memory: Memory) -> tuple[Any, ...]:
-        # Of two copies the team's stays. Dates are days, so the ledger orders those of one day.
-        keeps = (memory.scope == "team", memory.pinned) if relation == "duplicate" else ()
-        return *keeps, *clashes.standing(memory), collection.usage(memory).first_seen or 0
+        # Dates are days, so the ledger orders those of one day.
+        standing = *clashes.standing(memory), collection.usage(memory).first_seen or 0
+        if relation != "duplicate":
+            return standing
+        is_fuller = any(says_more(memory.text, each.text) for each in (pair.first, pair.second))
+        return memory.scope == "team", memory.pinned, not memory.is_guess, is_fuller, *standing
 
     old, new = sorted((pair.first, pair.second), key=rank)
     if old.id == new.id:  # a mark would name its own file

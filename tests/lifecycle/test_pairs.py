@@ -54,3 +54,8 @@ def test_a_store_of_one_template_gives_few_pairs_per_memory(template):
     appearances = Counter(side.id for pair in pairs for side in (pair.first, pair.second))
     assert len(appearances) > 900
     assert max(appearances.values()) <= MOST_PAIRS_PER_MEMORY
+
+
+def test_a_heading_longer_than_its_rule_does_not_hide_a_conflict():
+    filed = memory("filed", "Storefront project › Coding style guide: Use tabs")
+    assert summary(likely_pairs([filed, STORE[3]])) == [("filed", "spaces", "conflict")]

@@ -183,3 +183,12 @@ def test_an_expired_memorys_broken_mark_is_listed_since_check_fails_on_it(projec
     run(store.review()[0].command)
 
     assert store.check() == []
+
+
+def test_of_two_duplicates_the_one_that_says_more_is_kept(project, store):
+    project.write("full", "Background jobs are queued in SQS, not Redis.", created="2026-01-01")
+    project.write("part", "Background jobs are not queued in Redis.", created="2026-02-01")
+
+    (item,) = store.review()
+
+    assert (item.kind, item.memory.id, item.other.id) == ("duplicate", "part", "full")

@@ -1,24 +1,61 @@
 """Set aside a heading such as "Backend › Tests:", which says where a text was filed.
 
-The notes under one heading all share its words, and would pass for rival answers to it.
+The notes under one heading all share its words, and would pass for rival answers to it. And a rule
+is the same rule when someone states it again without its heading.
 """
 
 import re
 
+from mdmem.lifecycle.comparing.grammar import CONDITIONS
+from mdmem.lifecycle.comparing.statements import read
+
 _HEADED = r"([^\n`]{1,300}?)(?::\s|：)\s*+(?=\S)"
 _TRAIL = " › "
 _SENTENCE = r"(?:\S++\s++){2}\S|\S*?[\u3400-\u9fff]{6}"
+_BAN = (
+    r"\W*(?:(?:things|what|patterns) (?:to )?)?"
+    r"(?:never|do not|don['’]?ts?|avoid|not to do|forbidden|禁止|严禁|不要|避免|禁用)"
+    r"(?: do(?: this)?|事项|做)?\W*"
+)
+_MOST_TERMS = 4  # in a heading with no trail; more is a clause
 
 
-def without_headings(a: str, b: str) -> tuple[str, str] | None:
-    """What to compare in place of the two texts, if their headings cannot tell them apart."""
+def comparable(a: str, b: str) -> list[tuple[str, str]]:
+    """The ways to compare two texts, to be tried in turn."""
+    a, b = _with_ban_in_body(a), _with_ban_in_body(b)
     (first, first_body), (second, second_body) = _split(a), _split(b)
-    if _TRAIL in first + second:
-        is_set_aside = first == second or not (first and second)
-    else:
+    whole, bodies = (a, b), (first_body, second_body)
+    if first and first == second:
         # In "Default runner: Jest" the heading is the subject, and the rest only a value.
-        is_set_aside = first == second != "" and all(map(_is_sentence, (first_body, second_body)))
-    return (first_body, second_body) if is_set_aside else None
+        return [bodies if _TRAIL in first or all(map(_is_sentence, bodies)) else whole]
+    if bool(first) == bool(second) or not _only_files(first or second):
+        return [whole]
+    return [bodies] if _TRAIL in first + second else [whole, bodies]
+
+
+def without_heading(text: str) -> str:
+    text = _with_ban_in_body(text)
+    heading, body = _split(text)
+    return body if heading and _only_files(heading) else text
+
+
+def _with_ban_in_body(text: str) -> str:
+    """An item under "Don't" says the opposite of its own words, unless they repeat the ban."""
+    heading, body = _split(text)
+    above, _, last = heading.rpartition(_TRAIL)
+    if not (heading and re.fullmatch(_BAN, last, re.IGNORECASE)):
+        return text
+    if not any(unit.kind == "not" for unit in read(body).whole.units[:2]):
+        body = f"Never {body}"
+    return f"{above}: {body}" if above else body
+
+
+def _only_files(heading: str) -> bool:
+    """Not so "Not in CI:" or "If it fails:", which change what the text says."""
+    said = read(heading).whole
+    if _TRAIL not in heading and len(said.terms) > _MOST_TERMS:
+        return False
+    return not any(unit.kind == "not" or unit.term in CONDITIONS for unit in said.units)
 
 
 def _split(text: str) -> tuple[str, str]:
