@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from mdmem.files.dates import clock
-from mdmem.files.discovery import find_store
+from mdmem.files.discovery import find_store, store_in
 from mdmem.files.locations import Locations, locate
 from mdmem.lifecycle import finding
 from mdmem.lifecycle.collection import Collection
@@ -58,7 +58,7 @@ class Store:
         watch: bool = False,
         progress: ProgressCallback | None = None,
     ) -> None:
-        self.locations: Locations = locate(find_store() if path is None else path)
+        self.locations: Locations = locate(find_store() if path is None else store_in(path))
         self.fixed_time: str | None = None  # an ISO time that takes the place of $MDMEM_NOW
         self._progress = progress
         self._guard = threading.RLock()
@@ -74,9 +74,9 @@ class Store:
     @classmethod
     def init(cls, path: PathLike = ".memory") -> Self:
         """Creates the store, or adopts a folder that is already there."""
-        from mdmem.files.creating import create_store
+        from mdmem.review.initialising import initialise
 
-        create_store(path)
+        initialise(store_in(path))
         return cls(path)
 
     def __enter__(self) -> Self:

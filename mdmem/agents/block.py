@@ -38,7 +38,15 @@ def line(memory: Memory, text: str, marks: Sequence[str] = ()) -> str:
     marks = [*cautions(memory), *marks]
     marked = f" ({'; '.join(marks)})" if marks else ""
     kind = re.sub(r"[^\w -]", "", memory.type)[:24]
-    return _inert(f"- ({kind}) {one_line(text, LONGEST_TEXT)}{marked} [{memory.id}]")
+    return _inert(f"- ({kind}) {_on_one_line(text)}{marked} [{memory.id}]")
+
+
+def _on_one_line(text: str) -> str:
+    """Code keeps its line ends as marks: without them, a comment would swallow what follows."""
+    text = text.strip()[: 4 * LONGEST_TEXT]
+    if re.search(r"^(?:[ \t]*(?:```|~~~)|    |\t)", text, re.MULTILINE):
+        text = " ⏎ ".join(filter(str.strip, text.splitlines()))
+    return one_line(text, LONGEST_TEXT)
 
 
 def block(lines: Sequence[str], left_out: int, reason: str) -> str:

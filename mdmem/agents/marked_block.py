@@ -6,6 +6,7 @@
 import re
 
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.header import newline_of
 
 BOM = "\ufeff"
 _MARKER_START = re.compile(r"<(?=!--\s*mdmem:)")
@@ -50,10 +51,6 @@ def cut(text: str, start: int, end: int) -> str:
     if after[:1] in ("", "\r", "\n"):
         return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
     return before + after
-
-
-def newline_of(text: str) -> str:
-    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
 
 
 def _marker(name: str, edge: str) -> str:

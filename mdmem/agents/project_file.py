@@ -5,8 +5,9 @@ import stat
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.scanning import is_inside, read_bytes
+from mdmem.files.scanning import read_bytes
 from mdmem.files.text import exact_text
 from mdmem.files.writing import changed_meanwhile, explained, write_atomically
 
@@ -19,7 +20,7 @@ class ProjectFile(NamedTuple):
     def read(cls, project: Path, file: str | os.PathLike[str]) -> Self:
         """`file` is absolute, or relative to the project. It must lead to a place inside it."""
         path = Path(os.path.realpath(project / file))
-        if not is_inside(path, project) or _is_gits(path, project):
+        if not is_in_tree(path, project.resolve()):
             raise InvalidInputError(
                 f"{file} leads out of the project's files, to {path}, so it is left alone. "
                 "Use a file inside the project."
@@ -45,11 +46,6 @@ class ProjectFile(NamedTuple):
     def _expect_unchanged(self) -> None:
         if _content(self.path) != self.content:
             raise changed_meanwhile(self.path)
-
-
-def _is_gits(path: Path, project: Path) -> bool:
-    """A cloned link could aim at git's settings or hooks, which run code."""
-    return ".git" in (part.lower() for part in path.relative_to(project.resolve()).parts)
 
 
 def _content(path: Path) -> str | None:

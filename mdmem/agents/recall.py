@@ -87,7 +87,7 @@ class _Judge:
         memory = hit.memory
         labels = set(terms(" ".join([*memory.tags, *memory.keywords])))
         # Words that are pages apart in a long note are no evidence together.
-        is_long = len(memory.text) > block.LONGEST_TEXT and not hit.replaces
+        is_long = len(memory.text) > block.LONGEST_TEXT and not hit.predecessor
         nearby = labels.union(terms(hit.passage)) if is_long else None
         evidence = 0.0
         for word, _, how, _, matched in hit.matches:

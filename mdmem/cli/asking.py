@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mdmem.cli.terminal import warn
+from mdmem.cli.terminal import near, warn
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
@@ -19,7 +19,7 @@ def ask(directory: str | None, command: str, arguments: dict[str, Any]) -> Any:
     if "error" in reply:
         raise MdmemError(reply["error"])
     for warning in reply["warnings"]:
-        warn(warning)
+        warn(near(warning))
     return reply["result"]
 
 

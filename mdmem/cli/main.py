@@ -1,10 +1,10 @@
 """The entry point. It imports and builds only the command that was asked for."""
 
 import gc
-import io
 import os
 import sys
 
+from mdmem.cli.streams import prepare_streams
 from mdmem.files.errors import CredentialError, MdmemError
 
 _INTERRUPTED = 130
@@ -16,9 +16,7 @@ def run() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command is short and makes few cycles; those that stay running turn this back on.
     gc.disable()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
     status = main(sys.argv[1:])
     gc.freeze()  # spares the collection at exit
     sys.exit(status)
@@ -34,10 +32,6 @@ def main(arguments: list[str]) -> int:
     try:
         status = _run_command(name, rest)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has all that it wanted. Python would complain again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:

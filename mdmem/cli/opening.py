@@ -55,8 +55,8 @@ def opened(directory: str | None, *, warnings: bool = False) -> Iterator[Store]:
     """With `warnings`, broken files and settings are reported after the command's own output."""
     with with_progress(find_store(directory)) as store, store.session():
         yield store
-        for warning in store.warnings() if warnings else store.settings.problems:
-            warn(warning)
+        for warning in store.warnings() if warnings else map(str, store.settings.problems):
+            warn(near(warning))
 
 
 def report_change(args: argparse.Namespace, memory: Memory, sentence: str) -> None:

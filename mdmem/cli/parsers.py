@@ -54,7 +54,10 @@ mdmem install claude
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
         # Left to find the width itself, argparse imports shutil on every run.
-        columns = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+        try:
+            columns = os.get_terminal_size().columns
+        except OSError:
+            columns = 0
         super().__init__(prog, max_help_position=28, width=min(columns or 100, 100) - 2)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.folders import private_folder
-from mdmem.files.locations import WITHOUT_GIT, Locations, locate, private_in_git
+from mdmem.files.locations import WITHOUT_GIT, Checkout, Locations, locate, private_in_git
 from mdmem.files.writing import explained, write_atomically, writing
 
 README = Path(__file__).with_name("store_readme.md")
@@ -23,12 +23,14 @@ def create_store(path: str | os.PathLike[str]) -> list[str]:
         if not any(entry.name.lower() == "readme.md" for entry in team.iterdir()):
             writer.create("README", README.read_bytes())
             done.append(f"Wrote {team / 'README.md'}, which explains the format")
-    if locations.checkout and locations.private == team / WITHOUT_GIT:
-        in_git = locations._replace(private=private_in_git(team, locations.checkout))
-        with explained("move the private memories"):
-            _move_private(locations.private, in_git)
-        done.append(f"Moved the private memories to {in_git.private}")
     return done
+
+
+def move_private_into_git(locations: Locations, checkout: Checkout) -> Path:
+    in_git = locations._replace(private=private_in_git(locations.team, checkout))
+    with explained("move the private memories"):
+        _move_private(locations.team / WITHOUT_GIT, in_git)
+    return in_git.private
 
 
 def _move_private(old: Path, locations: Locations) -> None:

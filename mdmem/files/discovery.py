@@ -10,12 +10,14 @@ STORE_NAME = ".memory"
 def named_store(given: str | None = None) -> str | None:
     """The folder that --dir or $MDMEM_DIR names, whether or not it exists."""
     named = given or os.environ.get("MDMEM_DIR")
-    if not named:
-        return None
-    folder = os.path.abspath(os.path.expanduser(named))
-    # A project's root means its store, never all the Markdown in the project.
+    return store_in(named) if named else None
+
+
+def store_in(path: str | os.PathLike[str]) -> str:
+    """A project's root means its store, never all the Markdown in the project."""
+    folder = os.path.abspath(os.path.expanduser(path))
     inner = os.path.join(folder, STORE_NAME)
-    return inner if os.path.isdir(inner) else folder
+    return inner if os.path.basename(folder) != STORE_NAME and os.path.isdir(inner) else folder
 
 
 def find_store(given: str | None = None, start: str | None = None) -> str:
@@ -38,14 +40,19 @@ def real_store(path: str) -> str:
     path = os.path.abspath(path)
     real = os.path.realpath(path)
     if os.path.islink(path):
-        project = os.path.join(os.path.realpath(os.path.dirname(path)), "")
-        inner_parts = real[len(project) :].split(os.sep)
-        if not real.startswith(project) or ".git" in inner_parts:
+        project = os.path.realpath(os.path.dirname(path))
+        if real == project or not is_in_tree(real, project):
             raise NoStoreError(
                 f"{path} is a link out of the project, so it is not followed. "
                 f"If you trust it, pass --dir {real}"
             )
     return real
+
+
+def is_in_tree(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
+    """Git's own folder counts as outside, in any case: it is private, and its hooks run code."""
+    path, top = os.path.join(real, ""), os.path.join(root, "")
+    return path.startswith(top) and ".git" not in path[len(top) :].lower().split(os.sep)
 
 
 def upwards(folder: str) -> list[str]:

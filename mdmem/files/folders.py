@@ -16,6 +16,8 @@ def private_folder(locations: Locations, *parts: str) -> Path:
     if folder.name == WITHOUT_GIT:
         _self_ignoring(folder)
     else:
+        if folder.parent.name == "stores":  # parents would get the usual, open permissions
+            folder.parents[1].mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for part in parts:
         folder = _real_folder(folder / part)

@@ -137,7 +137,7 @@ def _read_entry(spelling: str | None, typed: str) -> _Reading:
         return _Reading(key, None, "header", f"{spelling} {error}")
     if key is None:
         if meant := misspelled_key(spelling):
-            message = f"{spelling} is not a key, and is ignored. Did you mean {meant}?"
+            message = f"{spelling} is not a key, and is ignored. If you mean {meant}, correct it"
             return _Reading(None, value, "misspelled-key", message)
         return _Reading(None, value)
     try:

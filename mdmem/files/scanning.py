@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import time
+from collections.abc import Callable
 
 from mdmem.files.memory import Memory, Problem
 
@@ -12,6 +13,11 @@ TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. 
 UNSETTLED = 0  # a signature that no file has, so the file is read again next time
 WHOLE_FOLDER = "./"  # the id under which a scope's own folder is reported as unreadable
 
+_IS_WINDOWS = os.name == "nt"
+# A folder's listing on Windows has no file numbers, and its times may lag.
+_status_of: Callable[[os.DirEntry[str]], os.stat_result] = (
+    os.lstat if _IS_WINDOWS else os.DirEntry.stat
+)
 _DENIED = 1  # the signature of a folder that cannot be listed
 _MERGE_TOOL_COPY = re.compile(r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.md$")
 # Not blocking, in case the file was just replaced by a pipe.
@@ -52,7 +58,7 @@ def scan(folder: str) -> dict[str, int]:
                     if entry.is_file(follow_symlinks=False):
                         if is_memory_file(relative):
                             try:
-                                found[relative[:-3]] = _signature(entry.stat())
+                                found[relative[:-3]] = signature_of(_status_of(entry))
                             except OSError:
                                 found |= signatures_at(folder, relative)
                     elif entry.is_symlink():
@@ -81,14 +87,15 @@ def signatures_at(folder: str, relative: str) -> dict[str, int]:
     # A link that stays inside leads to a file that is listed under its own name.
     leads_out = stat.S_ISLNK(status.st_mode) and not is_inside(path, folder)
     if is_memory_file(relative) and (leads_out or stat.S_ISREG(status.st_mode)):
-        return {relative[:-3]: _signature(status)}
+        return {relative[:-3]: signature_of(status)}
     if leads_out and not is_hidden(relative) and os.path.isdir(path):
-        return {f"{relative}/": _signature(status)}
+        return {f"{relative}/": signature_of(status)}
     return {}
 
 
-def _signature(status: os.stat_result) -> int:
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+def signature_of(status: os.stat_result) -> int:
+    changed = 0 if _IS_WINDOWS else status.st_ctime_ns  # there it need not mean a change
+    return hash((status.st_mtime_ns, changed, status.st_size, status.st_ino))
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -121,12 +128,12 @@ def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     if not data:
         return None  # git and editors leave a file empty for an instant before they fill it
     memory = parse_memory(data, id=id, scope=scope, folder=folder)
-    return memory, _signature(status) if _has_settled(status) else UNSETTLED
+    return memory, signature_of(status) if _has_settled(status) else UNSETTLED
 
 
 def _has_settled(status: os.stat_result) -> bool:
     """A second save within one tick of the disk's clock would leave the same timestamps."""
-    changed = max(status.st_ctime_ns, status.st_mtime_ns if os.name == "nt" else 0)
+    changed = max(status.st_ctime_ns, status.st_mtime_ns if _IS_WINDOWS else 0)
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     return abs(time.time_ns() - changed) > tick
 
@@ -137,7 +144,7 @@ def _lasting_signature(path: str, error: OSError) -> int:
         status = os.lstat(path)
     except OSError:
         return UNSETTLED
-    return _signature(status) if stat.S_ISLNK(status.st_mode) or not error.errno else UNSETTLED
+    return signature_of(status) if stat.S_ISLNK(status.st_mode) or not error.errno else UNSETTLED
 
 
 def _unreadable(path: str, error: OSError) -> Problem:

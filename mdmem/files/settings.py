@@ -11,6 +11,15 @@ from mdmem.files.scanning import read_bytes
 CAPTURE_MODES = ("off", "private", "team")  # narrowest first
 
 
+class SettingProblem(NamedTuple):
+    path: Path
+    name: str | None  # None if it is about the whole file
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}"
+
+
 class Settings(NamedTuple):
     """Each field is `section_key` in config.toml."""
 
@@ -31,7 +40,7 @@ class Settings(NamedTuple):
     cleanup_long_days: float = 180
     capture_mode: str = "team"
     watch_idle_minutes: float = 30
-    problems: tuple[str, ...] = ()
+    problems: tuple[SettingProblem, ...] = ()
 
 
 class Option(NamedTuple):
@@ -86,14 +95,15 @@ def _with_file(settings: Settings, path: Path, *, is_users: bool) -> Settings:
     except (OSError, ValueError, RecursionError) as error:
         cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
         cause = "it is a link" if path.is_symlink() and not is_users else cause
-        problem = f"{path} is not used, and capture is off, until you fix it: {cause}"
+        message = f"the file is not used, and capture is off, until you fix it: {cause}"
+        problem = SettingProblem(path, None, message)
         # The file may be the one that says not to capture.
         return settings._replace(capture_mode="off", problems=(*settings.problems, problem))
     for name, value in _flattened(table):
         try:
             settings = _with_setting(settings, name, value, is_users)
         except ValueError as error:
-            problems = (*settings.problems, f"{path}: {name} {error}")
+            problems = (*settings.problems, SettingProblem(path, name, f"{name} {error}"))
             mode = "off" if name.startswith("capture") else settings.capture_mode
             settings = settings._replace(capture_mode=mode, problems=problems[:20])
     return settings

@@ -1,6 +1,7 @@
 """Text from outside: reading a file that the user names, and showing text without obeying it."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from mdmem.files.errors import InvalidInputError
@@ -32,6 +33,11 @@ def exact_text(data: bytes, name: str) -> str:
     if "\0" in text:
         raise InvalidInputError(f"{name} is not UTF-8. Save it again with the encoding UTF-8.")
     return text
+
+
+def composed(name: str) -> str:
+    """macOS may keep the é of a file's name as two characters, where git and keyboards give one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def one_line(text: str, at_most: int) -> str:

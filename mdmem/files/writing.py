@@ -13,6 +13,7 @@ from mdmem.files.locations import Locations
 from mdmem.files.scanning import is_inside, read_bytes
 
 LOCK_SECONDS = 30.0
+_REMEDIES: dict[int | None, str] = {errno.ELOOP: "Remove the link", errno.EINVAL: "Correct that"}
 
 
 @contextmanager
@@ -22,9 +23,10 @@ def explained(action: str) -> Iterator[None]:
         yield
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
+        remedy = _REMEDIES.get(error.errno, "Check the permissions and the disk's free space")
         raise WriteError(
             f"Could not {action}: {error.strerror or error}{where}. Nothing was lost. "
-            "Check the folder's permissions and the disk's free space, then try again."
+            f"{remedy}, then try again."
         ) from error
 
 
@@ -65,6 +67,10 @@ def _write_draft(draft: Path, data: bytes, mode: int) -> None:
 
 
 def _publish(draft: Path, path: Path) -> None:
+    # Renaming asks only the folder's permission, but a file is made read-only for a reason.
+    if path.exists() and not os.access(path, os.W_OK):
+        draft.unlink()
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     os.replace(draft, path)
     _flush_folder(path.parent)
 
@@ -81,10 +87,9 @@ def _flush_folder(folder: Path) -> None:
 class Writer:
     """Changes the files of one scope. Get one from `writing`, which holds the scope's lock."""
 
-    def __init__(self, folder: Path, state: Path, mode: int) -> None:
+    def __init__(self, folder: Path, draft: Path, mode: int) -> None:
         self._folder = folder
-        # Drafts stay in the ignored folder, so a crash leaves nothing for git to show.
-        self._draft = state / "draft"
+        self._draft = draft
         self._mode = mode
 
     def create(self, id: str, data: bytes) -> None:
@@ -152,5 +157,28 @@ def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> 
         if scope == "team":
             folder.mkdir(parents=True, exist_ok=True)
         state = state_folder(locations, scope)
-        with locked(state / "lock", seconds):
-            yield Writer(folder, state, 0o666 if scope == "team" else 0o600)
+        with locked(state / "lock", seconds), _only_desk(state) as desk:
+            yield Writer(folder, desk / "draft", 0o666 if scope == "team" else 0o600)
+
+
+@contextmanager
+def _only_desk(state: Path) -> Iterator[Path]:
+    """A folder for this writer's drafts, where a crash leaves nothing for git to show.
+
+    `git clean` may delete the lock while it is held, which lets a second writer in. So each writer
+    removes every other desk: one that has lost its lock can then publish nothing.
+    """
+    import shutil
+
+    desk = state / f"desk-{os.urandom(8).hex()}"
+    try:
+        desk.mkdir()
+        for other in set(state.glob("desk-*")) - {desk}:
+            shutil.rmtree(other, ignore_errors=True)
+        yield desk
+    except FileNotFoundError as error:
+        if not Path(error.filename or "").is_relative_to(state):
+            raise
+        raise WriteError(f"{state} was deleted during this write. Try again.") from None
+    finally:
+        shutil.rmtree(desk, ignore_errors=True)

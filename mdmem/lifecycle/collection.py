@@ -8,6 +8,7 @@ from datetime import datetime
 from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.scanning import signature_of
 from mdmem.files.settings import Settings, config_files, load_settings
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.lifecycle import succession
@@ -113,8 +114,7 @@ class Collection:
         return scope in self.catalog.shelves and id in self.catalog.shelves[scope].index.slots
 
 
-def _stats(path: os.PathLike[str]) -> tuple[int, ...]:
+def _stats(path: os.PathLike[str]) -> int | None:
     with suppress(OSError):
-        status = os.stat(path)
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    return ()
+        return signature_of(os.stat(path))
+    return None

@@ -61,7 +61,7 @@ def warnings(collection: Collection) -> list[str]:
         problems.append(
             f"{len(broken) - len(problems)} more files have problems. Run `mdmem doctor`."
         )
-    return [*collection.settings.problems, *problems]
+    return [*map(str, collection.settings.problems), *problems]
 
 
 def checked_limit(limit: int) -> int:

@@ -54,7 +54,7 @@ def _holding_words_of(folded: str, index: Index) -> Iterator[Memory]:
 def nearby(collection: Collection, memory: Memory) -> list[Hit]:
     query = finding.planned(collection, [memory.text[:_LONGEST_COMPARED]])
     hits = finding.search(collection, query, 20, {})
-    return [hit for hit in hits if hit.memory.address != memory.address and not hit.replaces]
+    return [hit for hit in hits if hit.memory.address != memory.address and not hit.predecessor]
 
 
 def similar(memory: Memory, hits: Sequence[Hit]) -> list[Neighbour]:

@@ -49,6 +49,7 @@ def _for_the_team(collection: Collection, memory: Memory) -> dict[str, Any]:
     keys: dict[str, Any] = {
         "paths": [validation.portable_path(path, project, "team") for path in memory.paths],
         "session": None,
+        "branch": memory.branch if memory.type == "summary" else None,  # a summary is about it
     }
     for key in ("supersedes", "superseded_by"):
         keys[key] = [id for id in getattr(memory, key) if collection.catalog.get("team", id)]

@@ -20,12 +20,12 @@ class Details(NamedTuple):
     distinctive_words: list[str]
     expired: bool
     superseded: bool
-    replaces: list[Memory]
-    replaced_by: list[Memory]
+    predecessors: list[Memory]
+    successors: list[Memory]
 
     def to_json(self) -> dict[str, Any]:
         own = {key: getattr(self, key) for key in self._fields[1:]}
-        links = {key: [each.id for each in own[key]] for key in ("replaces", "replaced_by")}
+        links = {key: [each.id for each in own[key]] for key in ("predecessors", "successors")}
         return self.memory.to_json() | own | links
 
 

@@ -1,4 +1,4 @@
-"""Which memory replaces which. Either file's mark is enough."""
+"""Which memory supersedes which. Either file's mark is enough."""
 
 from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.catalog import Catalog
@@ -100,7 +100,7 @@ def broken_links(memory: Memory, catalog: Catalog) -> list[tuple[str, str, str]]
 def mended(memory: Memory, key: str, catalog: Catalog) -> list[str]:
     """The ids under this key, with each that leads nowhere dropped, or bridged if it was mid-chain.
 
-    Dropping B from A → B → C would bring A back, though C still replaces it.
+    Dropping B from A → B → C would bring A back, though C still supersedes it.
     """
     their_key = "supersedes" if key == "superseded_by" else "superseded_by"
     ids = []

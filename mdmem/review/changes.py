@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from mdmem.files.keys import READERS
 from mdmem.files.memory import Memory
+from mdmem.files.text import composed
 from mdmem.lifecycle.succession import successor_ids
 from mdmem.review.snapshot import Snapshot
 
@@ -35,7 +36,7 @@ def changes_between(before: Snapshot, after: Snapshot, moves: Mapping[str, str])
     old = {memory.id: memory for memory in before.catalog.memories()}
     new = {memory.id: memory for memory in after.catalog.memories()}
     pairs = [(old.pop(id), new.pop(id)) for id in sorted(old.keys() & new.keys())]
-    pairs += _paired_by(lambda memory: memory.name, old, new)
+    pairs += _paired_by(lambda memory: composed(memory.name), old, new)
     pairs += _paired_by(lambda memory: memory.text, old, new)
     # A header is most of a small file, so git alone takes unrelated memories for one.
     for was, now in moves.items():
@@ -67,7 +68,7 @@ def _is_reworded(old: Memory, new: Memory) -> bool:
 
 
 def _differences(old: Memory, new: Memory, before: Snapshot, after: Snapshot) -> Iterator[Change]:
-    if old.id != new.id:
+    if composed(old.id) != composed(new.id):
         yield Change("renamed", new, old)
     if old.text != new.text:
         yield Change("reworded", new, old)

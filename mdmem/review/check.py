@@ -68,12 +68,12 @@ def check(
         message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
         problems.append((file_name(memory), Problem(line, "pin-overflow", message)))
     return sorted(
-        Finding(shown_path(team, name), line, _severity(code), code, message)
+        Finding(shown_path(team, name), line, severity(code), code, message)
         for name, (line, code, message) in problems
     )
 
 
-def _severity(code: str) -> str:
+def severity(code: str) -> str:
     return "warning" if code in _WARNINGS else "error"
 
 
@@ -137,14 +137,12 @@ def _between_memories(team: Snapshot, memories: list[Memory]) -> Iterator[tuple[
 
 
 def _in_settings(team: Snapshot) -> Iterator[Problem]:
-    for problem in team.settings.problems:
-        message = problem.partition(CONFIG)[2].lstrip(": ")
-        if message.startswith("is not used"):
-            stated = re.search(r"at line (\d+)", message)
-            yield Problem(int(stated[1]) if stated else 1, "config", f"the file {message}")
+    for _, name, message in team.settings.problems:
+        if name is None:
+            stated = re.search(r"at line (\d+)", message)  # tomllib gives it only in words
+            yield Problem(int(stated[1]) if stated else 1, "config", message)
         else:
-            line = _line_of_setting(team.content(CONFIG), message.partition(" ")[0])
-            yield Problem(line, "config", message)
+            yield Problem(_line_of_setting(team.content(CONFIG), name), "config", message)
 
 
 def _line_of_setting(content: str, name: str) -> int:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mdmem.files.errors import MdmemError
 from mdmem.files.locations import Checkout, Locations
+from mdmem.files.programs import find_program
 
 LINK, SUBMODULE = "120000", "160000"
 
@@ -54,9 +55,11 @@ class Git:
 
     def run(self, *arguments: str, input: bytes = b"", may_find_nothing: bool = False) -> bytes:
         inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        if not (program := find_program("git")):
+            raise GitError("Cannot run git: it was not found. Install it on your PATH.")
         try:
             done = subprocess.run(
-                ["git", *_OPTIONS, *arguments],
+                [program, *_OPTIONS, *arguments],
                 cwd=self.checkout.root,
                 env={**inherited, **_FIXED, "GIT_INDEX_FILE": str(self._index)},
                 input=input,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.text import composed
 from mdmem.review.branches import default_branch, merge_base
 from mdmem.review.git import Git, GitError
 
@@ -19,7 +20,7 @@ def review_states(locations: Locations, memories: Iterable[Memory]) -> dict[str,
         states = _committed_states(git, folder)
     except GitError:
         return {}
-    return {each.address: states.get(f"{folder}{each.id}.md", "uncommitted") for each in team}
+    return {m.address: states.get(composed(f"{folder}{m.id}.md"), "uncommitted") for m in team}
 
 
 def in_words(state: str) -> str:
@@ -38,7 +39,7 @@ def _committed_states(git: Git, folder: str) -> dict[str, str]:
     commits = {default.commit, merge_base(git, default.commit)} if default else set()
     merged = [files if each == head else git.committed(each, folder) for each in commits if each]
     return {
-        path: "merged" if any(tree.get(path) == entry for tree in merged) else "branch"
+        composed(path): "merged" if any(tree.get(path) == entry for tree in merged) else "branch"
         for path, entry in files.items()
         if path not in edited
     }

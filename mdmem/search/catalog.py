@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory, name_of
+from mdmem.files.text import composed
 from mdmem.search.scoring import rarity
 from mdmem.search.shelf import ProgressCallback, Shelf
 
@@ -56,12 +57,12 @@ def pick_id(typed: str, known: list[tuple[str, str]], advice: str) -> tuple[str,
 
     Ids are only ever looked up, never joined to a folder, so none can lead out of the store.
     """
-    wanted = typed.strip().strip("[]").replace("\\", "/")
+    wanted = composed(typed).strip().strip("[]").replace("\\", "/")
     scope, _, rest = wanted.partition(":")
     if scope in SCOPES and rest:
         wanted, known = rest, [pair for pair in known if pair[0] == scope]
     bare = wanted.removesuffix(".md").rpartition(".memory/")[2]
-    near = [pair for pair in known if bare in pair[1]] if bare else []
+    near = [pair for pair in known if bare in composed(pair[1])] if bare else []
     fits: list[Callable[[str], bool]] = [
         lambda id: id == wanted,
         lambda id: id == bare,
@@ -69,7 +70,7 @@ def pick_id(typed: str, known: list[tuple[str, str]], advice: str) -> tuple[str,
         lambda id: id.startswith(bare) or name_of(id).startswith(bare),
     ]
     for fit in fits:
-        matches = sorted(pair for pair in near if fit(pair[1]))
+        matches = sorted(pair for pair in near if fit(composed(pair[1])))
         if len(matches) == 1:
             return matches[0]
         if matches:

@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     score: float
     matches: list[Match]
     factors: dict[str, float]
-    replaces: str | None = None  # the superseded memory whose words matched
+    predecessor: str | None = None  # the superseded memory whose words matched
 
     @property
     def id(self) -> str:
@@ -52,7 +52,7 @@ class Hit(NamedTuple):
         found: dict[str, Any] = {
             "score": self.score,
             "passage": self.passage,
-            "replaces": self.replaces,
+            "predecessor": self.predecessor,
         }
         found["repairs"] = {m.word: m.found for m in self.matches if m.how == "typo"}
         if explain:
@@ -114,17 +114,17 @@ def rank(
 
 
 def _hit(document: Document, shown: Memory, matches: list[Match], factors: dict[str, float]) -> Hit:
-    replaces = None if shown is document.memory else document.memory.id
-    if replaces:
+    predecessor = None if shown is document.memory else document.memory.id
+    if predecessor:
         factors["successor"] = SUCCESSOR_WEIGHT
     score = sum([match.points for match in matches]) * math.prod(factors.values())
-    return Hit(shown, score, matches, factors, replaces)
+    return Hit(shown, score, matches, factors, predecessor)
 
 
 def _keep_best(hits: dict[tuple[str, str], Hit], hit: Hit) -> None:
     key = (hit.memory.scope, hit.memory.id)
     rival = hits.get(key)
-    if rival is None or (hit.score, hit.replaces or "") > (rival.score, rival.replaces or ""):
+    if rival is None or (hit.score, hit.predecessor or "") > (rival.score, rival.predecessor or ""):
         hits[key] = hit
 
 

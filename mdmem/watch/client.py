@@ -29,7 +29,11 @@ def has_sockets() -> bool:
 
 def runtime_folder() -> str:
     """Not $TMPDIR: a hook and a shell must agree on it, and socket paths must be short."""
-    return os.environ.get("MDMEM_RUNTIME_DIR") or f"/tmp/mdmem-{user_id()}"
+    if named := os.environ.get("MDMEM_RUNTIME_DIR"):
+        return named
+    if os.name == "nt":
+        return os.path.expandvars(r"%LOCALAPPDATA%\Temp\mdmem")
+    return f"/tmp/mdmem-{user_id()}"
 
 
 def user_id() -> int:
@@ -43,9 +47,9 @@ def runtime_file(store: str, suffix: str) -> str:
 
 def is_owner_only(folder: str) -> bool:
     status = os.lstat(folder)
-    return (
-        stat.S_ISDIR(status.st_mode) and status.st_uid == user_id() and not status.st_mode & 0o077
-    )
+    # Windows has no such bits. There, the folder inherits the protection of the user's profile.
+    is_closed = os.name == "nt" or not status.st_mode & 0o077
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == user_id() and is_closed
 
 
 def build() -> str:

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 import threading
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +18,9 @@ from mdmem.files.scanning import is_hidden
 
 COOKIE_SECONDS = 0.1
 _COOKIE = f"{STATE}/cookie-"
+# On macOS watchdog does not report dropped events, and on Windows it takes a removed folder for a
+# file. There, events only say when to look.
+_EVENTS_ARE_COMPLETE = sys.platform == "linux"
 
 # Opening and closing are left out: our own reads would cause them.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -23,6 +28,9 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileMovedEvent, events.FileAttribEvent, events.EventsLostEvent),
     *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent, events.DirAttribEvent),
 ]
+
+# Harmless: a new folder was both found by watchdog's own walk and reported to it.
+warnings.filterwarnings("ignore", "Callback with id .* already exists", RuntimeWarning, "watchdog")
 
 
 class FolderWatch(events.FileSystemEventHandler):
@@ -52,7 +60,7 @@ class FolderWatch(events.FileSystemEventHandler):
             return None
         with self._guard:
             changed, self._changed = self._changed, set()
-        return None if self._complaints.heard else changed
+        return changed if _EVENTS_ARE_COMPLETE and not self._complaints.heard else None
 
     def close(self) -> None:
         self._stop_observer().join()
@@ -74,8 +82,11 @@ class FolderWatch(events.FileSystemEventHandler):
         if self._cookie in paths:
             self._cookie_seen.set()
         visible = [path for path in paths if os.path.isabs(path) or not is_hidden(path)]
+        # A case-blind disk still answers to the old name.
+        is_recased = len(set(map(str.casefold, visible))) < len(visible)
+        is_lost = isinstance(event, events.EventsLostEvent)
         with self._guard:
-            if isinstance(event, events.EventsLostEvent) or (visible and event.is_directory):
+            if is_lost or is_recased or (visible and event.is_directory):
                 self._changed = None
             elif self._changed is not None:
                 self._changed.update(visible)

@@ -35,7 +35,7 @@ def hit(found: Hit) -> Json:
             "score": found.score,
             "matches": [match._asdict() for match in found.matches],
             "factors": found.factors,
-            "replaces": found.replaces,
+            "predecessor": found.predecessor,
         },
     }
 
@@ -51,8 +51,8 @@ def details(known: Details, terms: Collection[str], project: Path) -> Json:
     return (known.to_json() | _labels(memory)) | {
         "html": markdown.html(memory.text, frozenset(terms)),
         "short_path": _short_path(memory, project),
-        "replaces": [row(each) for each in known.replaces],
-        "replaced_by": [row(each) for each in known.replaced_by],
+        "predecessors": [row(each) for each in known.predecessors],
+        "successors": [row(each) for each in known.successors],
     }
 
 

@@ -74,7 +74,7 @@ def review() -> Json:
             if counts[item.kind] <= limit:
                 items.append(presenting.review_item(store, item))
         broken = [memory for memory in store.list(all=True) if memory.problems]
-        settings_problems = store.settings.problems
+        settings_problems = list(map(str, store.settings.problems))
     return {
         "items": items,
         "counts": counts,

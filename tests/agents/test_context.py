@@ -199,3 +199,9 @@ def test_only_what_could_have_been_given_counts_as_left_out(project, store, coun
 
     assert f"({count - 5} more left out" in context.text
     assert dict(context.omitted)["old"] == "expired"
+
+
+def test_code_keeps_its_line_ends_as_marks(project, store):
+    project.write("m", "To deploy:\n\n```sh\n# as root\nmake ship\n```", pinned=True)
+
+    assert "- (fact) To deploy: ⏎ ```sh ⏎ # as root ⏎ make ship ⏎ ``` [m]" in store.context().text

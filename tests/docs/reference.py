@@ -23,13 +23,21 @@ filled in, `extra`, `problems` and `revision`.
 | Command | JSON |
 |---|---|
 | `add` | `{action, memory, similar, suggested_tags, hints}`; the action is created, reinforced or replaced |
-| `search` | `[memory + score, passage, repairs, replaces]`, and `explain` with `--explain` |
+| `search` | `[memory + score, passage, repairs, predecessor]`, and `explain` with `--explain` |
 | `list`, `show` | `[memory + review_state]`; `memory + review_state, uses, distinctive_words, …` |
 | `edit`, `set`, `forget`, `restore`, `confirm`, `promote` | `memory` |
 | `review`, `gc` | `[memory + reason]` |
 | `check` | `[{path, line, severity, code, message}]` |
 | `context` | `{text, memories, omitted: [{id, reason}], tokens}` |
 | `capture`, `import` | `[memory + action]` |
+| `diff` | See [Pull requests](pull-requests.md) |
+| `export` | `[record]`; with a file `{path, count}`; with `--block` `{path, changed, text, memories, omitted}` |
+| `init` | `{path, memories, changes}` |
+| `stats` | `{total, live, expired, superseded, pinned, by_scope, by_type, by_tag, uses, most_used, …}` |
+| `eval` | `{queries, limit, recall, mrr, misses}` |
+| `watch status` | `{running, answering, current, pid}` |
+| `install`, `uninstall` | `{host, dry_run, changes, …}` |
+| `doctor` | `[{area, status, message, path, line}]` |
 """
 
 SETTINGS_INTRODUCTION = """\

@@ -11,6 +11,8 @@ import filelock
 import psutil
 import pytest
 
+from mdmem import WriteError
+from mdmem.files.writing import writing
 from mdmem.watch import client
 from tests.support import MDMEM, Project, wait_until
 
@@ -153,6 +155,63 @@ def test_a_closed_pipe_ends_the_output_quietly(project, command):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("redirection", ["| true", "2>&1 | true", ">&-", ">&- 2>&- <&-"])
+@pytest.mark.parametrize("command", ["check", "doctor", "forget nothing"])
+def test_a_failure_keeps_its_status_when_nobody_reads(project, command, redirection):
+    for number in range(100):
+        project.write(f"m{number}", f"cart {number}", confidence="high")
+    script = ["bash", "-c", f'set -o pipefail; "$@" {command} {redirection}', "-", *MDMEM]
+
+    done = subprocess.run(script, cwd=project.root, capture_output=True)
+
+    assert (done.returncode, b"bug" in done.stderr) == (1, False)
+
+
+@pytest.mark.parametrize("deleted", [".state", ".state/lock"])
+def test_a_writer_whose_lock_was_deleted_overwrites_nothing(project, deleted):
+    path = project.write("m", "old")
+    locations = project.open().locations
+
+    with pytest.raises(WriteError, match="was deleted"), writing(locations, "team") as first:
+        subprocess.run(["rm", "-r", project.folder / deleted], check=True)
+        with writing(locations, "team"):
+            first.replace("m", b"old\n", b"lost")
+
+    assert path.read_bytes() == b"old\n"
+    project.run("set", "m", "pinned=true")
+    assert list(project.folder.glob(".state/desk-*")) == []
+
+
+def test_a_read_only_file_is_not_replaced(project, limited):
+    files = [project.write("m", "cart", pinned=True), project.write_file("AGENTS.md", "Mine.\n")]
+    project.commit()
+    for file in files:
+        file.chmod(0o444)
+
+    for command in (["set", "m", "pinned=false"], ["export", "--block"]):
+        assert "Permission denied" in limited(*command, status=1).stderr
+    assert project.status() == ""
+
+
+def test_an_export_that_lacks_a_memory_fails(project, limited):
+    project.write("open", "cart")
+    project.write("locked", "cart").chmod(0)
+
+    done = limited("export", status=1)
+
+    assert json.loads(done.stdout)["id"] == "open"
+    assert "lacks 1 memory" in done.stderr
+
+
+def test_settings_that_cannot_be_read_are_not_taken_for_uninstalled(project, limited):
+    project.run("install", "claude")
+    (project.root / ".claude" / "settings.json").chmod(0)
+
+    assert "settings.json" in limited("uninstall", "claude", status=1).stderr
+    assert "settings.json" in limited("doctor", status=1).stdout
+    assert (project.root / ".mcp.json").exists()
+
+
 def test_ctrl_c_while_waiting_for_the_lock_is_quiet_and_writes_nothing(project):
     project.run("init")
     project.commit()
@@ -188,7 +247,8 @@ def test_chinese_works_in_the_c_locale(project, strict, watcher):
 
 
 def test_very_long_paths_with_spaces_and_chinese(tmp_path):
-    project = Project.create(tmp_path.joinpath(*["我的 项目 " + "long name " * 15 + "!"] * 6))
+    depth = 6 if os.pathconf(tmp_path, "PC_PATH_MAX") > 1024 else 3
+    project = Project.create(tmp_path.joinpath(*["我的 项目 " + "long name " * 15 + "!"] * depth))
     id = "子 目录/" + "很长 的名字" * 12
     project.write(id, "cart")
     project.commit()

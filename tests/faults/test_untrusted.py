@@ -1,12 +1,16 @@
 """A cloned repository cannot make mdmem run code, or read or write outside the store."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from mdmem import Store
 from mdmem.files.locations import ignore_rule
+from mdmem.search import cache
 from tests.support import Project
 
 SECRET = "zebra secret"
@@ -45,7 +49,7 @@ def cloned(project, tmp_path):
         (".memory/.state", ""),
         (".memory/.state/lock", "file.md"),
         (".memory/.state/index", "file.md"),
-        (".memory/.state/draft", "file.md"),
+        (".memory/.state/desk-0", ""),
         (".memory/.state/.gitignore", "missing.md"),
         (".memory/.local", ""),
         (".memory/config.toml", "file.md"),
@@ -105,7 +109,10 @@ def test_a_committed_cache_is_ignored(project, tmp_path):
 
     clone = cloned(project, tmp_path)
 
-    assert (clone.folder / ".state" / "index").exists()
+    made, copied = (each.folder / ".state" / "index" for each in (project, clone))
+    assert made.read_bytes() == copied.read_bytes()
+    assert cache.load(made, cache.code_fingerprint()) is not None
+    assert cache.load(copied, cache.code_fingerprint()) is None
     assert (clone.found("lie"), clone.found("truth")) == ([], ["m"])
 
 
@@ -117,6 +124,9 @@ def test_a_committed_private_folder_is_not_used(project, tmp_path):
     clone.run("add", "Mine.", "--scope", "local")
 
     assert (clone.found("cart"), clone.status()) == ([], "")
+    clone.run("init")
+    assert clone.found("cart") == []
+    assert (clone.folder / ".local" / "memories" / "planted.md").exists()
 
 
 def test_a_committed_ignore_file_cannot_expose_the_cache(project, tmp_path):
@@ -138,11 +148,41 @@ def test_dots_in_an_id_lead_nowhere(project, outside):
 
 def test_the_repositorys_python_files_are_not_run_by_the_watcher(project):
     for module in ("json", "mdmem", "watchdog", "sitecustomize"):
-        project.write_file(f"src/{module}.py", "open('ran', 'w')")
-        project.write_file(f".memory/{module}.py", "open('ran', 'w')")
+        project.write_file(f"{module}.py", f"open({str(project.root / 'ran')!r}, 'w')")
 
-    assert project.json("watch", "start")["answering"]
-    assert list(project.root.rglob("ran")) == []
+    # -P, as the installed script also keeps the current folder off the path.
+    command = [sys.executable, "-P", "-m", "mdmem", "watch", "start", "--json"]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, check=True)
+
+    assert json.loads(done.stdout)["answering"]
+    assert not (project.root / "ran").exists()
+
+
+def test_the_repositorys_own_git_program_is_not_run(project):
+    project.write("m", "cart")
+    project.write_file("git", "#!/bin/sh\n: > ran\n").chmod(0o755)
+
+    # Windows always searches this way.
+    listed = project.json("list", env={"PATH": f".:{os.environ['PATH']}"})
+
+    assert listed[0]["review_state"] == "uncommitted"
+    assert not (project.root / "ran").exists()
+
+
+def test_gits_folder_is_off_limits_in_any_case(project):
+    project.write_file(".GIT/notes.md", "- A private note.\n")
+    (project.root / "CLAUDE.md").symlink_to(".GIT/notes.md")
+    assert "link out of" in project.run("import", "CLAUDE.md", status=1).stderr
+
+    shutil.rmtree(project.folder)
+    project.folder.symlink_to(".GIT")
+    assert "link out of" in project.run("list", status=1).stderr
+
+
+def test_an_export_does_not_go_through_the_repositorys_link(project, outside):
+    (project.root / "backup.jsonl").symlink_to(outside / "new.jsonl")
+
+    assert "link out of" in project.run("export", "backup.jsonl", status=1).stderr
 
 
 def test_terminal_escapes_stay_text_in_every_report(project):

@@ -1,7 +1,9 @@
 import os
+import shutil
 import stat
 from pathlib import Path
 
+from mdmem import Store
 from tests.support import Project
 
 
@@ -74,3 +76,40 @@ def test_each_store_of_a_monorepo_has_its_own_private_memories(project):
     other.run("add", "An API note.", "--scope", "local")
 
     assert (len(other.found("note")), project.found("note"), project.status()) == (1, [], "")
+
+
+def test_init_takes_over_private_notes_that_were_copied_from_before_git(tmp_path):
+    original = Project.create(tmp_path / "original", git=False)
+    id = original.json("add", "My cart note.", "--scope", "local")["memory"]["id"]
+    copy = Project(shutil.copytree(original.root, tmp_path / "copy"))
+    copy.git("init", "-q")
+    assert "before `git init`" in copy.run("doctor").stdout
+
+    copy.run("init")
+
+    assert (copy.found("cart"), (copy.folder / ".local").exists()) == ([id], False)
+
+
+def test_a_projects_root_means_its_store_in_python_too(project):
+    project.write("m", "cart")
+    project.write_file("CHANGELOG.md", "cart")
+
+    assert [memory.id for memory in Store(project.root).list()] == ["m"]
+
+
+def test_the_private_folder_is_closed_when_a_substore_makes_it(project):
+    Store.init(project.root / "api" / ".memory").add("Mine.", scope="local")
+
+    assert (project.root / ".git" / "mdmem").stat().st_mode & 0o077 == 0
+
+
+def test_init_says_when_it_hides_the_store_above(project):
+    folder = project.write_file("src/main.py", "").parent
+
+    assert f"not {project.folder}" in project.run("init", cwd=folder).stderr
+
+
+def test_a_decomposed_file_name_answers_to_its_typed_id(project, store):
+    project.write("cafe\u0301", "Menu.")
+
+    assert store.get("caf\u00e9").text == "Menu."

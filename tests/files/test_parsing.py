@@ -96,7 +96,7 @@ def test_the_general_rules_cover_other_spellings(header, key, value):
         ("created: tomorrow", "not a date"),
         ("pinned: maybe", "true or false"),
         ("layer: medium", "long or short"),
-        ("tag: ci", "Did you mean tags"),
+        ("tag: ci", "If you mean tags"),
     ],
     ids=lambda value: value[:20],
 )

@@ -123,6 +123,14 @@ def test_promote_moves_the_file_and_its_use_to_the_team(project, store):
     assert store.details(private.id).uses == 1
 
 
+def test_promote_leaves_the_conversation_and_branch_behind(store):
+    private = store.add("Staging is read-only.", scope="local", session="s1", branch="topic")
+
+    promoted = store.promote(private.id)
+
+    assert (promoted.session, promoted.branch) == (None, None)
+
+
 def test_promoting_what_the_team_knows_makes_no_second_file(store):
     team = store.add("Staging is read-only.")
     private = store.add("staging is read-only", scope="local")

@@ -6,7 +6,7 @@ from mdmem import InvalidInputError
 
 
 def found(store, query):
-    return [(hit.id, hit.replaces) for hit in store.search(query)]
+    return [(hit.id, hit.predecessor) for hit in store.search(query)]
 
 
 def test_both_files_are_marked_and_the_old_words_lead_to_the_end_of_the_chain(store):
@@ -28,7 +28,7 @@ def test_either_mark_is_enough_and_follows_a_moved_file(project, store, old, new
     os.renames(project.write("new", "Use Postgres.", **new), project.folder / "now/new.md")
 
     assert found(store, "redis") == [("now/new", "past/old")]
-    assert [memory.id for memory in store.details("new").replaces] == ["past/old"]
+    assert [memory.id for memory in store.details("new").predecessors] == ["past/old"]
 
 
 def test_forgetting_a_successor_says_that_the_old_memory_stays_retired(project, store):

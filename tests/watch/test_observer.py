@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from watchdog.events import EventsLostEvent
@@ -48,6 +49,7 @@ def test_the_folder_may_be_deleted_and_made_again(project, watched):
     assert (ids(watched), watched.watch.is_watching) == (["second", "third"], True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every call rescans")
 def test_lost_events_cause_a_rescan(project, watched):
     project.write("m", "cart")
     watched.watch.changes()  # takes the news away, as an overflow would

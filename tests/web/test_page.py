@@ -181,7 +181,7 @@ def test_adding_shows_a_conflicting_memory_and_can_replace_it(project, store, vi
     project.write("limit", "Uploads are limited to 10 MB.")
     field(page, "Text").fill("Uploads are limited to 50 MB.")
     expect(page.get_by_role("region", name="Similar memories")).to_contain_text("conflict")
-    page.get_by_label("Replace limit").check()
+    page.get_by_label("Supersede limit").check()
     field(page, "Tags").fill("api，上传")
     press(page, "Save")
 

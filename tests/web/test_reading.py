@@ -41,7 +41,7 @@ def test_retired_memories_are_listed_on_request_and_linked_to_their_successor(ap
     assert ids(api.get("memories")) == ["new"]
     rows = api.get("memories", retired=1)["rows"]
     assert {row["id"]: row["retired"] for row in rows} == {"old": True, "new": False}
-    assert [row["id"] for row in api.get("memory", id="team:new")["replaces"]] == ["old"]
+    assert [row["id"] for row in api.get("memory", id="team:new")["predecessors"]] == ["old"]
 
 
 def test_the_review_state_follows_git(api, project):

@@ -17,6 +17,8 @@ from mdmem.files.folders import private_folder
 from mdmem.files.locations import WITHOUT_GIT, Locations, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.shell import command
+from mdmem.review.check import severity
+from mdmem.review.initialising import has_stranded_notes
 from mdmem.store import Store
 from mdmem.watch import client, control
 
@@ -35,7 +37,8 @@ def examine(given: str | None) -> list[Check]:
     checks = [
         check for area, part in parts.items() for check in _guarded(area, partial(part, locations))
     ]
-    return [*checks, *_hosts(find_site(given)), *_faults(str(locations.team))]
+    hosts = _guarded("hosts", lambda: _hosts(find_site(given)))
+    return [*checks, *hosts, *_faults(str(locations.team))]
 
 
 def _without_store(given: str | None) -> Iterator[Check]:
@@ -68,11 +71,12 @@ def _store(locations: Locations) -> Iterator[Check]:
         if not os.access(locations.team, os.W_OK):
             yield Check("store", "warning", "It is read-only. To save, check its permissions.")
         for memory in sorted(memories, key=lambda memory: memory.address):
-            for line, _, message in memory.problems:
-                yield Check("store", "broken", f"{message}.", str(memory.path), line)
+            for line, code, message in memory.problems:
+                check = Check("store", "broken", f"{message}.", str(memory.path), line)
+                yield check if severity(code) == "error" else check._replace(status="warning")
 
         settings = store.settings
-        yield from (Check("settings", "broken", problem) for problem in settings.problems)
+        yield from (Check("settings", "broken", str(problem)) for problem in settings.problems)
         if not settings.problems:
             yield Check(
                 "settings", "ok", f"No faults. The capture mode is {settings.capture_mode}."
@@ -96,9 +100,12 @@ def _private(locations: Locations) -> Iterator[Check]:
         yield Check("private", "broken", message, path)
         return
     yield Check("private", "ok", "Private notes can be written.", path)
-    if locations.checkout and locations.private.name == WITHOUT_GIT:
-        remedy = "`git clean -fdx` would delete them. `mdmem init` moves them to safety."
-        yield Check("private", "warning", f"They date from before `git init`, and {remedy}")
+    if has_stranded_notes(locations):
+        message = (
+            "These private notes date from before `git init`. They may be out of use, and "
+            "`git clean -fdx` would delete them. `mdmem init` moves them to safety."
+        )
+        yield Check("private", "warning", message, str(locations.team / WITHOUT_GIT))
 
 
 def _watcher(locations: Locations) -> Iterator[Check]:

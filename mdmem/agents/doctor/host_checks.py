@@ -16,6 +16,7 @@ from mdmem.agents.hosts.parts import Part
 from mdmem.agents.hosts.site import Site
 from mdmem.agents.project_file import ProjectFile
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.programs import find_program
 from mdmem.files.text import one_line
 
 _PATIENCE_SECONDS = 10
@@ -77,7 +78,7 @@ def _is_configured(site: Site, hooks: Hooks) -> bool:
 def _probe(site: Site, host: Host, command: str) -> Check:
     if not shutil.which("mdmem"):
         return Check(host.name, "broken", NOT_ON_PATH)
-    if not (shell := shutil.which("sh")):
+    if not (shell := find_program("sh")):
         return Check(host.name, "warning", "Hooks need a POSIX shell. Install Git Bash.")
     root = str(site.root)
     payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor"}

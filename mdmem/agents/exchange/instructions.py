@@ -19,6 +19,7 @@ _TYPES_BY_HEADING = {
     "decision": r"decision|决策|决定",
     "convention": r"rule|convention|guideline|style|standard|规则|规范|约定|风格",
 }
+_TODO = re.compile(r"[*_]{0,2}(?:TODO|FIXME|待办)[*_]{0,2}\s?[:：]", re.IGNORECASE)
 _ORDER = re.compile(
     r"\b(?:always|never|must|avoid|prefer|do not|don['’]t)\b|^use\b|必须|禁止|不要|不得|一律|务必",
     re.IGNORECASE,
@@ -47,6 +48,8 @@ def as_note(piece: Piece, keys: Mapping[str, Any]) -> Note:
 
 
 def _type(piece: Piece) -> str:
+    if _TODO.match(piece.body):
+        return "todo"
     headings = " ".join(piece.context).lower()
     named = (type for type, words in _TYPES_BY_HEADING.items() if re.search(words, headings))
     return next(named, "convention" if _ORDER.search(piece.body) else "fact")

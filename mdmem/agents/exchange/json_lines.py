@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from mdmem.agents.exchange.notes import Note, Skipped, Source
@@ -13,7 +12,6 @@ from mdmem.files.keys import READERS, checked, shortened
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.files.scanning import LARGEST_FILE, is_memory_file
-from mdmem.files.writing import explained, write_atomically
 from mdmem.lifecycle import validation
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")
@@ -31,24 +29,13 @@ def record(memory: Memory, data: bytes) -> dict[str, Any]:
     return {**keys, "content": data.decode(errors="surrogateescape")}
 
 
-def write(path: Path, records: list[dict[str, Any]]) -> None:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    # These three end a line for some readers.
-    lines = lines.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
-    data = lines.encode(errors="backslashreplace")
-    is_private = any(record["scope"] != "team" for record in records)
-    with explained(f"write {path}"):
-        if path.is_char_device() or path.is_fifo():
-            path.write_bytes(data)
-        else:
-            write_atomically(path, data, mode=0o600 if is_private else 0o666)
-
-
 def recognises(source: Source) -> bool:
     is_markdown = source.origin.lower().endswith((".md", ".mdc"))
-    return source.is_records or (
-        not is_markdown and bool(re.match(r'\s*\[?\s*\{\s*"', source.text))
-    )
+    return source.is_records or (not is_markdown and looks_like_records(source.text))
+
+
+def looks_like_records(text: str) -> bool:
+    return re.match(r'\s*+\[?\s*+\{\s*+"', text) is not None
 
 
 def read(source: Source) -> Iterator[Note | Skipped]:

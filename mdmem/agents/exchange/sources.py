@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mdmem.agents.exchange import json_lines
+from mdmem.agents.exchange.links import followed
 from mdmem.agents.exchange.notes import Skipped, Source
+from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES
@@ -32,9 +35,7 @@ def is_instruction_file(origin: str) -> bool:
 
 def read_sources(path: Path, locations: Locations) -> Iterator[Source | Skipped]:
     if str(path) == "-":
-        with open(0, "rb", closefd=False) as stdin:
-            text = decoded(stdin.read(LARGEST_RECORDS + 1), "The input", LARGEST_RECORDS)
-        yield Source("stdin", "stdin", text)
+        yield _standard_input()
         return
     typed = path.expanduser()
     path = _checked(typed, locations)
@@ -49,7 +50,7 @@ def read_sources(path: Path, locations: Locations) -> Iterator[Source | Skipped]
             continue
         place = str(typed / file.relative_to(path))
         real = Path(os.path.realpath(file))
-        if not _is_within(real, path):
+        if not is_in_tree(real, path):
             yield Skipped(place, None, "a link out of the folder is not followed.", is_fault=False)
             continue
         try:
@@ -58,23 +59,17 @@ def read_sources(path: Path, locations: Locations) -> Iterator[Source | Skipped]
             yield Skipped(place, None, str(error).replace(str(file), "the file"))
 
 
-def _is_within(real: Path, folder: Path) -> bool:
-    """Git's own folder is private, so it counts as outside."""
-    return real.is_relative_to(folder) and ".git" not in real.relative_to(folder).parts
+def _standard_input() -> Source:
+    with open(0, "rb", closefd=False) as stdin:
+        data = stdin.read(LARGEST_NOTES + 1)
+        is_records = json_lines.looks_like_records(data.decode("utf-8-sig", "replace"))
+        data += stdin.read(LARGEST_RECORDS) if is_records else b""
+    limit = LARGEST_RECORDS if is_records else LARGEST_NOTES
+    return Source("stdin", "stdin", decoded(data, "The input", limit))
 
 
 def _checked(typed: Path, locations: Locations) -> Path:
-    root, real = locations.root, Path(os.path.realpath(typed))
-    steps = [Path(os.path.abspath(typed)), *Path(os.path.abspath(typed)).parents]
-    is_cloned_link = any(
-        step.is_symlink() and _is_within(Path(os.path.realpath(step.parent)), root)
-        for step in steps
-    )
-    if is_cloned_link and not _is_within(real, root):
-        raise InvalidInputError(
-            f"{typed} is a link out of the repository, to {real}, and is not followed. "
-            "To import that, give its own path."
-        )
+    real = followed(typed, locations.root)
     if any(real.is_relative_to(locations.folder(scope)) for scope in SCOPES):
         raise InvalidInputError(f"{typed} is in the store already. Give a path outside it.")
     return real if real.exists() else typed
@@ -120,14 +115,14 @@ def _ignored(files: list[Path], locations: Locations) -> set[Path]:
     """What git ignores is someone's own, although it lies in the repository."""
     root = locations.root
     real = (Path(os.path.realpath(file)) for file in files)
-    names = [os.fsencode(file) for file in real if _is_within(file, root)]
-    if not names:
+    names = [os.fsencode(file) for file in real if is_in_tree(file, root)]
+    if not names or locations.checkout is None:
         return set()
     command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
     try:
         listed = Git.of(locations).run(*command, input=b"\0".join(names), may_find_nothing=True)
     except GitError:
-        return set()
+        listed = b"\0".join(names)  # any of them may be ignored, and sharing cannot be undone
     return {Path(os.fsdecode(name)) for name in listed.split(b"\0") if name}
 
 
@@ -139,7 +134,7 @@ def _source(
     text = read_text(file, LARGEST_RECORDS if is_records else LARGEST_NOTES)
     # Someone whose home folder is a repository has agents' private folders inside it.
     is_agents_own = any(real.is_relative_to(Path.home() / name) for name in _AGENTS_FOLDERS)
-    is_in_repository = _is_within(real, root) and not is_agents_own
+    is_in_repository = is_in_tree(real, root) and not is_agents_own
     is_in_project = is_in_repository and file.is_relative_to(locations.project)
     base = locations.project if is_in_project else above
     is_personal = real in ignored or any(".local." in each.name for each in (file, real))

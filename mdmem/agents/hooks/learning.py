@@ -75,7 +75,7 @@ def apology(conversation: Conversation, occasion: Occasion, cause: str) -> str |
     """For a prompt that could not even be noted, if it held something to save."""
     prompt = human_words(occasion.prompt) if occasion.moment == "prompt" else ""
     found = saving.established(conversation, [Turn("user", prompt)])
-    return f"Not saved yet. {cause}" if found else None
+    return f"This may not have been saved. {cause}" if found else None
 
 
 def _note_findings(conversation: Conversation, turns: list[Turn], *, is_replay: bool) -> None:

@@ -71,7 +71,7 @@ def _learn(
     # Not `store.settings`, which would wait for the index.
     settings = load_settings(store.locations)
     for problem in settings.problems[:3]:
-        log_fault(str(store.locations.team), problem)
+        log_fault(str(store.locations.team), str(problem))
     shows_nothing = occasion.moment == "opening" or (occasion.touched and not occasion.edited)
     if settings.capture_mode == "off" or shows_nothing:
         return

@@ -109,9 +109,12 @@ def vscode_files(root: Path) -> list[str]:
 
 def readable(root: Path, file: str) -> str:
     """The file's content, or nothing. What is wrong with a file is told when it is edited."""
-    with suppress(MdmemError):
+    try:
         return ProjectFile.read(root, file).content or ""
-    return ""
+    except MdmemError:
+        if os.path.isfile(root / file) and not os.access(root / file, os.R_OK):
+            raise  # it may well hold mdmem's entries
+        return ""
 
 
 def _first_existing(root: Path, *files: str) -> str | None:

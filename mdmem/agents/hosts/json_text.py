@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from mdmem.agents.marked_block import newline_of
+from mdmem.files.header import newline_of
 
 Keys = Sequence[str | int]
 

@@ -9,8 +9,9 @@ import tomlkit
 
 from mdmem.agents.hosts import json_text
 from mdmem.agents.hosts.parts import pruned, section
-from mdmem.agents.marked_block import BOM, appended, cut, newline_of
+from mdmem.agents.marked_block import BOM, appended, cut
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.header import newline_of
 
 NAME = "mdmem"
 _TABLE = "mcp_servers"

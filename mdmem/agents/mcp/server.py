@@ -131,5 +131,5 @@ def _for_agent(error: Exception) -> str:
     if isinstance(error, UnknownIdError):
         message += " Use search to find its id."
     elif isinstance(error, NoStoreError):
-        message += " Ask the user first. The tools then work at once, with no restart."
+        message = f"{message.rstrip('.')}. Ask the user first."
     return one_line(message, 1000).encode(errors="replace").decode()

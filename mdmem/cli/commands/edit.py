@@ -59,7 +59,8 @@ def _run_editor(path: Path) -> None:
     usual_handler = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         if os.name == "nt":
-            status = subprocess.call(f'{editor} "{path}"', shell=True)
+            # Not in the project, where the shell would look for the program first.
+            status = subprocess.call(f'{editor} "{path}"', shell=True, cwd=path.parent)
         else:
             status = subprocess.call([*shlex.split(editor), path])
     except (OSError, ValueError):

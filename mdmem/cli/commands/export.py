@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from mdmem.agents.exchange import json_lines
+from mdmem.agents.exchange import export_file
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, fail, near, note, print_json, report, say, warn
@@ -45,8 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if args.file and args.file.lower().endswith((".md", ".mdc", "rules")):
         file, args.block = None, args.file
     if args.block is None and not args.check:
-        _export_records(args, None if file == "-" else file)
-        return 0
+        return _export_records(args, None if file == "-" else file)
     if file:
         args.usage_error("--check is for the block in a Markdown file, not for JSON lines")
     if set(args.scope or ()) - {"team"}:
@@ -54,9 +53,11 @@ def run(args: argparse.Namespace) -> int:
     return _export_block(args)
 
 
-def _export_records(args: argparse.Namespace, file: str | None) -> None:
+def _export_records(args: argparse.Namespace, file: str | None) -> int:
+    scopes = args.scope or ["team"]
     with opened(args.dir, warnings=True) as store:
-        records = store.export(args.scope or ["team"])
+        records = store.export(scopes)
+        held = sum("all" in scopes or each.scope in scopes for each in store.list(all=True))
     if file is None and args.json:
         print_json(records)
     elif file is None:
@@ -64,10 +65,12 @@ def _export_records(args: argparse.Namespace, file: str | None) -> None:
             print_json(record, indent=0)
     else:
         path = Path(file).expanduser()
-        if not args.dry_run:
-            json_lines.write(path, records)
+        export_file.write(path, records, store.locations.root, dry_run=args.dry_run)
         done = f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}."
         report({"path": os.path.abspath(path), "count": len(records)}, done, as_json=args.json)
+    if missing := held - len(records):
+        fail(f"The export lacks {counted(missing)} that could not be read. Run `mdmem doctor`.")
+    return int(missing > 0)
 
 
 def _export_block(args: argparse.Namespace) -> int:

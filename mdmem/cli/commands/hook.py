@@ -61,7 +61,9 @@ class _Hook:
         answer: dict[str, Any] = {}
         try:
             answer = self._answer(*_options(arguments))
-        except (Exception, KeyboardInterrupt) as error:
+        except KeyboardInterrupt:
+            pass  # the user stopped the agent, which is no fault
+        except Exception as error:
             self._log(described(error))
         self._deadline.meet()
         self._print(claimed_output(self._event_name, answer))

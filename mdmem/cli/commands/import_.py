@@ -2,6 +2,7 @@ import argparse
 from collections import Counter
 
 from mdmem.agents.exchange.importing import Imported
+from mdmem.agents.exchange.sources import is_instruction_file
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.tables import print_table
@@ -35,12 +36,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with opened(args.dir) as store:
-        imported = store.import_notes(
-            args.path,
-            scope=args.scope,
-            dry_run=args.dry_run,
-            allow_credentials=args.allow_credentials,
-        )
+        try:
+            imported = store.import_notes(
+                args.path,
+                scope=args.scope,
+                dry_run=args.dry_run,
+                allow_credentials=args.allow_credentials,
+            )
+        except KeyboardInterrupt:
+            if not args.dry_run:
+                note("Stopped. What was saved so far stays, and importing again adds the rest.")
+            raise
     if args.json:
         print_json(imported.to_json())
     else:
@@ -72,3 +78,5 @@ def _describe(imported: Imported, args: argparse.Namespace) -> None:
     say(" ".join(sentences))
     if scopes["local"] and not args.scope:
         note("Notes that teammates cannot see stay private. --scope team shares them.")
+    if scopes["team"] and not args.dry_run and is_instruction_file(args.path):
+        note(f"Agents still load {args.path}. Trim it to the rules that always apply.")

@@ -46,13 +46,13 @@ def run(args: argparse.Namespace) -> None:
     elif hits:
         print("\n\n".join(map(_described, hits)))
     else:
-        note("No memory matches. Try other words, or `mdmem list`.")
+        note("No memory matches. Try other words, or `mdmem list --all`.")
 
 
 def _described(hit: dict[str, Any]) -> str:
     labels = [hit["type"], *(f"#{tag}" for tag in hit["tags"])]
     labels += [hit["scope"]] * (hit["scope"] != "team") + ["pinned"] * hit["pinned"]
-    labels += [f"replaces {hit['replaces']}"] * bool(hit["replaces"])
+    labels += [f"supersedes {hit['predecessor']}"] * bool(hit["predecessor"])
     labels += [f"{word} → {found}" for word, found in hit["repairs"].items()]
     heading = styled(safe_line(f"{hit['score']:.2f}  {'  '.join(labels)}"), "dim")
     lines = [f"{styled(safe_line(hit['id']), 'cyan')}  {heading}", indented(_highlighted(hit))]

@@ -130,3 +130,21 @@ def test_json_names_the_file_that_an_export_to_the_home_folder_wrote(project, tm
 
     assert written == {"path": str(tmp_path / "backup.jsonl"), "count": 1}
     assert (tmp_path / "backup.jsonl").is_file()
+
+
+@pytest.mark.parametrize("content", ['{"name": "shop"}\n', "# Notes\n", "\nnotes\n"])
+def test_an_export_overwrites_no_other_file(project, content):
+    file = project.write_file("package.json", content)
+
+    assert "not an earlier export" in project.run("export", file, status=1).stderr
+    assert file.read_text() == content
+
+
+def test_an_earlier_export_is_updated_through_the_users_own_link(project, tmp_path):
+    link, backup = tmp_path / "latest.jsonl", tmp_path / "backup.jsonl"
+    link.symlink_to(backup)
+
+    for count in (1, 2):
+        project.write(f"m{count}", "cart")
+        project.run("export", "-o", link)
+        assert (link.is_symlink(), len(backup.read_bytes().splitlines())) == (True, count)

@@ -187,3 +187,23 @@ def test_any_record_is_taken_or_reported(project, store, fields, text):
     source = project.write_file("in.jsonl", json.dumps({"text": text, **fields}))
     imported = store.import_notes(source)
     assert len(imported.outcomes) + len(imported.skipped) == 1
+
+
+def test_when_git_cannot_say_what_it_ignores_notes_stay_private(project):
+    project.write_file(".gitignore", "notes.md\n")
+    project.write_file("notes.md", "- My own view of the cart.\n")
+    project.write_file(".git/config", "[broken")
+
+    assert [each["scope"] for each in project.json("import", "notes.md")] == ["local"]
+
+
+def test_markdown_on_standard_input_has_the_limit_of_a_file(project):
+    done = project.run("import", "-", input="- A note.\n" * 220_000, status=1)
+
+    assert "over 2 MiB" in done.stderr
+
+
+def test_a_marked_todo_is_one_under_any_heading(project):
+    project.write_file("CLAUDE.md", "## 注意事项\n- TODO: 迁移优惠券逻辑\n- Todos live in Jira.\n")
+
+    assert [each["type"] for each in project.json("import", "CLAUDE.md")] == ["todo", "gotcha"]

@@ -101,7 +101,9 @@ def test_without_a_private_folder_recall_works_and_nothing_reaches_the_team(chat
     project.commit()
     (project.root / ".git/mdmem").write_text("in the way")
     assert "[vitest]" in chat.say(RELATED).context
-    assert "Not saved" in chat.say("From now on always squash before merging.").message
+    assert (
+        "may not have been saved" in chat.say("From now on always squash before merging.").message
+    )
     chat.reply("Understood.")
     assert project.status() == ""
 

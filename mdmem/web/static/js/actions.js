@@ -46,7 +46,7 @@ export const restore = (memory) =>
 
 export const keepInsteadOf = (memory, other) =>
   action(memory, "Keep this one", "check", "s", ({ id }) =>
-    change("supersede", { old: other.address, new: id }, `${memory.id} now replaces ${other.id}.`),
+    change("supersede", { old: other.address, new: id }, `${memory.id} now supersedes ${other.id}.`),
   );
 
 /** Makes the edits that the review queue proposed for this item. */

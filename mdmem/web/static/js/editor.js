@@ -27,7 +27,7 @@ class Editor {
   #dialog;
   #trouble = el("div", { role: "alert" });
   #similar = el("section.similar", { "aria-label": "Similar memories" });
-  #replaced = null;
+  #superseded = null;
   #isSaving = false;
 
   constructor(memory, draft) {
@@ -109,7 +109,7 @@ class Editor {
       superseded_by,
       ...keys
     } = this.#fields.all();
-    const fields = { text, scope, keys, supersedes: this.#replaced, ...consent };
+    const fields = { text, scope, keys, supersedes: this.#superseded, ...consent };
     await change("add", fields, ({ action }) =>
       action === "created"
         ? "Saved the new memory."
@@ -166,7 +166,7 @@ class Editor {
     const load = coalesced(async () => {
       // Only advice: saving reports whatever is wrong.
       const { rows } = await post("similar", { text: text.value }).catch(() => ({ rows: [] }));
-      if (!rows.some((row) => row.address === this.#replaced)) this.#replaced = null;
+      if (!rows.some((row) => row.address === this.#superseded)) this.#superseded = null;
       redraw(
         this.#similar,
         rows.length > 0 && el("h3", {}, "Similar memories"),
@@ -184,24 +184,24 @@ class Editor {
 
   #neighbour(row) {
     const onchange = ({ target }) => {
-      this.#replaced = target.checked ? row.address : null;
+      this.#superseded = target.checked ? row.address : null;
       for (const other of this.#similar.querySelectorAll("input"))
         other.checked &&= other === target;
     };
-    const checked = row.address === this.#replaced;
+    const checked = row.address === this.#superseded;
     const tick = el("input", {
       type: "checkbox",
       checked,
       onchange,
-      "aria-label": `Replace ${row.id}`,
-      "data-focus": `replace ${row.address}`,
+      "aria-label": `Supersede ${row.id}`,
+      "data-focus": `supersede ${row.address}`,
     });
     const note = [badge(row.relation, RELATION_TONES[row.relation]), " ", row.reason];
     return el(
       "div.neighbour",
       {},
       brief(row, note, { target: "_blank" }),
-      el("label.tick", {}, tick, "Replace"),
+      el("label.tick", {}, tick, "Supersede"),
     );
   }
 }

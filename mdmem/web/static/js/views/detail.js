@@ -105,8 +105,8 @@ function described(memory, explanation, reviewState) {
       typeof title === "string" && el("h3.title", {}, title),
       markdown(memory.html),
       explanation && why(explanation),
-      related("Replaced by", memory.replaced_by),
-      related("Replaces", memory.replaces),
+      related("Superseded by", memory.successors),
+      related("Supersedes", memory.predecessors),
       el("dl.facts", {}, facts(memory, reviewState)),
     ),
   ];

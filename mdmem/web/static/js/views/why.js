@@ -17,12 +17,12 @@ const FACTORS = {
   human: "a person's word outranks an agent's",
   recency: "short-lived notes fade",
   use: "recent use on this machine",
-  successor: "found through what it replaced",
+  successor: "found through what it superseded",
 };
 
 let isOpen = false; // stays as it was left, from one result to the next
 
-export function why({ score, matches, factors, replaces }) {
+export function why({ score, matches, factors, predecessor }) {
   const line = (name, meaning, figure) =>
     el(
       "tr",
@@ -41,7 +41,7 @@ export function why({ score, matches, factors, replaces }) {
       "Why this result",
       el("span.figure", {}, `score ${score.toFixed(2)}`),
     ),
-    replaces && el("p.note", {}, `The words matched ${replaces}, which this memory replaces.`),
+    predecessor && el("p.note", {}, `The words matched ${predecessor}, which this memory supersedes.`),
     el(
       "table",
       {},
