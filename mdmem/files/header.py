@@ -6,7 +6,7 @@ key's lines without touching another's.
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from mdmem.files.keys import known_key
@@ -74,7 +74,12 @@ def layout_of(content: str) -> Layout:
     closing = _CLOSING.search(content, start)
     end = closing.start() if closing else len(content)
     block = content[start : min(end, start + LONGEST_HEADER)]
-    entries = _entries(lines_of(block), len(lines_of(opening[0])) + 1)
+    lines, first_line = lines_of(block), len(lines_of(opening[0])) + 1
+    # Most headers are one key a line, and need none of the judgement below.
+    entries = list(filter(None, map(_one_line_entry, lines, count(first_line))))
+    if closing and len(entries) == len(lines) > 0 and end - start <= LONGEST_HEADER:
+        return Layout(opening[0], entries, closing[0], content[closing.end() :])
+    entries = _entries(lines, first_line)
     keys = [entry.key for entry in entries if entry.key]
     has_known_key = any(map(known_key, keys))
     strays = [at for at, entry in enumerate(entries) if not (entry.key or is_filler(entry.rest))]
@@ -141,6 +146,13 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
             starts.append((None, number, ""))
             rests.append([line])
     return [Entry(*start, "".join(rest)) for start, rest in zip(starts, rests, strict=True)]
+
+
+@lru_cache(maxsize=4096)
+def _one_line_entry(line: str, number: int) -> Entry | None:
+    key, indent, head = _key_of(line)
+    is_plain = key and not indent and known_key(key)
+    return Entry(key, number, head, line[len(head) :]) if is_plain else None
 
 
 @lru_cache(maxsize=4096)

@@ -55,7 +55,7 @@ class Document:
         """The document, and the words that typos may be repaired to."""
         terms, spellings = terms_and_spellings(searchable_text(memory))
         document = cls(memory, f" {' '.join(terms)} ")
-        document.counts = Counter(terms)
+        document.counts, document.length = Counter(terms), len(terms)
         return document, spellings
 
     @cached_property

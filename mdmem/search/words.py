@@ -6,9 +6,10 @@ Japanese and Korean have no spaces to split at, so they count as characters and 
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, filterfalse
+from operator import add
 from threading import Lock
 from typing import NamedTuple
 
@@ -51,11 +52,13 @@ def terms(text: str) -> list[str]:
 
 def terms_and_spellings(text: str) -> tuple[list[str], set[str]]:
     """What the index keeps: the terms in order, and the distinct words made of letters."""
-    found = list(map(_indexed, text.split()))
-    meaningful = [term for chunk_terms, _ in found for term in chunk_terms]
-    spellings = {word for _, words in found for word in words}
+    meaningful: list[str] = []
+    spellings: list[str] = []
+    for chunk_terms, words in map(_indexed, text.split()):
+        meaningful += chunk_terms
+        spellings += words
     # A text of nothing but stop words must still be findable.
-    return meaningful or [token.term for token in tokens(text)], spellings
+    return meaningful or [token.term for token in tokens(text)], set(spellings)
 
 
 def is_cjk(text: str) -> bool:
@@ -77,9 +80,18 @@ class _IndexedChunks(dict[str, tuple[list[str], list[str]]]):
     """Indexing meets the same short chunks over and over."""
 
     def __missing__(self, chunk: str) -> tuple[list[str], list[str]]:
-        found = [token for token in chunk_tokens(chunk) if token.kind != "stop"]
-        words = [t.word for t in found if len(t.word) > 2 and t.word.isalpha()]
-        indexed = [token.term for token in found], words
+        chunk_terms: list[str] = []
+        words: list[str] = []
+        for run, is_unspaced in _runs(chunk):
+            if is_unspaced:  # a Token for each character and pair would double the cost
+                chunk_terms += filterfalse(CHINESE_STOP_WORDS.__contains__, _cjk_units(run))
+                continue
+            for term, word, kind in _run_tokens(run):
+                if kind != "stop":
+                    chunk_terms.append(term)
+                    if len(word) > 2 and word.isalpha():
+                        words.append(word)
+        indexed = chunk_terms, words
         if len(chunk) <= 24:
             if len(self) >= 1 << 16:
                 self.clear()
@@ -92,27 +104,35 @@ _indexed = _IndexedChunks().__getitem__
 
 def chunk_tokens(chunk: str) -> Sequence[Token]:
     """The tokens of a run of text that holds no space."""
-    if chunk.isascii():
-        if chunk.isalpha():
-            return _spaced_tokens(chunk)
-        return list(chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(chunk))))
     found: list[Token] = []
-    for position, run in enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", chunk))):
-        if position % 2:
-            found += _cjk_tokens(run)
-        elif run:
-            found += chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(_unaccented(run))))
+    for run, is_unspaced in _runs(chunk):
+        found += map(_cjk_token, _cjk_units(run)) if is_unspaced else _run_tokens(run)
     return found
 
 
+def _runs(chunk: str) -> list[tuple[str, bool]]:
+    """Each stretch of one kind of script, normalised, and whether it is CJK."""
+    if chunk.isascii():
+        return [(chunk, False)]
+    runs = enumerate(re.split(_CJK_RUN, unicodedata.normalize("NFKC", chunk)))
+    return [(run, True) if at % 2 else (_unaccented(run), False) for at, run in runs if run]
+
+
+def _run_tokens(run: str) -> Iterable[Token]:
+    if run.isalpha():
+        return _spaced_tokens(run)
+    return chain.from_iterable(map(_spaced_tokens, _TOKEN.findall(run)))
+
+
 def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     decomposed = unicodedata.normalize("NFD", text.replace("’", "'"))
     return "".join(char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cf"))
 
 
-def _cjk_tokens(run: str) -> list[Token]:
-    units = [*run, *(first + second for first, second in pairwise(run))]
-    return list(map(_cjk_token, units))
+def _cjk_units(run: str) -> list[str]:
+    return [*run, *map(add, run, run[1:])]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -81,7 +81,7 @@ def search(query):
 
 def first_index():
     loads, builds = [], []
-    for _ in range(3):
+    for _ in range(5):
         loads.append(float(run([sys.executable, "-c", LOAD_ALL])))
         shutil.rmtree(".memory/.state", ignore_errors=True)
         builds.append(float(run([sys.executable, "-c", FIRST_INDEX])))
