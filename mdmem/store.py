@@ -74,9 +74,9 @@ class Store:
     @classmethod
     def init(cls, path: PathLike = ".memory") -> Self:
         """Creates the store, or adopts a folder that is already there."""
-        from mdmem.review.initialising import initialise
+        from mdmem.files.creating import create_store
 
-        initialise(store_in(path))
+        create_store(store_in(path))
         return cls(path)
 
     def __enter__(self) -> Self:

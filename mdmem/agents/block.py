@@ -42,10 +42,13 @@ def line(memory: Memory, text: str, marks: Sequence[str] = ()) -> str:
 
 
 def _on_one_line(text: str) -> str:
-    """Code keeps its line ends as marks: without them, a comment would swallow what follows."""
+    """Code keeps its line ends and indents as marks, since they carry its meaning."""
     text = text.strip()[: 4 * LONGEST_TEXT]
-    if re.search(r"^(?:[ \t]*(?:```|~~~)|    |\t)", text, re.MULTILINE):
-        text = " ⏎ ".join(filter(str.strip, text.splitlines()))
+    if re.search(r"^[ \t]*(?:```|~~~)|^\n(?:    |\t)", text, re.MULTILINE):
+        lines = list(filter(str.strip, text.expandtabs(4).splitlines()))
+        indents = [len(each) - len(each.lstrip()) for each in lines]
+        levels = map(sorted(set(indents)).index, indents)
+        text = " ⏎ ".join("⇥" * at + each.strip() for at, each in zip(levels, lines, strict=True))
     return one_line(text, LONGEST_TEXT)
 
 

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.folders import private_folder
-from mdmem.files.locations import WITHOUT_GIT, Checkout, Locations, locate, private_in_git
+from mdmem.files.locations import WITHOUT_GIT, Locations, locate, private_in_git
 from mdmem.files.writing import explained, write_atomically, writing
 
 README = Path(__file__).with_name("store_readme.md")
+UNUSED_NOTES = (
+    f"The private notes in {WITHOUT_GIT}/ were not made in this copy of the project, so they are "
+    "not used. If they are yours, run `mdmem init --adopt-local`."
+)
 
 
-def create_store(path: str | os.PathLike[str]) -> list[str]:
+def create_store(path: str | os.PathLike[str], *, adopt_local: bool = False) -> list[str]:
     """Says what it did. Doing it again changes nothing."""
     locations = locate(path)
     team = locations.team
@@ -23,14 +27,19 @@ def create_store(path: str | os.PathLike[str]) -> list[str]:
         if not any(entry.name.lower() == "readme.md" for entry in team.iterdir()):
             writer.create("README", README.read_bytes())
             done.append(f"Wrote {team / 'README.md'}, which explains the format")
+    is_adopted = adopt_local and has_unused_notes(locations)
+    if locations.checkout and (is_adopted or locations.private == team / WITHOUT_GIT):
+        in_git = locations._replace(private=private_in_git(team, locations.checkout))
+        with explained("move the private memories"):
+            _move_private(team / WITHOUT_GIT, in_git)
+        done.append(f"Moved the private memories to {in_git.private}")
     return done
 
 
-def move_private_into_git(locations: Locations, checkout: Checkout) -> Path:
-    in_git = locations._replace(private=private_in_git(locations.team, checkout))
-    with explained("move the private memories"):
-        _move_private(locations.team / WITHOUT_GIT, in_git)
-    return in_git.private
+def has_unused_notes(locations: Locations) -> bool:
+    """A private folder that was not made here: the user's own copy, or a stranger's."""
+    folder = locations.team / WITHOUT_GIT
+    return locations.private != folder and folder.is_dir() and not folder.is_symlink()
 
 
 def _move_private(old: Path, locations: Locations) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mdmem.files.errors import FileChangedError, WriteError
-from mdmem.files.folders import state_folder
+from mdmem.files.folders import STATE, state_folder
 from mdmem.files.locations import Locations
 from mdmem.files.scanning import is_inside, read_bytes
 
@@ -114,12 +114,13 @@ class Writer:
     def remove(self, id: str, old: bytes) -> None:
         path = self._path(id)
         self._expect(path, old)
+        self._draft.parent.stat()  # fails if the desk is gone, and with it the lock
         path.unlink()
         _flush_folder(path.parent)
 
-    @staticmethod
-    def move(source: Path, destination: Path) -> None:
+    def move(self, source: Path, destination: Path) -> None:
         """Takes the file as it is now, so that even an edit made this instant is kept."""
+        self._draft.parent.stat()
         try:
             os.rename(source, destination)
         except OSError as error:
@@ -156,9 +157,14 @@ def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> 
     with explained(f"write to the {scope} scope"):
         if scope == "team":
             folder.mkdir(parents=True, exist_ok=True)
-        state = state_folder(locations, scope)
-        with locked(state / "lock", seconds), _only_desk(state) as desk:
-            yield Writer(folder, desk / "draft", 0o666 if scope == "team" else 0o600)
+        try:
+            state = state_folder(locations, scope)
+            with locked(state / "lock", seconds), _only_desk(state) as desk:
+                yield Writer(folder, desk / "draft", 0o666 if scope == "team" else 0o600)
+        except FileNotFoundError as error:
+            if not Path(error.filename or "").is_relative_to(folder / STATE):
+                raise
+            raise WriteError(f"{folder / STATE} was deleted meanwhile. Try again.") from None
 
 
 @contextmanager
@@ -176,9 +182,5 @@ def _only_desk(state: Path) -> Iterator[Path]:
         for other in set(state.glob("desk-*")) - {desk}:
             shutil.rmtree(other, ignore_errors=True)
         yield desk
-    except FileNotFoundError as error:
-        if not Path(error.filename or "").is_relative_to(state):
-            raise
-        raise WriteError(f"{state} was deleted during this write. Try again.") from None
     finally:
         shutil.rmtree(desk, ignore_errors=True)

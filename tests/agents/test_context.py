@@ -202,6 +202,6 @@ def test_only_what_could_have_been_given_counts_as_left_out(project, store, coun
 
 
 def test_code_keeps_its_line_ends_as_marks(project, store):
-    project.write("m", "To deploy:\n\n```sh\n# as root\nmake ship\n```", pinned=True)
+    project.write("m", "Run:\n\n```\n# once\nif x:\n    a()\nb()\n```", pinned=True)
 
-    assert "- (fact) To deploy: ⏎ ```sh ⏎ # as root ⏎ make ship ⏎ ``` [m]" in store.context().text
+    assert "Run: ⏎ ``` ⏎ # once ⏎ if x: ⏎ ⇥a() ⏎ b() ⏎ ``` [m]" in store.context().text

@@ -156,26 +156,27 @@ def test_a_closed_pipe_ends_the_output_quietly(project, command):
 
 
 @pytest.mark.parametrize("redirection", ["| true", "2>&1 | true", ">&-", ">&- 2>&- <&-"])
-@pytest.mark.parametrize("command", ["check", "doctor", "forget nothing"])
-def test_a_failure_keeps_its_status_when_nobody_reads(project, command, redirection):
+@pytest.mark.parametrize(("command", "status"), [("check", 1), ("doctor", 1), ("search cart", 0)])
+def test_a_command_keeps_its_status_when_nobody_reads(project, command, status, redirection):
     for number in range(100):
         project.write(f"m{number}", f"cart {number}", confidence="high")
     script = ["bash", "-c", f'set -o pipefail; "$@" {command} {redirection}', "-", *MDMEM]
 
     done = subprocess.run(script, cwd=project.root, capture_output=True)
 
-    assert (done.returncode, b"bug" in done.stderr) == (1, False)
+    assert (done.returncode, b"bug" in done.stderr) == (status, False)
 
 
 @pytest.mark.parametrize("deleted", [".state", ".state/lock"])
-def test_a_writer_whose_lock_was_deleted_overwrites_nothing(project, deleted):
+@pytest.mark.parametrize("action", ["replace", "remove"])
+def test_a_writer_whose_lock_was_deleted_changes_nothing(project, deleted, action):
     path = project.write("m", "old")
     locations = project.open().locations
 
     with pytest.raises(WriteError, match="was deleted"), writing(locations, "team") as first:
         subprocess.run(["rm", "-r", project.folder / deleted], check=True)
         with writing(locations, "team"):
-            first.replace("m", b"old\n", b"lost")
+            getattr(first, action)("m", b"old\n", *[b"lost"] * (action == "replace"))
 
     assert path.read_bytes() == b"old\n"
     project.run("set", "m", "pinned=true")
@@ -208,7 +209,9 @@ def test_settings_that_cannot_be_read_are_not_taken_for_uninstalled(project, lim
     (project.root / ".claude" / "settings.json").chmod(0)
 
     assert "settings.json" in limited("uninstall", "claude", status=1).stderr
-    assert "settings.json" in limited("doctor", status=1).stdout
+    checks = json.loads(limited("doctor", "--json", status=1).stdout)
+    assert [each["area"] for each in checks if each["status"] == "broken"] == ["claude"]
+    assert any("Not installed: codex" in each["message"] for each in checks)
     assert (project.root / ".mcp.json").exists()
 
 

@@ -78,14 +78,16 @@ def test_each_store_of_a_monorepo_has_its_own_private_memories(project):
     assert (len(other.found("note")), project.found("note"), project.status()) == (1, [], "")
 
 
-def test_init_takes_over_private_notes_that_were_copied_from_before_git(tmp_path):
+def test_private_notes_copied_from_before_git_are_taken_over_only_on_request(tmp_path):
     original = Project.create(tmp_path / "original", git=False)
     id = original.json("add", "My cart note.", "--scope", "local")["memory"]["id"]
     copy = Project(shutil.copytree(original.root, tmp_path / "copy"))
     copy.git("init", "-q")
-    assert "before `git init`" in copy.run("doctor").stdout
+    assert "--adopt-local" in copy.run("doctor").stdout
+    assert "--adopt-local" in copy.run("init").stderr
+    assert copy.found("cart") == []
 
-    copy.run("init")
+    copy.run("init", "--adopt-local")
 
     assert (copy.found("cart"), (copy.folder / ".local").exists()) == ([id], False)
 

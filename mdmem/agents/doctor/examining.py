@@ -8,9 +8,10 @@ from functools import partial
 from mdmem.agents.doctor import git_checks, host_checks
 from mdmem.agents.doctor.checks import Check
 from mdmem.agents.hooks.faults import recent_faults
-from mdmem.agents.hosts.catalog import HOSTS
+from mdmem.agents.hosts.catalog import HOSTS, Host
 from mdmem.agents.hosts.installing import installed_site, is_installed
 from mdmem.agents.hosts.site import Site, find_site
+from mdmem.files.creating import UNUSED_NOTES, has_unused_notes
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import MdmemError, NoStoreError
 from mdmem.files.folders import private_folder
@@ -18,7 +19,6 @@ from mdmem.files.locations import WITHOUT_GIT, Locations, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.shell import command
 from mdmem.review.check import severity
-from mdmem.review.initialising import has_stranded_notes
 from mdmem.store import Store
 from mdmem.watch import client, control
 
@@ -37,8 +37,7 @@ def examine(given: str | None) -> list[Check]:
     checks = [
         check for area, part in parts.items() for check in _guarded(area, partial(part, locations))
     ]
-    hosts = _guarded("hosts", lambda: _hosts(find_site(given)))
-    return [*checks, *hosts, *_faults(str(locations.team))]
+    return [*checks, *_hosts(find_site(given)), *_faults(str(locations.team))]
 
 
 def _without_store(given: str | None) -> Iterator[Check]:
@@ -100,12 +99,11 @@ def _private(locations: Locations) -> Iterator[Check]:
         yield Check("private", "broken", message, path)
         return
     yield Check("private", "ok", "Private notes can be written.", path)
-    if has_stranded_notes(locations):
-        message = (
-            "These private notes date from before `git init`. They may be out of use, and "
-            "`git clean -fdx` would delete them. `mdmem init` moves them to safety."
-        )
-        yield Check("private", "warning", message, str(locations.team / WITHOUT_GIT))
+    if locations.checkout and locations.private.name == WITHOUT_GIT:
+        remedy = "`git clean -fdx` would delete them. `mdmem init` moves them to safety."
+        yield Check("private", "warning", f"They date from before `git init`, and {remedy}")
+    if has_unused_notes(locations):
+        yield Check("private", "warning", UNUSED_NOTES, str(locations.team / WITHOUT_GIT))
 
 
 def _watcher(locations: Locations) -> Iterator[Check]:
@@ -127,10 +125,16 @@ def _watcher(locations: Locations) -> Iterator[Check]:
 
 
 def _hosts(site: Site) -> Iterator[Check]:
-    installed = [host for host in HOSTS.values() if is_installed(site, host)]
-    for host in installed:
-        yield from _guarded(host.name, partial(host_checks.examine, site, host))
-    if absent := [name for name, host in HOSTS.items() if host not in installed]:
+    def examined(host: Host) -> Iterator[Check]:
+        if is_installed(site, host):
+            yield from host_checks.examine(site, host)
+        else:
+            absent.append(host.name)
+
+    absent: list[str] = []
+    for host in HOSTS.values():
+        yield from _guarded(host.name, partial(examined, host))
+    if absent:
         advice = "`mdmem install HOST` connects one."
         yield Check("hosts", "note", f"Not installed: {', '.join(absent)}. {advice}")
 

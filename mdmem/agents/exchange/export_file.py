@@ -1,23 +1,30 @@
 """Writing exported records to the file that the user named, and over no other work."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from mdmem.agents.exchange.links import followed
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.locations import Locations
 from mdmem.files.text import MIB
 from mdmem.files.writing import explained, write_atomically
 
 
-def write(typed: Path, records: list[dict[str, Any]], root: Path, *, dry_run: bool) -> None:
-    path = followed(typed, root)
+def write(
+    typed: Path, records: list[dict[str, Any]], locations: Locations, *, dry_run: bool
+) -> None:
+    path = followed(typed, locations.root)
+    if os.path.isdir(path) or path.is_relative_to(locations.team):
+        raise InvalidInputError(f"{typed} is a folder, or in the store. Name a file outside it.")
     is_private = any(record["scope"] != "team" for record in records)
     with explained(f"write {typed}"):
         if path.is_file() and not _is_empty_or_an_export(path):
             raise InvalidInputError(
-                f"{typed} is not an earlier export, so it is not overwritten. Name another file."
+                f"{typed} is not an earlier export in JSON lines, so it is not overwritten. "
+                "Name another file."
             )
         if dry_run:
             return

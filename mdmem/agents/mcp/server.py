@@ -59,6 +59,8 @@ def serve(given: str | None) -> None:
     opener = Opener(given)
     try:
         asyncio.run(_Handlers(opener).serve())
+    except* BrokenPipeError:
+        pass  # the client has gone
     finally:
         opener.close()
 

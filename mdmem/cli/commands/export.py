@@ -6,6 +6,7 @@ from mdmem.agents.exchange import export_file
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, fail, near, note, print_json, report, say, warn
+from mdmem.files.errors import MdmemError
 from mdmem.files.shell import command
 
 EXAMPLES = """
@@ -58,6 +59,8 @@ def _export_records(args: argparse.Namespace, file: str | None) -> int:
     with opened(args.dir, warnings=True) as store:
         records = store.export(scopes)
         held = sum("all" in scopes or each.scope in scopes for each in store.list(all=True))
+    missing = held - len(records)
+    gap = f"The export lacks {counted(missing)} that could not be read."
     if file is None and args.json:
         print_json(records)
     elif file is None:
@@ -65,11 +68,13 @@ def _export_records(args: argparse.Namespace, file: str | None) -> int:
             print_json(record, indent=0)
     else:
         path = Path(file).expanduser()
-        export_file.write(path, records, store.locations.root, dry_run=args.dry_run)
+        if missing and path.is_file() and path.stat().st_size:
+            raise MdmemError(f"{gap} So {file} is not overwritten. Name a new file.")
+        export_file.write(path, records, store.locations, dry_run=args.dry_run)
         done = f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}."
         report({"path": os.path.abspath(path), "count": len(records)}, done, as_json=args.json)
-    if missing := held - len(records):
-        fail(f"The export lacks {counted(missing)} that could not be read. Run `mdmem doctor`.")
+    if missing:
+        fail(f"{gap} Run `mdmem doctor`.")
     return int(missing > 0)
 
 

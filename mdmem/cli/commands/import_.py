@@ -77,6 +77,8 @@ def _describe(imported: Imported, args: argparse.Namespace) -> None:
         sentences.append(f"{args.path} holds no notes.")
     say(" ".join(sentences))
     if scopes["local"] and not args.scope:
-        note("Notes that teammates cannot see stay private. --scope team shares them.")
+        note(
+            "Notes stay private unless git says that teammates get them. --scope team shares them."
+        )
     if scopes["team"] and not args.dry_run and is_instruction_file(args.path):
         note(f"Agents still load {args.path}. Trim it to the rules that always apply.")

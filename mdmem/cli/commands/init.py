@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, near, note, print_json, say, warn
+from mdmem.files.creating import UNUSED_NOTES, create_store, has_unused_notes
 from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import NoStoreError
-from mdmem.review.initialising import initialise
 
 EXAMPLES = """
 mdmem init
@@ -15,7 +15,8 @@ mdmem init --dir services/api/.memory
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has only the common arguments."""
+    meaning = "take over the private notes of a project that was copied before it had git"
+    parser.add_argument("--adopt-local", action="store_true", help=meaning)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -23,8 +24,10 @@ def run(args: argparse.Namespace) -> None:
     if not (named_store(args.dir) or os.path.lexists(folder)):
         with suppress(NoStoreError):
             warn(f"Commands in this folder will now use the new store, and not {find_store()}.")
-    done = initialise(folder)
+    done = create_store(folder, adopt_local=args.adopt_local)
     with opened(folder, warnings=True) as store:
+        if has_unused_notes(store.locations):
+            warn(UNUSED_NOTES)
         count = len(store.list(all=True, scope="team"))
         if args.json:
             print_json({"path": str(store.locations.team), "memories": count, "changes": done})

@@ -8,13 +8,15 @@ import re
 
 from mdmem.lifecycle.comparing.grammar import CONDITIONS
 from mdmem.lifecycle.comparing.statements import read
+from mdmem.lifecycle.comparing.vocabulary import CASES
 
 _HEADED = r"([^\n`]{1,300}?)(?::\s|：)\s*+(?=\S)"
 _TRAIL = " › "
 _SENTENCE = r"(?:\S++\s++){2}\S|\S*?[\u3400-\u9fff]{6}"
 _BAN = (
     r"\W*(?:(?:things|what|patterns) (?:to )?)?"
-    r"(?:never|do not|don['’]?ts?|avoid|not to do|forbidden|禁止|严禁|不要|避免|禁用)"
+    r"(?:never|do not|don['’]?ts?|avoid|not to do|forbidden|rejected|deprecated|bad|wrong"
+    r"|anti-?patterns?|禁止|严禁|不要|避免|禁用|已?废弃|已?否决|反例)"
     r"(?: do(?: this)?|事项|做)?\W*"
 )
 _MOST_TERMS = 4  # in a heading with no trail; more is a clause
@@ -45,15 +47,15 @@ def _with_ban_in_body(text: str) -> str:
     above, _, last = heading.rpartition(_TRAIL)
     if not (heading and re.fullmatch(_BAN, last, re.IGNORECASE)):
         return text
-    if not any(unit.kind == "not" for unit in read(body).whole.units[:2]):
+    if not any(unit.kind == "not" for unit in read(body).claim.units):
         body = f"Never {body}"
     return f"{above}: {body}" if above else body
 
 
 def _only_files(heading: str) -> bool:
-    """Not so "Not in CI:" or "If it fails:", which change what the text says."""
+    """Not so "Staging:" or "If it fails:", which change what the text says."""
     said = read(heading).whole
-    if _TRAIL not in heading and len(said.terms) > _MOST_TERMS:
+    if _TRAIL not in heading and (len(said.terms) > _MOST_TERMS or said.terms & CASES):
         return False
     return not any(unit.kind == "not" or unit.term in CONDITIONS for unit in said.units)
 

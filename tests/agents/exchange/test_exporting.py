@@ -148,3 +148,18 @@ def test_an_earlier_export_is_updated_through_the_users_own_link(project, tmp_pa
         project.write(f"m{count}", "cart")
         project.run("export", "-o", link)
         assert (link.is_symlink(), len(backup.read_bytes().splitlines())) == (True, count)
+
+
+def test_a_partial_export_does_not_replace_a_whole_one(project, tmp_path):
+    backup = tmp_path / "backup.jsonl"
+    project.write("m", "cart")
+    project.run("export", backup)
+    project.write("m", "cart " * 300_000)
+
+    assert "not overwritten" in project.run("export", backup, status=1).stderr
+    assert json.loads(backup.read_bytes())["text"] == "cart"
+
+
+@pytest.mark.parametrize("target", [".", ".memory/all.md"])
+def test_an_export_goes_neither_into_the_store_nor_over_a_folder(project, target):
+    assert "Name a file" in project.run("export", "-o", target, "--dry-run", status=1).stderr

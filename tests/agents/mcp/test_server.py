@@ -120,3 +120,13 @@ def test_it_exits_when_its_input_closes_and_leaves_no_watcher(project):
         assert server.wait(timeout=30) == 0
 
     assert os.listdir(os.environ["MDMEM_RUNTIME_DIR"]) == []
+
+
+def test_a_client_that_stops_reading_is_no_fault(project):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*MDMEM, "mcp"], cwd=project.root, **pipes) as server:
+        server.stdout.close()
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n' * 50)
+        server.stdin.close()
+
+        assert (server.stderr.read(), server.wait()) == (b"", 0)
