@@ -4,57 +4,57 @@ __version__ = "0.1.0"
 
 # Names load on first use: a search that the watcher answers needs none of them.
 _MODULES = {
-    "Added": "lifecycle.adding",
-    "Applied": "lifecycle.applying",
+    "Added": "changes.adding",
+    "Applied": "changes.applying",
     "Base": "code.branches",
     "BlockUpdate": "exchange.exporting",
     "Captured": "capture.saving",
-    "Cause": "review.endangered",
-    "Change": "review.changes",
+    "Cause": "checks.endangered",
+    "Change": "checks.changes",
     "Commit": "code.versions",
-    "Context": "context.packing",
+    "Context": "recall.packing",
     "CredentialError": "files.errors",
-    "Details": "lifecycle.stats",
-    "Diff": "review.diff",
-    "Endangered": "review.endangered",
+    "Details": "state.stats",
+    "Diff": "checks.diff",
+    "Endangered": "checks.endangered",
     "Evaluation": "search.evaluation",
     "Event": "capture.events",
     "EventResult": "capture.events",
     "FileChangedError": "files.errors",
-    "Finding": "review.check",
+    "Finding": "checks.check",
     "GitError": "code.git",
-    "Given": "context.recent",
+    "Given": "recall.recent",
     "Hit": "search.ranking",
     "Imported": "exchange.importing",
     "InvalidInputError": "files.errors",
-    "Lapsed": "lifecycle.cleanup",
-    "Likeness": "lifecycle.likeness",
-    "Link": "lifecycle.links",
+    "Lapsed": "changes.cleanup",
+    "Likeness": "similarity.likeness",
+    "Link": "state.links",
     "Match": "search.relevance",
     "MdmemError": "files.errors",
     "Memory": "files.memory",
-    "Merged": "lifecycle.superseding",
+    "Merged": "changes.superseding",
     "Miss": "search.evaluation",
-    "Moved": "lifecycle.moving",
-    "Neighbour": "lifecycle.neighbours",
+    "Moved": "changes.moving",
+    "Neighbour": "similarity.neighbours",
     "NoStoreError": "files.errors",
-    "Omitted": "context.packing",
+    "Omitted": "recall.packing",
     "Outcome": "exchange.notes",
-    "Pair": "lifecycle.pairs",
+    "Pair": "similarity.pairs",
     "Problem": "files.memory",
     "Records": "exchange.exporting",
     "Reference": "code.references",
-    "ReviewItem": "review.queue",
+    "ReviewItem": "checks.queue",
     "SettingProblem": "files.settings",
     "Settings": "files.settings",
     "Skipped": "exchange.notes",
-    "Stale": "review.verify",
-    "Step": "lifecycle.remedies",
+    "Stale": "checks.verify",
+    "Step": "state.remedies",
     "Store": "store",
     "StrayNotes": "files.creating",
-    "Trashed": "lifecycle.trash",
+    "Trashed": "changes.trash",
     "UnknownIdError": "files.errors",
-    "Verification": "review.verify",
+    "Verification": "checks.verify",
     "WriteError": "files.errors",
 }
 
@@ -63,13 +63,24 @@ if TYPE_CHECKING:
     from mdmem.capture.events import Event as Event
     from mdmem.capture.events import EventResult as EventResult
     from mdmem.capture.saving import Captured as Captured
+    from mdmem.changes.adding import Added as Added
+    from mdmem.changes.applying import Applied as Applied
+    from mdmem.changes.cleanup import Lapsed as Lapsed
+    from mdmem.changes.moving import Moved as Moved
+    from mdmem.changes.superseding import Merged as Merged
+    from mdmem.changes.trash import Trashed as Trashed
+    from mdmem.checks.changes import Change as Change
+    from mdmem.checks.check import Finding as Finding
+    from mdmem.checks.diff import Diff as Diff
+    from mdmem.checks.endangered import Cause as Cause
+    from mdmem.checks.endangered import Endangered as Endangered
+    from mdmem.checks.queue import ReviewItem as ReviewItem
+    from mdmem.checks.verify import Stale as Stale
+    from mdmem.checks.verify import Verification as Verification
     from mdmem.code.branches import Base as Base
     from mdmem.code.git import GitError as GitError
     from mdmem.code.references import Reference as Reference
     from mdmem.code.versions import Commit as Commit
-    from mdmem.context.packing import Context as Context
-    from mdmem.context.packing import Omitted as Omitted
-    from mdmem.context.recent import Given as Given
     from mdmem.exchange.exporting import BlockUpdate as BlockUpdate
     from mdmem.exchange.exporting import Records as Records
     from mdmem.exchange.importing import Imported as Imported
@@ -87,30 +98,19 @@ if TYPE_CHECKING:
     from mdmem.files.memory import Problem as Problem
     from mdmem.files.settings import SettingProblem as SettingProblem
     from mdmem.files.settings import Settings as Settings
-    from mdmem.lifecycle.adding import Added as Added
-    from mdmem.lifecycle.applying import Applied as Applied
-    from mdmem.lifecycle.cleanup import Lapsed as Lapsed
-    from mdmem.lifecycle.likeness import Likeness as Likeness
-    from mdmem.lifecycle.links import Link as Link
-    from mdmem.lifecycle.moving import Moved as Moved
-    from mdmem.lifecycle.neighbours import Neighbour as Neighbour
-    from mdmem.lifecycle.pairs import Pair as Pair
-    from mdmem.lifecycle.remedies import Step as Step
-    from mdmem.lifecycle.stats import Details as Details
-    from mdmem.lifecycle.superseding import Merged as Merged
-    from mdmem.lifecycle.trash import Trashed as Trashed
-    from mdmem.review.changes import Change as Change
-    from mdmem.review.check import Finding as Finding
-    from mdmem.review.diff import Diff as Diff
-    from mdmem.review.endangered import Cause as Cause
-    from mdmem.review.endangered import Endangered as Endangered
-    from mdmem.review.queue import ReviewItem as ReviewItem
-    from mdmem.review.verify import Stale as Stale
-    from mdmem.review.verify import Verification as Verification
+    from mdmem.recall.packing import Context as Context
+    from mdmem.recall.packing import Omitted as Omitted
+    from mdmem.recall.recent import Given as Given
     from mdmem.search.evaluation import Evaluation as Evaluation
     from mdmem.search.evaluation import Miss as Miss
     from mdmem.search.ranking import Hit as Hit
     from mdmem.search.relevance import Match as Match
+    from mdmem.similarity.likeness import Likeness as Likeness
+    from mdmem.similarity.neighbours import Neighbour as Neighbour
+    from mdmem.similarity.pairs import Pair as Pair
+    from mdmem.state.links import Link as Link
+    from mdmem.state.remedies import Step as Step
+    from mdmem.state.stats import Details as Details
     from mdmem.store import Store as Store
 else:
     __all__ = list(_MODULES)

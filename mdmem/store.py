@@ -16,42 +16,42 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from mdmem.files.dates import clock
 from mdmem.files.discovery import find_store, store_in
 from mdmem.files.locations import Locations, locate
-from mdmem.lifecycle import finding
-from mdmem.lifecycle.collection import Collection
 from mdmem.search.embeddings import Embedder
+from mdmem.state import queries
+from mdmem.state.store_state import StoreState
 
 if TYPE_CHECKING:
     from datetime import datetime
 
     from mdmem.capture.events import Event, EventResult
     from mdmem.capture.saving import Captured
+    from mdmem.changes.adding import Added
+    from mdmem.changes.applying import Applied
+    from mdmem.changes.cleanup import Lapsed
+    from mdmem.changes.moving import Moved
+    from mdmem.changes.superseding import Merged
+    from mdmem.changes.trash import Trashed
+    from mdmem.checks.check import Finding
+    from mdmem.checks.diff import Diff
+    from mdmem.checks.queue import ReviewItem
+    from mdmem.checks.verify import Verification
     from mdmem.code.references import Reference
     from mdmem.code.versions import Commit
-    from mdmem.context.packing import Context
-    from mdmem.context.recent import Given
     from mdmem.exchange.exporting import BlockUpdate, Records
     from mdmem.exchange.importing import Imported
     from mdmem.files.creating import StrayNotes
     from mdmem.files.keys import Keys
     from mdmem.files.memory import Memory
     from mdmem.files.settings import Settings
-    from mdmem.lifecycle.adding import Added
-    from mdmem.lifecycle.applying import Applied
-    from mdmem.lifecycle.cleanup import Lapsed
-    from mdmem.lifecycle.moving import Moved
-    from mdmem.lifecycle.neighbours import Neighbour
-    from mdmem.lifecycle.remedies import Step
-    from mdmem.lifecycle.stats import Details
-    from mdmem.lifecycle.superseding import Merged
-    from mdmem.lifecycle.trash import Trashed
-    from mdmem.review.check import Finding
-    from mdmem.review.diff import Diff
-    from mdmem.review.queue import ReviewItem
-    from mdmem.review.verify import Verification
+    from mdmem.recall.packing import Context
+    from mdmem.recall.recent import Given
     from mdmem.search.evaluation import Evaluation
     from mdmem.search.filters import Filters
     from mdmem.search.ranking import Hit
     from mdmem.search.scope_index import ProgressCallback
+    from mdmem.similarity.neighbours import Neighbour
+    from mdmem.state.remedies import Step
+    from mdmem.state.stats import Details
     from mdmem.watch.observer import FolderWatch
 
 PathLike = str | os.PathLike[str]
@@ -79,7 +79,7 @@ class Store:
         self.fixed_time: str | None = None  # an ISO time that takes the place of $MDMEM_NOW
         self._progress = progress
         self._guard = threading.RLock()
-        self._collection: Collection | None = None
+        self._state: StoreState | None = None
         self._is_in_session = False
         self._embedder = Embedder(progress)
         self.watch: FolderWatch | None = None  # of the team's folder
@@ -121,38 +121,38 @@ class Store:
         with self._guard:
             for watch in self._watches.values():
                 watch.close()
-            if self._collection:
-                self._collection.catalog.save()
+            if self._state:
+                self._state.indexes.save()
 
     @contextmanager
-    def session(self) -> Iterator[Collection]:
+    def session(self) -> Iterator[StoreState]:
         """The files are looked at once, for all the calls that are made inside the block.
 
         What it yields is internal.
         Raises InvalidInputError for a bad $MDMEM_NOW, or NoStoreError if the store became a link.
         """
         with self._guard:
-            if self._is_in_session and self._collection:
-                yield self._collection
+            if self._is_in_session and self._state:
+                yield self._state
                 return
-            collection = self._refreshed()
+            state = self._refreshed()
             self._is_in_session = True
             try:
-                yield collection
+                yield state
             finally:
                 self._is_in_session = False
 
-    def _refreshed(self) -> Collection:
+    def _refreshed(self) -> StoreState:
         now = clock(self.fixed_time)
         # `git init` changes where private memories are kept.
         locations = locate(self.locations.team)
-        if self._collection is None or locations != self.locations:
+        if self._state is None or locations != self.locations:
             changes = self._changed_paths if self.watch else None
-            self._collection = Collection(locations, now, changes, self._progress)
+            self._state = StoreState(locations, now, changes, self._progress)
             self.locations = locations
-        self._collection.now = now
-        self._collection.refresh()
-        return self._collection
+        self._state.now = now
+        self._state.refresh()
+        return self._state
 
     def _changed_paths(self, folder: Path) -> Iterable[str] | None:
         from mdmem.watch.observer import FolderWatch
@@ -168,8 +168,8 @@ class Store:
 
         Raises nothing.
         """
-        with self.session() as collection:
-            return collection.catalog.changes
+        with self.session() as state:
+            return state.indexes.changes
 
     @property
     def settings(self) -> Settings:
@@ -177,19 +177,19 @@ class Store:
 
         Raises nothing.
         """
-        with self.session() as collection:
-            return collection.settings
+        with self.session() as state:
+            return state.settings
 
     @property
     def now(self) -> datetime:
         """The clock that $MDMEM_NOW can fix. Raises nothing."""
-        with self.session() as collection:
-            return collection.now
+        with self.session() as state:
+            return state.now
 
     def unreadable_scopes(self) -> builtins.list[str]:
         """The scopes that look empty only because they cannot be read. Raises nothing."""
-        with self.session() as collection:
-            return collection.unreadable_scopes()
+        with self.session() as state:
+            return state.unreadable_scopes()
 
     def stray_notes(self) -> builtins.list[StrayNotes]:
         """Private notes that no store uses, each with the remedy. Raises nothing."""
@@ -209,10 +209,10 @@ class Store:
 
         Raises nothing.
         """
-        with self.session() as collection:
+        with self.session() as state:
             notices = self._embedder.take_notices()
             git_fault = [self.locations.git_fault] if self.locations.git_fault else []
-            return [*git_fault, *finding.warnings(collection), *notices]
+            return [*git_fault, *queries.warnings(state), *notices]
 
     def search(
         self,
@@ -231,40 +231,36 @@ class Store:
         For searching as someone types, `unfinished` completes the last word from its first letter.
         Raises InvalidInputError for a bad filter or limit, or a query past the size limit.
         """
-        with self.session() as collection:
+        with self.session() as state:
             if path := filters.get("path"):
-                collection.include_stores_above([path])
-            planned = finding.planned(
-                collection, [query, *_listed(rewordings)], unfinished=unfinished
-            )
-            meaning = self._embedder.meaning(
-                planned.text, collection.settings, collection.catalog, semantic
-            )
-            return finding.search(collection, planned, limit, filters, meaning, everything=all)
+                state.include_stores_above([path])
+            planned = queries.planned(state, [query, *_listed(rewordings)], unfinished=unfinished)
+            meaning = self._embedder.meaning(planned.text, state.settings, state.indexes, semantic)
+            return queries.search(state, planned, limit, filters, meaning, everything=all)
 
     def prepare_embeddings(self) -> bool:
         """If they are turned on, loads the model and embeds new memories in the background.
 
         True while that runs. Raises nothing.
         """
-        with self.session() as collection:
-            self._embedder.prepare(collection.settings, collection.catalog)
+        with self.session() as state:
+            self._embedder.prepare(state.settings, state.indexes)
             return self._embedder.is_preparing
 
     def warming(self) -> Iterator[str]:
         """Steps for an idle watcher: each reads one note ahead of the prompts. Raises nothing."""
-        from mdmem.context.recall import warming
+        from mdmem.recall.prompt_recall import warming
 
-        with self.session() as collection:
-            return warming(collection)
+        with self.session() as state:
+            return warming(state)
 
     def list(self, *, all: bool = False, **filters: Unpack[Filters]) -> builtins.list[Memory]:
         """Pinned memories first, then the newest. `all` adds expired and superseded ones.
 
         Raises InvalidInputError for a bad filter.
         """
-        with self.session() as collection:
-            return finding.listing(collection, filters, everything=all)
+        with self.session() as state:
+            return queries.listing(state, filters, everything=all)
 
     def get(self, id: str, *, to_change: bool = False) -> Memory:
         """By id, file name, unambiguous prefix or `scope:id`.
@@ -272,73 +268,73 @@ class Store:
         Raises UnknownIdError if no memory fits, or several do. With `to_change`, raises
         InvalidInputError for a memory of a shared store.
         """
-        from mdmem.lifecycle import lookup
+        from mdmem.changes import lookup
 
-        with self.session() as collection:
-            return lookup.find(collection, id, shared=not to_change)
+        with self.session() as state:
+            return lookup.find(state, id, shared=not to_change)
 
     def read_file(self, id: str) -> bytes:
         """The whole file, for `overwrite`.
 
         Raises UnknownIdError, or InvalidInputError if it cannot be read.
         """
-        from mdmem.lifecycle import changing
+        from mdmem.changes import changing
 
         return changing.file_bytes(self.get(id))
 
     def count(self) -> int:
         """How many memories there are, expired and superseded ones included. Raises nothing."""
-        with self.session() as collection:
-            return sum(len(each.index) for each in collection.catalog.scopes.values())
+        with self.session() as state:
+            return sum(len(each.index) for each in state.indexes.scopes.values())
 
     def is_live(self, memory: Memory) -> bool:
         """Whether it is neither expired nor superseded. Raises nothing."""
-        with self.session() as collection:
-            return collection.is_live(memory)
+        with self.session() as state:
+            return state.is_live(memory)
 
     def same_fact(self, text: str, scope: str = "team") -> Memory | None:
         """The live memory of this scope that `add` would reinforce.
 
         Raises InvalidInputError for an unknown scope.
         """
-        from mdmem.lifecycle import neighbours
+        from mdmem.similarity import neighbours
 
-        with self.session() as collection:
-            return neighbours.same_fact(collection, text, scope)
+        with self.session() as state:
+            return neighbours.same_fact(state, text, scope)
 
     def details(self, id: str) -> Details:
         """A memory with its use, its distinctive words and what it replaced.
 
         Raises UnknownIdError.
         """
-        from mdmem.lifecycle import stats
+        from mdmem.state import stats
 
-        with self.session() as collection:
-            return stats.details(collection, self.get(id))
+        with self.session() as state:
+            return stats.details(state, self.get(id))
 
     def similar(self, text: str) -> builtins.list[Neighbour]:
         """What `add` would report for this text, without saving it. Raises nothing."""
-        from mdmem.lifecycle import neighbours
+        from mdmem.similarity import neighbours
 
-        with self.session() as collection:
-            return neighbours.of_draft(collection, text)
+        with self.session() as state:
+            return neighbours.of_draft(state, text)
 
     def stats(self) -> dict[str, Any]:
         """Counts and use, as `mdmem stats --json` prints them. Raises nothing."""
-        from mdmem.lifecycle import stats
+        from mdmem.state import stats
 
-        with self.session() as collection:
-            return stats.overview(collection)
+        with self.session() as state:
+            return stats.overview(state)
 
     def counted_as(self, figure: str) -> builtins.list[Memory]:
         """The memories behind a figure of `stats`: expired, superseded, never_used, with_problems.
 
         Raises InvalidInputError for another figure.
         """
-        from mdmem.lifecycle import stats
+        from mdmem.state import stats
 
-        with self.session() as collection:
-            return stats.counted_as(collection, figure)
+        with self.session() as state:
+            return stats.counted_as(state, figure)
 
     def evaluate(
         self, file: PathLike, *, limit: int = 5, semantic: bool | None = None
@@ -349,8 +345,8 @@ class Store:
         """
         from mdmem.search import evaluation
 
-        with self.session() as collection:
-            cases = evaluation.read_cases(Path(file), collection.catalog)
+        with self.session() as state:
+            cases = evaluation.read_cases(Path(file), state.indexes)
             return evaluation.evaluate(
                 cases, lambda query: self.search(query, limit, semantic=semantic), limit
             )
@@ -373,11 +369,11 @@ class Store:
         Raises InvalidInputError (CredentialError is one), UnknownIdError for `replace` or
         `supersedes`, FileChangedError or WriteError.
         """
-        from mdmem.lifecycle import adding
+        from mdmem.changes import adding
 
-        with self.session() as collection:
+        with self.session() as state:
             return adding.add(
-                collection,
+                state,
                 text,
                 keys,
                 scope=scope,
@@ -405,11 +401,11 @@ class Store:
         Raises UnknownIdError, InvalidInputError (CredentialError is one), WriteError, or
         FileChangedError if `revision` is given and the file has changed since.
         """
-        from mdmem.lifecycle import changing
+        from mdmem.changes import changing
 
-        with self.session() as collection:
+        with self.session() as state:
             return changing.update(
-                collection,
+                state,
                 self.get(id, to_change=True),
                 text=text,
                 keys=keys,
@@ -422,21 +418,21 @@ class Store:
 
         Raises UnknownIdError, WriteError, or FileChangedError if it no longer holds `old`.
         """
-        from mdmem.lifecycle import changing
+        from mdmem.changes import changing
 
-        with self.session() as collection:
-            return changing.overwrite(collection, self.get(id, to_change=True), old, new)
+        with self.session() as state:
+            return changing.overwrite(state, self.get(id, to_change=True), old, new)
 
     def supersede(self, old: str, new: str) -> Memory:
         """Retires one existing memory in favour of another, and returns the other.
 
         Raises UnknownIdError, InvalidInputError, FileChangedError or WriteError.
         """
-        from mdmem.lifecycle import superseding
+        from mdmem.changes import superseding
 
-        with self.session() as collection:
+        with self.session() as state:
             return superseding.supersede(
-                collection, self.get(old, to_change=True), self.get(new, to_change=True)
+                state, self.get(old, to_change=True), self.get(new, to_change=True)
             )
 
     def merge(self, loser: str, keeper: str) -> Merged:
@@ -444,11 +440,11 @@ class Store:
 
         Raises as `supersede` does.
         """
-        from mdmem.lifecycle import superseding
+        from mdmem.changes import superseding
 
-        with self.session() as collection:
+        with self.session() as state:
             return superseding.merge(
-                collection, self.get(loser, to_change=True), self.get(keeper, to_change=True)
+                state, self.get(loser, to_change=True), self.get(keeper, to_change=True)
             )
 
     def confirm(self, id: str, *, revision: str | None = None) -> Memory:
@@ -456,17 +452,17 @@ class Store:
 
         Raises as `update` does.
         """
-        from mdmem.lifecycle import changing
+        from mdmem.changes import changing
 
-        with self.session() as collection:
-            return changing.confirm(collection, self.get(id, to_change=True), revision=revision)
+        with self.session() as state:
+            return changing.confirm(state, self.get(id, to_change=True), revision=revision)
 
     def promote(self, id: str, *, allow_credentials: bool = False) -> Memory:
         """Moves a private memory to the team. Through `apply`, it also tells what was merged.
 
         Raises UnknownIdError, InvalidInputError, FileChangedError or WriteError.
         """
-        from mdmem.lifecycle.remedies import Step
+        from mdmem.state.remedies import Step
 
         with self.session():
             step = Step("promote", self.get(id, to_change=True))
@@ -477,10 +473,10 @@ class Store:
 
         Raises UnknownIdError, InvalidInputError, WriteError, or FileChangedError if `new` is taken.
         """
-        from mdmem.lifecycle import moving
+        from mdmem.changes import moving
 
-        with self.session() as collection:
-            return moving.move(collection, self.get(id, to_change=True), new, dry_run=dry_run)
+        with self.session() as state:
+            return moving.move(state, self.get(id, to_change=True), new, dry_run=dry_run)
 
     def apply(
         self, steps: Sequence[Step], *, dry_run: bool = False, allow_credentials: bool = False
@@ -489,11 +485,11 @@ class Store:
 
         Raises as the steps' own methods do, and FileChangedError if a step's memory has changed.
         """
-        from mdmem.lifecycle import applying
+        from mdmem.changes import applying
 
-        with self.session() as collection:
+        with self.session() as state:
             return applying.apply(
-                collection, steps, dry_run=dry_run, allow_credentials=allow_credentials
+                state, steps, dry_run=dry_run, allow_credentials=allow_credentials
             )
 
     def forget(self, id: str, *, revision: str | None = None) -> Memory:
@@ -501,10 +497,10 @@ class Store:
 
         Raises UnknownIdError, InvalidInputError, FileChangedError or WriteError.
         """
-        from mdmem.lifecycle import trash
+        from mdmem.changes import trash
 
-        with self.session() as collection:
-            return trash.forget(collection, self.get(id, to_change=True), revision=revision)
+        with self.session() as state:
+            return trash.forget(state, self.get(id, to_change=True), revision=revision)
 
     def restore(
         self,
@@ -519,19 +515,17 @@ class Store:
         Raises UnknownIdError, InvalidInputError for a bad `new_id`, WriteError, or
         FileChangedError if its name is taken and `free_name` is not set.
         """
-        from mdmem.lifecycle import trash
+        from mdmem.changes import trash
 
-        with self.session() as collection:
-            return trash.restore(
-                collection, id, version=version, new_id=new_id, free_name=free_name
-            )
+        with self.session() as state:
+            return trash.restore(state, id, version=version, new_id=new_id, free_name=free_name)
 
     def trash(self) -> builtins.list[Trashed]:
         """Every version in the trash, the latest first. Raises nothing."""
-        from mdmem.lifecycle import trash
+        from mdmem.changes import trash
 
-        with self.session() as collection:
-            return trash.contents(collection)
+        with self.session() as state:
+            return trash.contents(state)
 
     def find_in_trash(
         self, ids: Sequence[str] = (), *, version: str | None = None, **filters: Unpack[Filters]
@@ -540,32 +534,32 @@ class Store:
 
         Raises UnknownIdError, or InvalidInputError for a bad filter.
         """
-        from mdmem.lifecycle import trash
+        from mdmem.changes import trash
 
-        with self.session() as collection:
-            return trash.find(collection, _listed(ids), version, filters)
+        with self.session() as state:
+            return trash.find(state, _listed(ids), version, filters)
 
     def forgotten(self) -> builtins.list[Memory]:
         """What is in the trash, the latest first. Raises nothing."""
-        from mdmem.lifecycle import trash
+        from mdmem.changes import trash
 
-        with self.session() as collection:
-            return trash.forgotten(collection)
+        with self.session() as state:
+            return trash.forgotten(state)
 
     def record_use(self, id: str) -> None:
         """Notes in this machine's ledger that an agent opened the memory. Raises UnknownIdError."""
-        with self.session() as collection:
-            collection.record_use([self.get(id)])
+        with self.session() as state:
+            state.record_use([self.get(id)])
 
     def gc(self, *, apply: bool = False) -> builtins.list[Lapsed]:
         """What has lapsed. `apply` moves it to the trash.
 
         Raises with `apply`: InvalidInputError while a setting is bad, or as `forget` does.
         """
-        from mdmem.lifecycle import cleanup
+        from mdmem.changes import cleanup
 
-        with self.session() as collection:
-            return cleanup.collect(collection, apply=apply)
+        with self.session() as state:
+            return cleanup.collect(state, apply=apply)
 
     # Reviewing
 
@@ -576,35 +570,35 @@ class Store:
 
         Raises InvalidInputError for a bad kind or filter.
         """
-        from mdmem.review import queue
+        from mdmem.checks import queue
 
-        with self.session() as collection:
-            return queue.review_queue(collection, kinds and _listed(kinds), filters)
+        with self.session() as state:
+            return queue.review_queue(state, kinds and _listed(kinds), filters)
 
     def broken_links(self) -> builtins.list[ReviewItem]:
         """The items of `review` that are superseding links which lead nowhere. Raises nothing."""
-        from mdmem.review import queue
+        from mdmem.checks import queue
 
-        with self.session() as collection:
-            return queue.broken_links(collection.catalog)
+        with self.session() as state:
+            return queue.broken_links(state.indexes)
 
     def review_states(self, memories: Iterable[Memory]) -> dict[str, str]:
         """By address, for team memories in git: merged, branch or uncommitted. Raises nothing."""
-        from mdmem.review import state
+        from mdmem.checks.state import review_states
 
-        return state.review_states(self.locations, memories)
+        return review_states(self.locations, memories)
 
     def check(self, *, staged: bool = False, pairs: bool = True) -> builtins.list[Finding]:
         """Lints the team scope. Without `pairs`, conflicts and duplicates are not looked for.
 
         Raises GitError if `staged` is asked for and git cannot answer.
         """
-        from mdmem.context import pins
-        from mdmem.review import check
-        from mdmem.review.snapshot import Snapshot
+        from mdmem.checks import check
+        from mdmem.checks.snapshot import Snapshot
+        from mdmem.recall import pins
 
-        with self.session() as collection:
-            team = Snapshot.of(collection, staged=staged)
+        with self.session() as state:
+            team = Snapshot.of(state, staged=staged)
             return check.check(team, pins.overflowing(team), pairs=pairs)
 
     def diff(self, base: str | None = None, *, staged: bool = False) -> Diff:
@@ -612,37 +606,37 @@ class Store:
 
         Raises GitError without a repository, or for an unknown base.
         """
-        from mdmem.review import diff
+        from mdmem.checks import diff
 
-        with self.session() as collection:
-            return diff.diff(collection, base, staged=staged)
+        with self.session() as state:
+            return diff.diff(state, base, staged=staged)
 
     def verify(self, ids: Sequence[str] = ()) -> Verification:
         """The memories whose references are gone, and `notes` on what could not be checked.
 
         Raises UnknownIdError.
         """
-        from mdmem.review import verify
+        from mdmem.checks import verify
 
-        with self.session() as collection:
-            return verify.verify(collection, _listed(ids))
+        with self.session() as state:
+            return verify.verify(state, _listed(ids))
 
     def references(self, id: str) -> builtins.list[Reference]:
         """The repository's files and identifiers that it names. Raises UnknownIdError."""
-        from mdmem.review import verify
+        from mdmem.checks import verify
 
-        with self.session() as collection:
-            return verify.references_of(collection, self.get(id))
+        with self.session() as state:
+            return verify.references_of(state, self.get(id))
 
     def rewrite_renamed(self, id: str) -> Memory:
         """Gives the references that were renamed their new names.
 
         Raises as `update` does, and InvalidInputError if none was renamed.
         """
-        from mdmem.review import verify
+        from mdmem.checks import verify
 
-        with self.session() as collection:
-            return verify.rewrite_renamed(collection, self.get(id, to_change=True))
+        with self.session() as state:
+            return verify.rewrite_renamed(state, self.get(id, to_change=True))
 
     def log(self, id: str) -> builtins.list[Commit]:
         """Its history through renames, the latest first. Raises UnknownIdError or GitError."""
@@ -677,16 +671,16 @@ class Store:
         cuts it to the pins, `session`'s own summary is left out, and `host` logs it for `recent`.
         Raises InvalidInputError for a limit below 1.
         """
-        from mdmem.context import building
+        from mdmem.recall import building
 
-        with self.session() as collection:
+        with self.session() as state:
             paths = _listed(path or ())
             wait = not session  # a hook never waits for the model
             meaning = self._embedder.meaning(
-                prompt or "", collection.settings, collection.catalog, semantic, wait=wait
+                prompt or "", state.settings, state.indexes, semantic, wait=wait
             )
             context = building.build(
-                collection,
+                state,
                 prompt,
                 paths,
                 limit,
@@ -705,48 +699,46 @@ class Store:
             if prompt and not session:  # hooks take their hint from `capture_event`
                 from mdmem.capture.hints import save_hint
 
-                return context._replace(
-                    save_hint=save_hint(prompt, collection.settings.capture_mode)
-                )
+                return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
             return context
 
     def recent(self, limit: int = 20) -> builtins.list[Given]:
         """What hooks gave lately, the latest first. Raises InvalidInputError for a bad limit."""
-        from mdmem.context import recent
+        from mdmem.recall import recent
 
-        with self.session() as collection:
-            return recent.recent(collection, limit)
+        with self.session() as state:
+            return recent.recent(state, limit)
 
     def warnings_for(self, memories: Sequence[Memory]) -> dict[str, builtins.list[str]]:
         """By address: that a reference is gone, or a branch is not merged. Raises nothing."""
-        from mdmem.context.packing import warnings_for
+        from mdmem.recall.packing import warnings_for
 
-        with self.session() as collection:
-            return warnings_for(collection, memories)
+        with self.session() as state:
+            return warnings_for(state, memories)
 
     def pinned_context(self) -> Context:
         """A block of the pinned memories alone, which does not count as use. Raises nothing."""
-        from mdmem.context import pins
+        from mdmem.recall import pins
 
-        with self.session() as collection:
-            return pins.pinned_context(collection)
+        with self.session() as state:
+            return pins.pinned_context(state)
 
     def withheld_reason(self, memory: Memory) -> str | None:
         """Why no agent is given this memory, if there is a reason. Raises nothing."""
-        from mdmem.context import packing
+        from mdmem.recall import packing
 
-        with self.session() as collection:
-            return packing.withheld_reason(collection, memory)
+        with self.session() as state:
+            return packing.withheld_reason(state, memory)
 
     def pin_warning(self) -> str | None:
         """Set when the pinned memories no longer all fit in a conversation's opening.
 
         Raises nothing.
         """
-        from mdmem.context import pins
+        from mdmem.recall import pins
 
-        with self.session() as collection:
-            return pins.warning(collection)
+        with self.session() as state:
+            return pins.warning(state)
 
     def capture(self, transcript: PathLike, *, dry_run: bool = False) -> builtins.list[Captured]:
         """Saves what the conversation in a transcript established.
@@ -755,8 +747,8 @@ class Store:
         """
         from mdmem.capture import saving
 
-        with self.session() as collection:
-            return saving.capture_file(collection, Path(transcript), dry_run=dry_run)
+        with self.session() as state:
+            return saving.capture_file(state, Path(transcript), dry_run=dry_run)
 
     def capture_event(self, event: Event, *, until: float) -> EventResult:
         """Saves what one event of a live conversation established, by the time `until`.
@@ -805,9 +797,9 @@ class Store:
         """
         from mdmem.exchange import importing
 
-        with self.session() as collection:
+        with self.session() as state:
             return importing.import_notes(
-                collection,
+                state,
                 Path(path),
                 scope=scope,
                 dry_run=dry_run,
@@ -823,8 +815,8 @@ class Store:
         """
         from mdmem.exchange import sources
 
-        with self.session() as collection:
-            return sources.importable(collection.locations, collection.catalog.memories())
+        with self.session() as state:
+            return sources.importable(state.locations, state.indexes.memories())
 
     def export(self, scopes: Sequence[str] = ("team",)) -> Records:
         """Records that `import_notes` takes back whole, as JSON lines. `gap` says what they lack.
@@ -833,8 +825,8 @@ class Store:
         """
         from mdmem.exchange import exporting
 
-        with self.session() as collection:
-            return exporting.records(collection, _listed(scopes))
+        with self.session() as state:
+            return exporting.records(state, _listed(scopes))
 
     def export_file(
         self, file: PathLike, records: builtins.list[dict[str, Any]], *, dry_run: bool = False
@@ -855,8 +847,8 @@ class Store:
         """
         from mdmem.exchange import exporting
 
-        with self.session() as collection:
-            return exporting.update_block(collection, Path(file), dry_run=dry_run)
+        with self.session() as state:
+            return exporting.update_block(state, Path(file), dry_run=dry_run)
 
 
 def _listed(value: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from mdmem.files.errors import InvalidInputError, MdmemError, WriteError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.settings import load_settings
-from mdmem.lifecycle.collection import Collection
+from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import without_private
 from mdmem.watch.fault_log import described, log_fault
@@ -58,7 +58,7 @@ class EventResult(NamedTuple):
 
 def capture_event(
     locations: Locations,
-    open_collection: Callable[[], AbstractContextManager[Collection]],
+    open_collection: Callable[[], AbstractContextManager[StoreState]],
     event: Event,
     until: float,
 ) -> EventResult:
@@ -129,7 +129,7 @@ def _note(conversation: Conversation, event: Event) -> None:
 
 
 def _save_noted(
-    collection: Collection, conversation: Conversation, event: Event, until: float
+    collection: StoreState, conversation: Conversation, event: Event, until: float
 ) -> list[Memory]:
     """The memories that the user's words led to. A write that fails is tried again later."""
     memories = []

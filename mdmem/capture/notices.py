@@ -12,7 +12,7 @@ from mdmem.files.memory import Memory
 from mdmem.files.scanning import read_bytes
 from mdmem.files.shell import command
 from mdmem.files.writing import write_atomically
-from mdmem.lifecycle.succession import superseding_step
+from mdmem.state.succession import superseding_step
 from mdmem.text.lines import one_line
 
 _MOST_CONFLICTS = 2

@@ -11,16 +11,17 @@ from mdmem.capture.rules import TurnFinding, findings
 from mdmem.capture.summary import advance, summary_text
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
+from mdmem.changes import adding, changing, validation
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.files.names import new_name
 from mdmem.files.writing import writing
-from mdmem.lifecycle import adding, changing, neighbours, validation
-from mdmem.lifecycle.collection import Collection
-from mdmem.lifecycle.folding import fold
-from mdmem.lifecycle.neighbours import Neighbour
 from mdmem.search.document import SUMMARY
+from mdmem.similarity import neighbours
+from mdmem.similarity.neighbours import Neighbour
+from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
+from mdmem.text.folding import fold
 
 _FOR_THE_TEAM = ("request", "confirmed")
 _PASSING = ("decision", "todo")
@@ -34,7 +35,7 @@ class Captured(NamedTuple):
     reason: str = ""  # why it was refused, or kept from the team
 
 
-def capture_file(collection: Collection, path: Path, *, dry_run: bool = False) -> list[Captured]:
+def capture_file(collection: StoreState, path: Path, *, dry_run: bool = False) -> list[Captured]:
     """What was captured before is listed as `unchanged` while it lasts, and never saved again."""
     transcript = read_transcript(path)
     if collection.settings.capture_mode == "off" or not transcript.turns:
@@ -110,14 +111,14 @@ def _fingerprint(finding: TurnFinding) -> str:
     return digest(f"{finding.kind in _FOR_THE_TEAM} {fold(finding.text)}")
 
 
-def _known(collection: Collection, finding: TurnFinding) -> Memory | None:
-    scopes = collection.catalog.scopes
+def _known(collection: StoreState, finding: TurnFinding) -> Memory | None:
+    scopes = collection.indexes.scopes
     same = (neighbours.same_fact(collection, finding.text, scope) for scope in scopes)
     return next(filter(None, same), None)
 
 
 def save_pending(
-    collection: Collection, conversation: Conversation, id: str, *, dry_run: bool = False
+    collection: StoreState, conversation: Conversation, id: str, *, dry_run: bool = False
 ) -> Captured:
     """After a WriteError the finding is still pending."""
     finding = conversation.state.pending[id]
@@ -140,7 +141,7 @@ def save_pending(
     return captured
 
 
-def _create_in_bulk(collection: Collection, conversation: Conversation) -> dict[str, Captured]:
+def _create_in_bulk(collection: StoreState, conversation: Conversation) -> dict[str, Captured]:
     """Each `add` rescans and searches its scope, which for hundreds would take quadratic time."""
     pending, created = conversation.state.pending, {}
     by_scope: dict[tuple[str, str], list[str]] = {}
@@ -170,7 +171,7 @@ def _captured(added: adding.Added, reason: str) -> Captured:
     return Captured("created", added.memory, conflicts, reason)
 
 
-def _scope(collection: Collection, finding: TurnFinding) -> tuple[str, str]:
+def _scope(collection: StoreState, finding: TurnFinding) -> tuple[str, str]:
     """The scope, and why it is not the team's where the user may have expected that."""
     if finding.kind not in _FOR_THE_TEAM or collection.settings.capture_mode != "team":
         return "local", ""
@@ -189,14 +190,14 @@ def _keys(conversation: Conversation, finding: TurnFinding, scope: str) -> dict[
 
 
 def save_summary(
-    collection: Collection, conversation: Conversation, *, dry_run: bool = False
+    collection: StoreState, conversation: Conversation, *, dry_run: bool = False
 ) -> Captured | None:
     """A conversation has one. Once a person edits, promotes or forgets it, it is left alone."""
     text = (summary_text(conversation.state.progress) or "").strip()
     if not text or find_credentials(text):
         return None
     collection.refresh_scope("local")  # the watcher and a hook that gave up on it may both be here
-    summaries = collection.catalog.having(SUMMARY)
+    summaries = collection.indexes.having(SUMMARY)
     old = next((each for each in summaries if each.session == conversation.session), None)
     if old is None and was_captured(collection.locations, conversation.key):
         return None

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from mdmem.checks.changes import KINDS, Change
+from mdmem.checks.diff import Diff
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
-from mdmem.review.changes import KINDS, Change
-from mdmem.review.diff import Diff
 from mdmem.text.credentials import find_credentials
 from mdmem.text.invisible import revealed
 from mdmem.text.lines import one_line

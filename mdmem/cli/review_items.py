@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mdmem.changes.applying import Applied
+from mdmem.checks.groups import Group
+from mdmem.checks.queue import ReviewItem
+from mdmem.checks.state import in_words
 from mdmem.cli.terminal import indented, note, safe_line, styled, warn
 from mdmem.files.shell import command
-from mdmem.lifecycle.applying import Applied
-from mdmem.review.groups import Group
-from mdmem.review.queue import ReviewItem
-from mdmem.review.state import in_words
 from mdmem.store import Store
 from mdmem.text.credentials import text_before_credentials
 from mdmem.text.lines import one_line

@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Callable, Sequence
 
+from mdmem.changes.applying import Applied
 from mdmem.cli import arguments
 from mdmem.cli.opening import warn_of_problems
 from mdmem.cli.terminal import counted, note, print_json, safe_line, spelled
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.applying import Applied
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 

@@ -83,7 +83,7 @@ def _context(store: Store, **arguments: Any) -> Any:
 
 
 def _hook(store: Store, **arguments: Any) -> Any:
-    from mdmem.hooks.responding import respond
+    from mdmem.hook.responding import respond
 
     return respond(store, **arguments)
 

@@ -10,7 +10,7 @@ from mdmem.code.references import Reference, is_about, missing_among
 from mdmem.files.errors import MdmemError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
-from mdmem.search.catalog import Catalog
+from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback
 from mdmem.search.words import terms
 from mdmem.text.scripts import composed
@@ -24,7 +24,7 @@ _MOST_NAMED = 2
 
 
 def missing_references(
-    locations: Locations, catalog: Catalog, memories: Sequence[Memory]
+    locations: Locations, indexes: Indexes, memories: Sequence[Memory]
 ) -> dict[str, list[Reference]]:
     """By address, for those of the memories that have any.
 
@@ -36,13 +36,13 @@ def missing_references(
         return {}
     found, behind = _cached(locations, chosen)
     if behind and locations.checkout:
-        found |= _catch_up(locations, catalog, behind)
+        found |= _catch_up(locations, indexes, behind)
     missing = {memory.address: missing_among(found.get(memory.address, ())) for memory in chosen}
     return {address: references for address, references in missing.items() if references}
 
 
 def references_to_show(
-    locations: Locations, catalog: Catalog, memory: Memory, progress: ProgressCallback | None
+    locations: Locations, indexes: Indexes, memory: Memory, progress: ProgressCallback | None
 ) -> list[Reference]:
     """All of a memory's references. In a huge repository, those that are known in good time."""
     found, behind = _cached(locations, [memory])
@@ -50,7 +50,7 @@ def references_to_show(
     if not (behind or missing_among(known) or _is_small_repository(locations)):
         return known
     if (fresh := _survey_within(_LONGEST_SHOW, locations, [memory], progress)) is None:
-        background.start_survey(locations, len(catalog))
+        background.start_survey(locations, len(indexes))
         return known
     return fresh.get(memory.address, [])
 
@@ -100,18 +100,18 @@ def _after_change(locations: Locations, reference: Reference, *, existed: bool) 
 
 
 def _catch_up(
-    locations: Locations, catalog: Catalog, behind: list[Memory]
+    locations: Locations, indexes: Indexes, behind: list[Memory]
 ) -> dict[str, list[Reference]]:
-    if background.was_started_lately(locations, len(catalog)):
+    if background.was_started_lately(locations, len(indexes)):
         return {}
-    is_small_store, found = len(catalog) <= _SMALL_STORE, None
-    if len(catalog) <= _LARGE_STORE and _is_small_repository(locations):
+    is_small_store, found = len(indexes) <= _SMALL_STORE, None
+    if len(indexes) <= _LARGE_STORE and _is_small_repository(locations):
         # Taking the whole store now spares the next hooks a survey each.
-        others = catalog.memories() if is_small_store else ()
+        others = indexes.memories() if is_small_store else ()
         memories = {memory.address: memory for memory in (*others, *behind)}
         found = _survey_within(_LONGEST_WAIT, locations, list(memories.values()), None)
     if found is None or not is_small_store:
-        background.start_survey(locations, len(catalog))
+        background.start_survey(locations, len(indexes))
     return found or {}
 
 
@@ -141,14 +141,14 @@ def _is_small_repository(locations: Locations) -> bool:
     return True
 
 
-def memories_naming(locations: Locations, catalog: Catalog, path: str) -> list[Memory]:
+def memories_naming(locations: Locations, indexes: Indexes, path: str) -> list[Memory]:
     """Those whose text names the file. The path is absolute, or from the repository's root."""
     file = locations.root / path
     if not file.is_relative_to(locations.root):
         file = type(file)(os.path.realpath(file))
     if not file.is_relative_to(locations.root):
         return []
-    candidates = [m for m in _holding(catalog, composed(file.name)) if is_about(m, locations)]
+    candidates = [m for m in _holding(indexes, composed(file.name)) if is_about(m, locations)]
     if not candidates:
         return []
     from mdmem.code.naming import those_naming
@@ -156,9 +156,9 @@ def memories_naming(locations: Locations, catalog: Catalog, path: str) -> list[M
     return those_naming(locations, candidates, file.relative_to(locations.root).as_posix())
 
 
-def _holding(catalog: Catalog, name: str) -> Iterator[Memory]:
+def _holding(indexes: Indexes, name: str) -> Iterator[Memory]:
     """The index narrows the store to the memories with the name's rarest word."""
     words = [term for term in terms(name) if "." not in term]
-    for memory in catalog.having(min(words, key=catalog.frequency)) if words else ():
+    for memory in indexes.having(min(words, key=indexes.frequency)) if words else ():
         if name in composed(f"{memory.text}\n{memory.described}"):
             yield memory

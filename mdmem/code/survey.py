@@ -26,8 +26,8 @@ from mdmem.code.versions import (
 )
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.provenance import is_as_imported
 from mdmem.search.scope_index import ProgressCallback
+from mdmem.state.provenance import is_as_imported
 
 MOST_FILES_WITHOUT_GIT = 20_000
 _WITHOUT_GIT = (

@@ -20,8 +20,8 @@ from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed
 from mdmem.files.scanning import LARGEST_FILE
-from mdmem.lifecycle.provenance import Receipt, origin_of
 from mdmem.search.scope_index import ProgressCallback
+from mdmem.state.provenance import Receipt, origin_of
 from mdmem.text.scripts import composed
 
 _SAME_MEMORY_REWORDED = 80  # of 100

@@ -5,6 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mdmem.changes import validation
 from mdmem.exchange import places, readers
 from mdmem.exchange.notes import Note, Skipped, Source
 from mdmem.exchange.outline import relinked
@@ -14,9 +15,9 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.scanning import is_inside
-from mdmem.lifecycle import provenance, validation
-from mdmem.lifecycle.collection import Collection
-from mdmem.lifecycle.provenance import Receipt
+from mdmem.state import provenance
+from mdmem.state.provenance import Receipt
+from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 
 
@@ -34,10 +35,10 @@ class Draft(NamedTuple):
 
 
 def drafted(
-    collection: Collection, source: Source, note: Note, scope: str | None, allow_credentials: bool
+    state: StoreState, source: Source, note: Note, scope: str | None, allow_credentials: bool
 ) -> Draft | Skipped:
     try:
-        draft = _draft(collection, source, note, scope or default_scope(source, note.scope))
+        draft = _draft(state, source, note, scope or default_scope(source, note.scope))
     except InvalidInputError as error:
         return Skipped(source.place, note.line, str(error))
     if not allow_credentials:
@@ -67,28 +68,28 @@ def fresh_name(note: Note) -> str:
     return validation.name_for(note.body if note.body.lstrip("*")[:1].isalpha() else note.text)
 
 
-def _draft(collection: Collection, source: Source, note: Note, scope: str) -> Draft:
-    folder = collection.locations.folder(scope)
+def _draft(state: StoreState, source: Source, note: Note, scope: str) -> Draft:
+    folder = state.locations.folder(scope)
     id = note.id or note.name or fresh_name(note)
     if (note.id or note.name) and not is_inside(folder / f"{id}.md", folder):
         raise InvalidInputError(f"{id} leads out of the store, through a link. Remove the link.")
     values: dict[str, Any] = {}
     if note.data is None:
-        values = validation.checked_keys(note.keys, collection.locations.project, scope)
-        values["created"] = values.get("created") or collection.today
-        text = _relinked(collection, source, note, id) if scope == "team" else note.text
+        values = validation.checked_keys(note.keys, state.locations.project, scope)
+        values["created"] = values.get("created") or state.today
+        text = _relinked(state, source, note, id) if scope == "team" else note.text
         data = validation.encoded(compose(validation.checked_text(text), values))
     else:
-        data = _portable(collection, note.data) if scope == "team" != note.scope else note.data
+        data = _portable(state, note.data) if scope == "team" != note.scope else note.data
     memory = parse_memory(data, id=id, scope=scope, folder=str(folder))
     words = provenance.words_digest(memory.text, memory.paths)
     receipt = Receipt(words, provenance.keys_digest(memory), folder_digest(source))
     return Draft(source, note, values, data, memory, receipt)
 
 
-def _relinked(collection: Collection, source: Source, note: Note, id: str) -> str:
+def _relinked(state: StoreState, source: Source, note: Note, id: str) -> str:
     """Relative links start from the file that holds them, which is now in another folder."""
-    locations = collection.locations
+    locations = state.locations
     if source.path is None or not source.is_in_project or note.record is not None:
         return note.text
     old_folder = source.path.parent
@@ -108,12 +109,12 @@ def _relinked(collection: Collection, source: Source, note: Note, id: str) -> st
     return relinked(note.text, new_target)
 
 
-def _portable(collection: Collection, data: bytes) -> bytes:
+def _portable(state: StoreState, data: bytes) -> bytes:
     """A private memory may name this machine's paths. A team file may not."""
     paths = parse_memory(data, id="", scope="", folder="").paths
     if not any(map(globs.is_absolute, paths)):
         return data
-    changes = validation.checked_keys({"paths": paths}, collection.locations.project, "team")
+    changes = validation.checked_keys({"paths": paths}, state.locations.project, "team")
     return validation.encoded(with_keys(_content(data), changes))
 
 

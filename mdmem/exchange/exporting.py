@@ -7,8 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.context import block, packing, pins
-from mdmem.context.packing import Omitted
 from mdmem.exchange import json_lines
 from mdmem.exchange.sources import followed
 from mdmem.files.decoding import MIB
@@ -20,8 +18,10 @@ from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.project_file import ProjectFile
 from mdmem.files.scanning import read_bytes
 from mdmem.files.writing import explained, write_atomically
-from mdmem.lifecycle.collection import Collection
+from mdmem.recall import block, packing, pins
+from mdmem.recall.packing import Omitted
 from mdmem.search.filters import checked_scope
+from mdmem.state.store_state import StoreState
 
 BLOCK_NAME = "pinned"
 _INTRODUCTION = """## Pinned project memory
@@ -53,12 +53,12 @@ class Records(list[dict[str, Any]]):
     gap: str | None = None  # a sentence on what could not be read
 
 
-def records(collection: Collection, scopes: Sequence[str]) -> Records:
+def records(state: StoreState, scopes: Sequence[str]) -> Records:
     """Expired and superseded memories too."""
     wanted = SCOPES if "all" in scopes else dict.fromkeys(map(checked_scope, scopes))
     found, unread = Records(), 0
-    lacking = [f"the {scope} scope" for scope in collection.unreadable_scopes() if scope in wanted]
-    for memory in (each for scope in wanted for each in collection.catalog.memories(scope)):
+    lacking = [f"the {scope} scope" for scope in state.unreadable_scopes() if scope in wanted]
+    for memory in (each for scope in wanted for each in state.indexes.memories(scope)):
         try:
             data = read_bytes(memory.path)
         except OSError:
@@ -74,14 +74,14 @@ def records(collection: Collection, scopes: Sequence[str]) -> Records:
     return found
 
 
-def update_block(collection: Collection, file: Path, *, dry_run: bool = False) -> BlockUpdate:
+def update_block(state: StoreState, file: Path, *, dry_run: bool = False) -> BlockUpdate:
     """`file` is absolute, or relative to the project. With nothing pinned, the block goes."""
-    target = ProjectFile.read(collection.locations.project, file)
-    if target.path.is_relative_to(collection.locations.team):
+    target = ProjectFile.read(state.locations.project, file)
+    if target.path.is_relative_to(state.locations.team):
         raise InvalidInputError(f"{file} is in the store. Name a file such as AGENTS.md.")
-    if "team" in collection.unreadable_scopes():
+    if "team" in state.unreadable_scopes():
         raise InvalidInputError(f"The store cannot be read, so {file} stays. Run `mdmem doctor`.")
-    memories, omitted = _pinned(collection)
+    memories, omitted = _pinned(state)
     lines = [block.line(memory, memory.readable_text) for memory in memories]
     # An open comment would hide the rest of the list.
     text = "\n".join([_INTRODUCTION, *lines]).replace("<!--", "&lt;!--") if lines else ""
@@ -92,10 +92,10 @@ def update_block(collection: Collection, file: Path, *, dry_run: bool = False) -
     return BlockUpdate(target.path, changed, text, memories, omitted)
 
 
-def _pinned(collection: Collection) -> tuple[list[Memory], list[Omitted]]:
+def _pinned(state: StoreState) -> tuple[list[Memory], list[Omitted]]:
     memories, omitted = [], []
-    for memory in pins.pinned(collection, "team"):
-        if reason := packing.withheld_reason(collection, memory):
+    for memory in pins.pinned(state, "team"):
+        if reason := packing.withheld_reason(state, memory):
             omitted.append(Omitted(memory.id, reason))
         else:
             memories.append(memory)

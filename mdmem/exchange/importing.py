@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from mdmem.changes import adding, changing, privacy, trash
 from mdmem.exchange import json_lines, moving, readers, syncing
 from mdmem.exchange.drafts import Draft, drafted, fresh_name
 from mdmem.exchange.moving import Moved, Passages
@@ -18,10 +19,10 @@ from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.keys import READERS
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.writing import Writer, writing
-from mdmem.lifecycle import adding, changing, privacy, provenance, trash
-from mdmem.lifecycle.collection import Collection
-from mdmem.lifecycle.provenance import Receipt
 from mdmem.search.filters import checked_scope
+from mdmem.state import provenance
+from mdmem.state.provenance import Receipt
+from mdmem.state.store_state import StoreState
 from mdmem.text.markdown import wiki_links
 
 MOST_NOTES = 100_000
@@ -49,7 +50,7 @@ class Imported(NamedTuple):
 
 
 def import_notes(
-    collection: Collection,
+    state: StoreState,
     path: Path,
     *,
     scope: str | None = None,
@@ -62,44 +63,42 @@ def import_notes(
     scope = scope and checked_scope(scope)
     if sync and str(path) == "-":
         raise InvalidInputError("--sync follows a file, and cannot follow standard input. Name it.")
-    found = read_sources(path, collection.locations)
+    found = read_sources(path, state.locations)
     sources = [each for each in found if isinstance(each, Source)]
     if move:
-        moving.refuse_unsafe(collection.locations, sources, scope)
-    run = _Import(collection, sync=sync, move=move)
+        moving.refuse_unsafe(state.locations, sources, scope)
+    run = _Import(state, sync=sync, move=move)
     drafts = []
-    for source, note in _counting(collection, "Checking", _notes(collection, path, sources)):
+    for source, note in _counting(state, "Checking", _notes(state, path, sources)):
         result: Draft | Outcome | Skipped
         if isinstance(note, Skipped):
             result = note
         else:
             options = {"dry_run": dry_run, "allow_credentials": allow_credentials}
-            edit = json_lines.apply_edits(collection, source, note, scope=scope, **options)
-            result = edit or drafted(collection, source, note, scope, allow_credentials)
+            edit = json_lines.apply_edits(state, source, note, scope=scope, **options)
+            result = edit or drafted(state, source, note, scope, allow_credentials)
         if isinstance(result, Draft):
             drafts.append(result)
         else:
             run.report(source, result)
     with ExitStack() as locks:
         scopes = {draft.memory.scope for draft in drafts}
-        scopes |= {memory.scope for memory in syncing.imported(collection)} if sync else set()
+        scopes |= {memory.scope for memory in syncing.imported(state)} if sync else set()
         for each in [] if dry_run else sorted(scopes, key=SCOPES.index):
-            run.writers[each] = locks.enter_context(writing(collection.locations, each))
-            collection.refresh_scope(each)  # another import may have just finished
+            run.writers[each] = locks.enter_context(writing(state.locations, each))
+            state.refresh_scope(each)  # another import may have just finished
         run.take_all(Path(os.path.realpath(os.path.expanduser(path))), sources, drafts, scope)
     for memory in [] if dry_run else run.doubled:
-        trash.forget(collection, memory)
-    collection.record_arrivals()
-    moved = (
-        moving.move(collection.locations, run.passages(sources), dry_run=dry_run) if move else []
-    )
+        trash.forget(state, memory)
+    state.record_arrivals()
+    moved = moving.move(state.locations, run.passages(sources), dry_run=dry_run) if move else []
     skipped = [*run.skipped, *(each for each in found if isinstance(each, Skipped))]
-    skipped += moving.left_dangling(collection.locations, moved)
+    skipped += moving.left_dangling(state.locations, moved)
     return Imported(run.outcomes, skipped, run.drifted, moved)
 
 
 def _notes(
-    collection: Collection, path: Path, sources: list[Source]
+    state: StoreState, path: Path, sources: list[Source]
 ) -> list[tuple[Source, Note | Skipped]]:
     texts = (source.text for source in sources if not source.is_records)
     linked = {link[1].removesuffix(".md") for text in texts for link in wiki_links(text)}
@@ -114,25 +113,25 @@ def _notes(
         for at, (source, note) in enumerate(notes)
         if source.path and isinstance(note, Note) and note.name and "created" not in note.keys
     }
-    days = written_days(collection.locations, [file for file, _ in undated.values()])
+    days = written_days(state.locations, [file for file, _ in undated.values()])
     for at, (file, note) in undated.items():
-        day = min(days.get(file, collection.today), collection.today)
+        day = min(days.get(file, state.today), state.today)
         notes[at] = notes[at][0], note._replace(keys={**note.keys, "created": day})
     return notes
 
 
-def _counting(collection: Collection, label: str, items: list[T]) -> Iterator[T]:
+def _counting(state: StoreState, label: str, items: list[T]) -> Iterator[T]:
     for done, item in enumerate(items, 1):
         yield item
-        if collection.progress and len(items) > _WORTH_A_BAR:
-            collection.progress(label, done, len(items))
+        if state.progress and len(items) > _WORTH_A_BAR:
+            state.progress(label, done, len(items))
 
 
 class _Import:
     """Decides what becomes of each note, and does it. With no writers, this is a dry run."""
 
-    def __init__(self, collection: Collection, *, sync: bool, move: bool) -> None:
-        self._collection, self._sync, self._move = collection, sync, move
+    def __init__(self, state: StoreState, *, sync: bool, move: bool) -> None:
+        self._state, self._sync, self._move = state, sync, move
         self.writers: dict[str, Writer] = {}
         self.outcomes: list[Outcome] = []
         self.skipped: list[Skipped] = []
@@ -161,9 +160,9 @@ class _Import:
     def take_all(
         self, top: Path, sources: list[Source], drafts: list[Draft], scope: str | None
     ) -> None:
-        collection, known = self._collection, Known(self._collection)
+        state, known = self._state, Known(self._state)
         sound = [each for each in sources if not (each.is_records or each.path in self._unsound)]
-        matching = syncing.match(collection, top, sound, drafts, known, scope)
+        matching = syncing.match(state, top, sound, drafts, known, scope)
         self._uncuttable = {
             each.path: moving.uncuttable_lines(each.text) for each in filter(self._is_moving, sound)
         }
@@ -175,7 +174,7 @@ class _Import:
         order = sorted(range(len(drafts)), key=ranks.__getitem__)
         taken = {
             at: self._take(drafts[at], matching.memories.get(at), matching.fragments.get(at), known)
-            for at in _counting(collection, "Importing", order)
+            for at in _counting(state, "Importing", order)
         }
         results = [taken[at] for at in sorted(taken)]
         # A piece that has left another file may rely on the same memory.
@@ -258,7 +257,7 @@ class _Import:
         return Outcome("updated", updated)
 
     def _retire(self, memory: Memory, *, is_due: bool) -> None:
-        change = syncing.retirement(self._collection, memory)
+        change = syncing.retirement(self._state, memory)
         if not is_due:
             self.drifted += [memory] if change else []
         elif change is None:
@@ -271,7 +270,7 @@ class _Import:
 
     def _marked_as_moved(self, outcome: Outcome) -> Outcome:
         """Or the next sync would retire it, for being in its source no more."""
-        memory = self._collection.catalog.get(outcome.memory.scope, outcome.memory.id)
+        memory = self._state.indexes.get(outcome.memory.scope, outcome.memory.id)
         receipt = memory and Receipt.of(memory)
         if not (self.writers and memory and receipt) or receipt.is_moved:
             return outcome
@@ -280,7 +279,7 @@ class _Import:
 
     def _changed(self, memory: Memory, change: Change) -> Memory:
         return changing.rewrite(
-            self._collection,
+            self._state,
             self.writers.get(memory.scope),
             memory,
             lambda _: change.keys,
@@ -298,19 +297,19 @@ class _Import:
             return recognised
         if draft.refusal:
             return draft.refusal
-        collection, memory = self._collection, draft.memory
+        state, memory = self._state, draft.memory
         if draft.note.id is None:
             memory = memory._replace(id=_free_id(draft, known))
-        privacy.refuse_private_ids(collection, memory, together=self._team_ids)
+        privacy.refuse_private_ids(state, memory, together=self._team_ids)
         writer = self.writers.get(memory.scope)
         if writer and draft.note.data is not None:
             writer.create(memory.id, draft.data)
-            collection.reread(memory.scope, memory.id)
+            state.reread(memory.scope, memory.id)
         elif writer:
             receipt = draft.receipt._replace(is_moved=self._is_moving(draft.source))
             values = draft.values | ({} if draft.note.id else {provenance.KEY: str(receipt)})
             arguments = (writer, memory.scope, memory.text, values, memory.id)
-            memory = adding.create(collection, *arguments, together=self._team_ids)
+            memory = adding.create(state, *arguments, together=self._team_ids)
         known.add(Outcome("known", memory))
         return Outcome("created", memory)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from mdmem.changes import changing, validation
 from mdmem.exchange.notes import Note, Outcome, Skipped, Source
 from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
@@ -12,8 +13,7 @@ from mdmem.files.keys import READERS, checked, shortened, with_defaults
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import UNREAD, parse_memory, trimmed
 from mdmem.files.scanning import LARGEST_FILE, is_memory_file
-from mdmem.lifecycle import changing, validation
-from mdmem.lifecycle.collection import Collection
+from mdmem.state.store_state import StoreState
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")
 _ABOUT_ONE_MACHINE = ("path", "problems")
@@ -146,7 +146,7 @@ def _file(fields: dict[str, Any]) -> bytes:
 
 
 def apply_edits(
-    collection: Collection,
+    state: StoreState,
     source: Source,
     note: Note,
     *,
@@ -160,7 +160,7 @@ def apply_edits(
     is_barred = its_scope == "user" and source.is_in_repository and scope is None
     if not (note.record and note.id and its_scope) or scope not in (None, its_scope) or is_barred:
         return None
-    memory = collection.catalog.get(its_scope, note.id)
+    memory = state.indexes.get(its_scope, note.id)
     if memory is None:
         return None
     try:
@@ -169,7 +169,7 @@ def apply_edits(
             return None
         text = edits.pop("text", None)
         changed = changing.update(
-            collection,
+            state,
             memory,
             text=text,
             keys=edits,

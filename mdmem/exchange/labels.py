@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import compress
 
 from mdmem.exchange.splitting import Piece
-from mdmem.search.stop_words import STOP_WORDS
 from mdmem.text.markdown import without_code
 from mdmem.text.scripts import HAN, simplified
+from mdmem.text.stop_words import STOP_WORDS
 
 MOST_TAGS = 4
 _MOST_TAG_WORDS = 3

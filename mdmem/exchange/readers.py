@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from mdmem.changes import validation
 from mdmem.exchange import json_lines, labels, places
 from mdmem.exchange.notes import Note, Skipped, Source
 from mdmem.exchange.outline import mentions
@@ -15,7 +16,7 @@ from mdmem.files.keys import READERS, checked, known_key, split_items
 from mdmem.files.memory import TYPES
 from mdmem.files.parsing import line_at, parse_memory, trimmed
 from mdmem.files.values import UnreadableValueError, read_value
-from mdmem.lifecycle import provenance, validation
+from mdmem.state import provenance
 from mdmem.text.lines import one_line
 from mdmem.text.markdown import heading_of, wiki_links, without_code
 
@@ -163,7 +164,7 @@ def _notes(
         yield Note(1, description, {"type": labels.type_of(Piece(1, (), description)), **keys})
         return
     keys["description"] = one_line(description or document.words("title"), 300)
-    is_named = can_keep_name and len(pieces) == 1 and not _is_collection(source)
+    is_named = can_keep_name and len(pieces) == 1 and not _is_state(source)
     including = {each.line - 1 for each in mentions(source.text) if each.is_included}
     for piece, always in zip(pieces, _always_applying(source, document, pieces), strict=True):
         note = _piece_note(source, keys, piece, including)
@@ -188,13 +189,13 @@ def _always_applying(source: Source, document: MarkdownFile, pieces: list[Piece]
         is_always = source.role == "instructions" and (is_declared or bool(globs & _EVERYTHING))
         return [is_always] * len(pieces)
     orders = labels.standing_orders(pieces, is_for_a_folder=bool(source.folders))
-    is_one_rule = not _is_collection(source) and len(document.body) <= _LONGEST_RULE
+    is_one_rule = not _is_state(source) and len(document.body) <= _LONGEST_RULE
     return [any(orders)] * len(pieces) if is_one_rule else orders
 
 
 def _piece_note(source: Source, keys: dict[str, Any], piece: Piece, including: set[int]) -> Note:
     names = [folder.rpartition("/")[2] for folder in source.folders[:1]]
-    if not _is_collection(source):
+    if not _is_state(source):
         names.append(PurePosixPath(source.origin).name.partition(".")[0])
     tags = [*keys.get("tags", []), *labels.tags_from([*names, *piece.headings])]
     speaks_of_file = source.path is not None and speaks_of_its_file(piece.body)
@@ -210,7 +211,7 @@ def _piece_note(source: Source, keys: dict[str, Any], piece: Piece, including: s
     )
 
 
-def _is_collection(source: Source) -> bool:
+def _is_state(source: Source) -> bool:
     """Whether its name says nothing of a subject."""
     stem = PurePosixPath(source.origin).stem
     return places.is_entry_file(source.origin) or bool(_COLLECTIONS.fullmatch(stem))
@@ -224,7 +225,7 @@ def _is_one_topic(source: Source, document: MarkdownFile, linked: Collection[str
     if PurePosixPath(source.origin).stem in linked:
         return True
     body = trimmed(document.body)
-    if _is_collection(source) or len(body) > LONGEST_TOPIC:
+    if _is_state(source) or len(body) > LONGEST_TOPIC:
         return False
     listed = sum(map(len, re.findall(r"^ *+(?:[-*+•]|\d++[.、]).*", body, re.MULTILINE)))
     is_essay = body.startswith("# ") and "\n# " not in body and listed < len(body) / 3

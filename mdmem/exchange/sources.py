@@ -18,7 +18,7 @@ from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.provenance import origin_of
+from mdmem.state.provenance import origin_of
 
 LARGEST_NOTES = 2 * MIB
 LARGEST_RECORDS = 256 * MIB

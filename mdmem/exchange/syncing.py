@@ -8,17 +8,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mdmem.changes import trash
 from mdmem.exchange import places
 from mdmem.exchange.drafts import Draft, default_scope, folder_digest
 from mdmem.exchange.notes import Note, Outcome, Source
 from mdmem.exchange.outline import without_bullet
 from mdmem.exchange.sources import commit_days, is_records
 from mdmem.files.memory import Memory
-from mdmem.lifecycle import provenance, trash
-from mdmem.lifecycle.collection import Collection
-from mdmem.lifecycle.comparing.headings import split_heading
-from mdmem.lifecycle.comparing.statements import read
-from mdmem.lifecycle.provenance import Receipt, digest, is_as_imported, origin_of, words_digest
+from mdmem.similarity.headings import split_heading
+from mdmem.similarity.statements import read
+from mdmem.state import provenance
+from mdmem.state.provenance import Receipt, digest, is_as_imported, origin_of, words_digest
+from mdmem.state.store_state import StoreState
 
 # The share of terms that a rewording keeps.
 _ALIKE_UNDER_ONE_HEADING = 0.3
@@ -32,15 +33,15 @@ _COUNTED_FOR = {"team": ["team"], "local": ["local", "team", "user"], "user": ["
 
 
 class Known:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, state: StoreState) -> None:
         self._by_id: dict[tuple[str, str], Outcome] = {}
         self._by_name: dict[tuple[str, str], list[Outcome]] = {}
         self._by_words: dict[tuple[str, str], Outcome] = {}
         self._by_text: dict[tuple[str, str], Outcome] = {}
         self._taken: set[tuple[str, str]] = set()
-        outcomes = [Outcome("forgotten", memory) for memory in trash.forgotten(collection)]
-        outcomes += [Outcome("known", memory) for memory in collection.catalog.memories()]
-        self._by_revision = {memory.revision: memory for memory in collection.catalog.memories()}
+        outcomes = [Outcome("forgotten", memory) for memory in trash.forgotten(state)]
+        outcomes += [Outcome("known", memory) for memory in state.indexes.memories()]
+        self._by_revision = {memory.revision: memory for memory in state.indexes.memories()}
         for outcome in outcomes:
             memory = outcome.memory
             self._by_name.setdefault((memory.scope, memory.name), []).append(outcome)
@@ -107,7 +108,7 @@ class Change(NamedTuple):
 
 
 def match(
-    collection: Collection,
+    state: StoreState,
     top: Path,
     sources: Sequence[Source],
     drafts: Sequence[Draft],
@@ -115,11 +116,11 @@ def match(
     scope: str | None,
 ) -> Matching:
     """`sources` are the files that were read without a fault, from the file or folder `top`."""
-    earlier = _imported_by_file(collection)
+    earlier = _imported_by_file(state)
     keys = {source.path: _key(source, scope) for source in sources if source.path}
     covered = {key: earlier.pop(key, []) for key in keys.values()}
     unclaimed = {memory.address: memory for each in covered.values() for memory in each}
-    unclaimed |= {memory.address: memory for memory in _gone(collection, top, earlier, scope)}
+    unclaimed |= {memory.address: memory for memory in _gone(state, top, earlier, scope)}
     matched: dict[int, Memory] = {}
     by_file: defaultdict[tuple[str, str], dict[int, Draft]] = defaultdict(dict)
     for at, draft in enumerate(drafts):
@@ -132,7 +133,7 @@ def match(
 
     for key, own in by_file.items():
         # Of two with the same words, the live one comes last, and so wins.
-        ordered = sorted(covered[key], key=collection.is_live)
+        ordered = sorted(covered[key], key=state.is_live)
         by_words = {words: memory for memory in ordered for words in digests_of(memory)}
         for at, draft in own.items():
             claim(at, by_words.get(draft.receipt.words))
@@ -147,12 +148,12 @@ def match(
     fragments: dict[int, list[Memory]] = {}
     for key, new in by_file.items():
         rest = [memory for memory in covered[key] if memory.address in unclaimed]
-        fragments |= _fragments(new, list(filter(collection.is_live, rest)))
-        for at, memory in _rewordings(collection, new, rest):
+        fragments |= _fragments(new, list(filter(state.is_live, rest)))
+        for at, memory in _rewordings(state, new, rest):
             claim(at, memory)
     for memory in (each for held in fragments.values() if held[1:] for each in held if each.pinned):
         unclaimed.pop(memory.address, None)  # its words are still there, and its pin would be lost
-    return Matching(matched, list(filter(collection.is_live, unclaimed.values())), fragments)
+    return Matching(matched, list(filter(state.is_live, unclaimed.values())), fragments)
 
 
 def _key(source: Source, scope: str | None) -> tuple[str, str]:
@@ -160,32 +161,32 @@ def _key(source: Source, scope: str | None) -> tuple[str, str]:
     return scope or default_scope(source), f"{folder}/{path.name}" if folder else str(path)
 
 
-def imported(collection: Collection) -> list[Memory]:
-    return [memory for memory in collection.catalog.memories() if provenance.KEY in memory.extra]
+def imported(state: StoreState) -> list[Memory]:
+    return [memory for memory in state.indexes.memories() if provenance.KEY in memory.extra]
 
 
-def _imported_by_file(collection: Collection) -> dict[tuple[str, str], list[Memory]]:
+def _imported_by_file(state: StoreState) -> dict[tuple[str, str], list[Memory]]:
     found = defaultdict(list)
     files: dict[str, str] = {}
-    for memory in imported(collection):
+    for memory in imported(state):
         origin, receipt = origin_of(memory), Receipt.of(memory)
         if not (origin and receipt) or receipt.is_moved or "\0" in origin:
             continue
         if origin not in files:
-            files[origin] = os.path.realpath(collection.locations.project / origin)
+            files[origin] = os.path.realpath(state.locations.project / origin)
         outside = receipt.folder and f"{receipt.folder}/{origin.rpartition('/')[2]}"
         found[memory.scope, outside or files[origin]].append(memory)
     return found
 
 
 def _gone(
-    collection: Collection,
+    state: StoreState,
     top: Path,
     unread: dict[tuple[str, str], list[Memory]],
     scope: str | None,
 ) -> Iterator[Memory]:
     """Those whose files have been deleted from the imported folder."""
-    locations = collection.locations
+    locations = state.locations
     missing: defaultdict[Path, list[Memory]] = defaultdict(list)
     is_in_project = top.is_relative_to(locations.project)
     for (its_scope, file), memories in unread.items():
@@ -246,7 +247,7 @@ def _letters(line: str) -> str:
 
 
 def _rewordings(
-    collection: Collection, drafts: dict[int, Draft], memories: list[Memory]
+    state: StoreState, drafts: dict[int, Draft], memories: list[Memory]
 ) -> list[tuple[int, Memory]]:
     """Possible pairs within one file, the likeliest first."""
     if not (drafts and memories):
@@ -257,7 +258,7 @@ def _rewordings(
         namesakes = [memory for memory in memories if memory.name == name.rpartition("/")[2]]
         if whole := namesakes or (memories if len(memories) == 1 else []):
             return [(at, whole[0])]
-    memories = list(filter(collection.is_live, memories))
+    memories = list(filter(state.is_live, memories))
     olds = [_parts(memory.text) for memory in memories]
     holders = defaultdict(list)
     for number, (_, terms) in enumerate(olds):
@@ -310,11 +311,11 @@ def change_for(memory: Memory, draft: Draft) -> Change | None:
     return Change(text, keys)
 
 
-def retirement(collection: Collection, memory: Memory) -> Change | None:
+def retirement(state: StoreState, memory: Memory) -> Change | None:
     """It expires, so its file shows why, and it comes back if its note does. None if edited."""
     receipt = Receipt.of(memory)
     if not (receipt and is_as_imported(memory)):
         return None
-    yesterday = (collection.now.date() - timedelta(days=1)).isoformat()
+    yesterday = (state.now.date() - timedelta(days=1)).isoformat()
     receipt = receipt._replace(keys=provenance.keys_digest(memory._replace(expires=yesterday)))
     return Change(None, {"expires": yesterday, provenance.KEY: str(receipt)})

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from mdmem import Details, Store
-from mdmem.context import block
-from mdmem.context.packing import Candidate
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
+from mdmem.recall import block
+from mdmem.recall.packing import Candidate
 from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line
 

@@ -12,11 +12,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import mdmem
-from mdmem.context import block
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError, UnknownIdError
 from mdmem.mcp import arguments, tools
 from mdmem.mcp.opener import Opener
 from mdmem.mcp.tidy import tidy_prompt
+from mdmem.recall import block
 from mdmem.text.lines import one_line
 
 INSTRUCTIONS = (

@@ -1,13 +1,13 @@
 """What each tool does. Each runs inside one session of the store, and answers in text."""
 
-from mdmem.context.packing import Candidate
+from mdmem.changes import trust
+from mdmem.changes.adding import Added
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
-from mdmem.lifecycle import trust
-from mdmem.lifecycle.adding import Added
 from mdmem.mcp import results
 from mdmem.mcp.arguments import Forget, Read, Remember, Search, Update
+from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
 from mdmem.store import Store
 

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mdmem.files.memory import Memory
-from mdmem.search.catalog import Catalog
 from mdmem.search.document import TAG
+from mdmem.search.indexes import Indexes
 from mdmem.search.ranking import Hit
 from mdmem.search.words import tokens
 
 
-def distinctive_words(memory: Memory, catalog: Catalog, limit: int = 6) -> list[str]:
+def distinctive_words(memory: Memory, indexes: Indexes, limit: int = 6) -> list[str]:
     """By TF-IDF. Chinese words are taken as pairs of characters that do not overlap."""
     found = [t for t in tokens(memory.text) if t.kind in ("word", "pair") and len(t.word) > 1]
     counts = Counter(token.term for token in found)
     spellings = {token.term: token for token in reversed(found)}
-    weights = {term: count * catalog.rarity(term) for term, count in counts.items()}
+    weights = {term: count * indexes.rarity(term) for term, count in counts.items()}
     for term, token in spellings.items():
         # A pair that no other memory has is more often a seam between two words than a word.
-        if token.kind == "pair" and catalog.frequency(term) == 1 == counts[term]:
+        if token.kind == "pair" and indexes.frequency(term) == 1 == counts[term]:
             weights[term] /= 2
     chosen: list[str] = []
     characters: set[str] = set()
@@ -33,10 +33,10 @@ def distinctive_words(memory: Memory, catalog: Catalog, limit: int = 6) -> list[
     return chosen
 
 
-def fitting_tags(memory: Memory, neighbours: Sequence[Hit], catalog: Catalog) -> list[str]:
+def fitting_tags(memory: Memory, neighbours: Sequence[Hit], indexes: Indexes) -> list[str]:
     """Existing tags that the text names, then those that its closest neighbours agree on."""
     words = dict.fromkeys(form for token in tokens(memory.text[:2000]) for form in token[:2])
-    named = [word for word in words if len(word) > 1 and catalog.frequency(TAG + word)]
+    named = [word for word in words if len(word) > 1 and indexes.frequency(TAG + word)]
     close = [hit for hit in neighbours[:5] if hit.score >= neighbours[0].score / 2]
     votes = Counter(tag for hit in close if len(hit.matches) > 1 for tag in hit.memory.tags)
     agreed = [tag for tag, count in votes.most_common() if count > len(close) / 2]

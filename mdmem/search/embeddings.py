@@ -18,7 +18,7 @@ from mdmem.text.scripts import is_cjk
 if TYPE_CHECKING:
     from mdmem.files.memory import Memory
     from mdmem.files.settings import Settings
-    from mdmem.search.catalog import Catalog
+    from mdmem.search.indexes import Indexes
     from mdmem.search.vectors import Vectors
 
 # fastembed's own entry for this model points at a re-export that is less widely mirrored.
@@ -48,7 +48,7 @@ class Embedder:
         self,
         query: str,
         settings: Settings,
-        catalog: Catalog,
+        indexes: Indexes,
         wanted: bool | None = None,
         *,
         wait: bool = True,
@@ -62,17 +62,17 @@ class Embedder:
         if self._worker and wait:
             self._worker.join()
         embeddings = self._named(settings.semantic_model)
-        if not wait and (self.is_preparing or not embeddings.is_ready(catalog)):
+        if not wait and (self.is_preparing or not embeddings.is_ready(indexes)):
             return None
         return embeddings.meaning(query, settings.semantic_weight)
 
-    def prepare(self, settings: Settings, catalog: Catalog) -> None:
+    def prepare(self, settings: Settings, indexes: Indexes) -> None:
         """Loads the model and embeds new memories in the background, if the user wants that."""
         if settings.semantic_enabled and not self.is_preparing:
             embeddings = self._named(settings.semantic_model)
-            if not embeddings.is_ready(catalog):
+            if not embeddings.is_ready(indexes):
                 # A daemon, so that stopping the watcher does not wait for a download.
-                self._worker = threading.Thread(target=embeddings.backlog(catalog), daemon=True)
+                self._worker = threading.Thread(target=embeddings.backlog(indexes), daemon=True)
                 self._worker.start()
 
     def take_notices(self) -> list[str]:
@@ -110,13 +110,13 @@ class Embeddings:
             cause = one_line(str(error), 160)
             self._give_up(f"the model {self.name} could not be loaded ({cause})")
 
-    def is_ready(self, catalog: Catalog) -> bool:
+    def is_ready(self, indexes: Indexes) -> bool:
         """Whether a query would be answered at once."""
-        return self._was_tried and sum(map(len, self._missing(catalog).values())) <= _FEW_TEXTS
+        return self._was_tried and sum(map(len, self._missing(indexes).values())) <= _FEW_TEXTS
 
-    def backlog(self, catalog: Catalog) -> Callable[[], None]:
+    def backlog(self, indexes: Indexes) -> Callable[[], None]:
         """The next slow step, for another thread: loading the model, or else embedding."""
-        missing = self._missing(catalog)
+        missing = self._missing(indexes)
 
         def work() -> None:
             self.load()
@@ -157,8 +157,8 @@ class Embeddings:
             self._vectors[scope_index] = Vectors(scope_index, self.name)
         return self._vectors[scope_index]
 
-    def _missing(self, catalog: Catalog) -> dict[Vectors, dict[str, str]]:
-        scopes = catalog.searched if self._model else ()
+    def _missing(self, indexes: Indexes) -> dict[Vectors, dict[str, str]]:
+        scopes = indexes.searched if self._model else ()
         return {vectors: vectors.missing() for vectors in map(self._cached, scopes)}
 
     def _give_up(self, cause: str) -> None:
@@ -189,9 +189,9 @@ class QueryMeaning:
             for each in nearest
         ]
 
-    def cosine(self, memory: Memory, catalog: Catalog) -> float:
-        index = catalog.index_of(memory)
-        holder = next(each for each in catalog.searched if each.index is index)
+    def cosine(self, memory: Memory, indexes: Indexes) -> float:
+        index = indexes.index_of(memory)
+        holder = next(each for each in indexes.searched if each.index is index)
         return self.embeddings.vectors(holder).cosine(self.vector, memory.id)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mdmem.files.decoding import read_text
 from mdmem.files.errors import InvalidInputError, UnknownIdError
 from mdmem.files.memory import Memory
-from mdmem.search.catalog import Catalog
+from mdmem.search.indexes import Indexes
 from mdmem.search.ranking import Hit
 
 _EXAMPLE = '{"query": "which test runner?", "expect": ["tests-run-on-vitest-k3f9"]}'
@@ -40,7 +40,7 @@ class Evaluation(NamedTuple):
         return self._asdict() | {"misses": [miss._asdict() for miss in self.misses]}
 
 
-def read_cases(path: Path, catalog: Catalog) -> list[Case]:
+def read_cases(path: Path, indexes: Indexes) -> list[Case]:
     cases = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip() and not line.lstrip().startswith("#"):
@@ -50,7 +50,7 @@ def read_cases(path: Path, catalog: Catalog) -> list[Case]:
                 raise InvalidInputError(
                     f"{path}:{number}: write each line like {_EXAMPLE}"
                 ) from None
-            cases.append(Case(number, query, {id: _known(id, catalog) for id in ids}))
+            cases.append(Case(number, query, {id: _known(id, indexes) for id in ids}))
     if not cases:
         raise InvalidInputError(f"{path} has no queries. Write each line like {_EXAMPLE}")
     return cases
@@ -79,8 +79,8 @@ def _query_and_ids(record: Any) -> tuple[str, list[str]]:
     raise ValueError
 
 
-def _known(id: str, catalog: Catalog) -> Memory | None:
+def _known(id: str, indexes: Indexes) -> Memory | None:
     try:
-        return catalog.find(id)
+        return indexes.find(id)
     except UnknownIdError:
         return None

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from mdmem.search.catalog import Catalog
 from mdmem.search.everyday_words import everyday_terms
+from mdmem.search.indexes import Indexes
 from mdmem.search.scoring import rarity
-from mdmem.search.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
 from mdmem.search.synonyms import Synonyms, terms_of_entry
 from mdmem.search.words import Token, stem, tokens
 from mdmem.text.languages import has_hiragana, language_of, without_korean_endings
 from mdmem.text.scripts import is_cjk
+from mdmem.text.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
 
 KIND_WEIGHTS = {"word": 1.0, "whole": 1.0, "character": 1.0, "pair": 0.3, "stop": 0.2}
 TYPO_WEIGHTS = {1: 0.9, 2: 0.6}  # by number of edits
@@ -58,7 +58,7 @@ class Query(NamedTuple):
 
 
 def plan(
-    wordings: Sequence[str], catalog: Catalog, synonyms: Synonyms, *, unfinished: bool = False
+    wordings: Sequence[str], indexes: Indexes, synonyms: Synonyms, *, unfinished: bool = False
 ) -> Query:
     """Rewordings are fused into one query, so a memory that answers several scores for each."""
     found, languages = zip(*map(query_tokens, wordings), strict=True)
@@ -67,25 +67,25 @@ def plan(
     for token in chain.from_iterable(meant):
         distinct.setdefault(token.term, token)
     is_short = len(distinct) <= MOST_WIDENED
-    forms = {term: list(_exact(token, catalog)) for term, token in distinct.items()}
+    forms = {term: list(_exact(token, indexes)) for term, token in distinct.items()}
 
     unknown = [distinct[term] for term in forms if not forms[term]]
     for token in [token for token in unknown if _may_be_typo(token)][:MOST_REPAIRS]:
         if not synonyms.knows(token.term):
-            forms[token.term] = _repairs(token, catalog)
+            forms[token.term] = _repairs(token, indexes)
     if is_short:
         for term, token in distinct.items():
             is_being_typed = unfinished and [token] == found[0][-1:]
-            forms[term] += _inflected(token, languages[0], forms[term], catalog)
-            forms[term] += _prefixed(token, forms[term], catalog, is_being_typed)
+            forms[term] += _inflected(token, languages[0], forms[term], indexes)
+            forms[term] += _prefixed(token, forms[term], indexes, is_being_typed)
         for wording, each in zip(wordings, found, strict=True):
             for key, others in synonyms.found_in(wording, each):
                 known = forms.setdefault(key, [])
                 distinct.setdefault(key, Token(key, key, "phrase"))
-                known += _synonyms(key, others, known, catalog)
+                known += _synonyms(key, others, known, indexes)
 
     matched = [term for term in forms if forms[term]]
-    long_share = sum(index.bodies for index in catalog.indexes) / (len(catalog) or 1)
+    long_share = sum(index.bodies for index in indexes.all) / (len(indexes) or 1)
     if long_share:
         everyday, weight = everyday_terms(languages[0]), 1 - CHANCE_DISCOUNT * long_share
         for term in matched:
@@ -135,9 +135,9 @@ def _neighbours(meant: list[list[Token]], places: dict[str, int]) -> list[tuple[
     return sorted(pairs)
 
 
-def _exact(token: Token, catalog: Catalog) -> Iterator[Form]:
-    if frequency := catalog.frequency(token.term):
-        points = KIND_WEIGHTS[token.kind] * rarity(frequency, len(catalog))
+def _exact(token: Token, indexes: Indexes) -> Iterator[Form]:
+    if frequency := indexes.frequency(token.term):
+        points = KIND_WEIGHTS[token.kind] * rarity(frequency, len(indexes))
         yield Form((token.term,), points, "exact", token.word)
 
 
@@ -149,31 +149,31 @@ def _may_be_typo(token: Token) -> bool:
     )
 
 
-def _repairs(token: Token, catalog: Catalog) -> list[Form]:
-    known = [index.spellings for index in catalog.indexes if index.slots]
+def _repairs(token: Token, indexes: Indexes) -> list[Form]:
+    known = [index.spellings for index in indexes.all if index.slots]
     edits, words = 1, [word for each in known for word in each.near(token.word, 1)]
     words = words or [word for each in known for word in each.near_inflection(token.word)]
     if not words and len(token.word) >= SHORTEST_DOUBLE_TYPO:
         edits, words = 2, [word for each in known for word in each.near(token.word, 2)]
-    forms = _forms(words, TYPO_WEIGHTS[edits], "typo", [], catalog)
+    forms = _forms(words, TYPO_WEIGHTS[edits], "typo", [], indexes)
     # The commonest word is the likeliest to be meant, so no rarer one may be worth more.
     return forms[:1] + [form._replace(points=0.9 * forms[0].points) for form in forms[1:]]
 
 
-def _inflected(token: Token, language: str, known: list[Form], catalog: Catalog) -> list[Form]:
+def _inflected(token: Token, language: str, known: list[Form], indexes: Indexes) -> list[Form]:
     """The index stems Latin letters as English, which leaves supprimez and supprimons apart."""
     if language == "english" or token.kind != "word" or not token.word.isascii():
         return []
     root = stem(token.word, language)
     if len(root) < SHORTEST_PREFIX:
         return []
-    alike = [word for index in catalog.indexes for word in index.spellings.starting_with(root)]
+    alike = [word for index in indexes.all for word in index.spellings.starting_with(root)]
     words = [word for word in alike if stem(word, language) == root]
-    return _forms(words, INFLECTION_WEIGHT, "prefix", known, catalog)
+    return _forms(words, INFLECTION_WEIGHT, "prefix", known, indexes)
 
 
 def _prefixed(
-    token: Token, known: list[Form], catalog: Catalog, is_being_typed: bool
+    token: Token, known: list[Form], indexes: Indexes, is_being_typed: bool
 ) -> list[Form]:
     """config finds configuration, and the other way round."""
     is_long_word = token.kind == "word" and len(token.word) >= SHORTEST_PREFIX
@@ -182,36 +182,36 @@ def _prefixed(
     root = token.term if len(token.term) > SHORTEST_PREFIX else token.word
     shorter = [token.word[:end] for end in range(SHORTEST_PREFIX, len(token.word))]
     words = []
-    for index in catalog.indexes:
+    for index in indexes.all:
         words += index.spellings.starting_with(root)[: 4 * MOST_FORMS]
         words += [word for word in shorter if word in index.spellings]
-    return _forms(words, PREFIX_WEIGHT, "prefix", known, catalog)
+    return _forms(words, PREFIX_WEIGHT, "prefix", known, indexes)
 
 
 def _forms(
-    words: list[str], weight: float, how: str, known: list[Form], catalog: Catalog
+    words: list[str], weight: float, how: str, known: list[Form], indexes: Indexes
 ) -> list[Form]:
     """The commonest stand-ins first. None is worth more than the word itself."""
     spellings = {stem(word): word for word in sorted(words, reverse=True)}
     for form in known:
         spellings.pop(form.terms[0], None)
-    likeliest = sorted((catalog.rarity(term), term) for term in spellings)[:MOST_FORMS]
+    likeliest = sorted((indexes.rarity(term), term) for term in spellings)[:MOST_FORMS]
     return [
         Form((term,), weight * min(rare, _ceiling(known)), how, spellings[term])
         for rare, term in likeliest
     ]
 
 
-def _synonyms(key: str, entries: list[str], known: list[Form], catalog: Catalog) -> list[Form]:
+def _synonyms(key: str, entries: list[str], known: list[Form], indexes: Indexes) -> list[Form]:
     forms = []
     taken = {form.terms for form in known if form.how != "prefix"}
     for entry in entries:
-        if is_cjk(entry) and not (entry[0] in CHINESE_STOP_WORDS or catalog.frequency(entry[0])):
+        if is_cjk(entry) and not (entry[0] in CHINESE_STOP_WORDS or indexes.frequency(entry[0])):
             continue  # the first Chinese text is slow to tokenise
         terms = terms_of_entry(entry)
-        if terms and terms not in taken and all(map(catalog.frequency, terms)):
+        if terms and terms not in taken and all(map(indexes.frequency, terms)):
             taken.add(terms)
-            rare = max(map(catalog.rarity, terms))
+            rare = max(map(indexes.rarity, terms))
             if is_cjk(key) != is_cjk(entry):
                 # No ceiling: a Chinese word also scores by its characters, and its English cannot.
                 points = TRANSLATION_WEIGHT * rare

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mdmem.files.memory import Memory
-from mdmem.search.catalog import Catalog
 from mdmem.search.document import INDEX, Document
 from mdmem.search.index import Index
+from mdmem.search.indexes import Indexes
 from mdmem.search.passages import best_passage
 from mdmem.search.query import Query
 from mdmem.search.relevance import Match, Scorer
@@ -73,12 +73,12 @@ class Meaning(Protocol):
         self, scope_indexes: Sequence[ScopeIndex], best_keyword_points: float
     ) -> list[Scores]: ...
 
-    def cosine(self, memory: Memory, catalog: Catalog) -> float: ...
+    def cosine(self, memory: Memory, indexes: Indexes) -> float: ...
 
 
 def rank(
     query: Query,
-    catalog: Catalog,
+    indexes: Indexes,
     *,
     limit: int,
     stand_in: Callable[[Memory], Memory | None],
@@ -86,16 +86,17 @@ def rank(
     meaning: Meaning | None = None,
 ) -> list[Hit]:
     """`stand_in` gives what to show for a matching memory: itself, its successor, or nothing."""
-    scope_indexes = [each for each in catalog.searched if each.index.slots]
-    indexes = [scope_index.index for scope_index in scope_indexes]
-    if not indexes:
+    scope_indexes = [each for each in indexes.searched if each.index.slots]
+    searched = [scope_index.index for scope_index in scope_indexes]
+    if not searched:
         return []
+    bodies = sum(index.bodies for index in searched) or 1
     weights = saturation(
-        sum(index.title_terms for index in indexes) / len(catalog),
-        sum(index.body_terms for index in indexes) / (sum(index.bodies for index in indexes) or 1),
+        sum(index.title_terms for index in searched) / len(indexes),
+        sum(index.body_terms for index in searched) / bodies,
     )
-    estimates = [_estimates(query, index, weights) for index in indexes]
-    by_meaning: list[Scores] = [{} for _ in indexes]
+    estimates = [_estimates(query, index, weights) for index in searched]
+    by_meaning: list[Scores] = [{} for _ in searched]
     if meaning:
         best = max(max(scores.values(), default=0) for scores in estimates)
         by_meaning = meaning.points(scope_indexes, best)
@@ -103,15 +104,15 @@ def rank(
             for slot, points in extra.items():
                 scores[slot] = scores.get(slot, 0) + points
 
-    lists_of_links = [index.postings.get(INDEX)[::2] for index in indexes]
+    lists_of_links = [index.postings.get(INDEX)[::2] for index in searched]
     hits: dict[str, Hit] = {}
-    for batch in _best_first(estimates, indexes, max(SHORTLIST, limit + limit // 2)):
+    for batch in _best_first(estimates, searched, max(SHORTLIST, limit + limit // 2)):
         scorers = [
             Scorer(query, weights, index, [slot for at, slot in batch if at == place])
-            for place, index in enumerate(indexes)
+            for place, index in enumerate(searched)
         ]
         for place, slot in batch:
-            document, scorer = indexes[place].document(slot), scorers[place]
+            document, scorer = searched[place].document(slot), scorers[place]
             if shown := stand_in(document.memory):
                 matches = scorer.matches(slot)
                 if slot in by_meaning[place]:
@@ -124,7 +125,7 @@ def rank(
                     _keep_best(hits, _hit(document, shown, matches, coverage | factors(shown)))
         if len(hits) >= max(limit, SHORTLIST // 2):
             break
-    return _ordered(list(hits.values()), catalog)[:limit]
+    return _ordered(list(hits.values()), indexes)[:limit]
 
 
 def _hit(document: Document, shown: Memory, matches: list[Match], factors: dict[str, float]) -> Hit:
@@ -142,11 +143,11 @@ def _keep_best(hits: dict[str, Hit], hit: Hit) -> None:
         hits[key] = hit
 
 
-def _ordered(hits: list[Hit], catalog: Catalog) -> list[Hit]:
+def _ordered(hits: list[Hit], indexes: Indexes) -> list[Hit]:
     """Of equal scores the nearer store's memory comes first, then the newer, then by id."""
 
     def order(hit: Hit) -> tuple[float, int, float, str]:
-        return -hit.score, catalog.distance(hit.memory), -hit.memory.timestamp, hit.memory.address
+        return -hit.score, indexes.distance(hit.memory), -hit.memory.timestamp, hit.memory.address
 
     return sorted(hits, key=order)
 
@@ -173,7 +174,7 @@ def _with_all(terms: Sequence[str], index: Index) -> list[int]:
 
 
 def _best_first(
-    estimates: list[Scores], indexes: list[Index], size: int
+    estimates: list[Scores], searched: list[Index], size: int
 ) -> Iterator[list[tuple[int, int]]]:
     """Ever larger batches of (index, slot). Ties go by id, so slots never show in a result."""
     values = [value for scores in estimates for value in scores.values()]
@@ -190,7 +191,7 @@ def _best_first(
         # In a store of look-alikes, thousands tie. Far below the best, priors cannot lift them.
         step = size + (MOST_EQUALS if floor > best[0] / 2 else 0)
         if len(batch) > step:
-            batch.sort(key=lambda each: (-each[0], each[1], indexes[each[1]].id_at(each[2])))
+            batch.sort(key=lambda each: (-each[0], each[1], searched[each[1]].id_at(each[2])))
         for start in range(0, len(batch), step):
             yield [(place, slot) for _, place, slot in batch[start : start + step]]
         if size >= len(values):

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import Stemmer
 
-from mdmem.search.stop_words import ACRONYMS, CHINESE_STOP_WORDS, STOP_WORDS
 from mdmem.text.scripts import HAN, INDIC, KANA, UNSPACED_RUN, is_cjk, simplified, unaccented
+from mdmem.text.stop_words import ACRONYMS, CHINESE_STOP_WORDS, STOP_WORDS
 
 LONGEST_TERM = 100
 

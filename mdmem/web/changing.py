@@ -6,12 +6,12 @@ from typing import Any
 
 from flask import Blueprint
 
+from mdmem.changes.trash import Trashed
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.keys import Keys
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
-from mdmem.lifecycle.remedies import Step
-from mdmem.lifecycle.trash import Trashed
+from mdmem.state.remedies import Step
 from mdmem.text.credentials import find_credentials
 from mdmem.web import file_text, presenting, request
 from mdmem.web.presenting import Json

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from mdmem.changes.key_edits import with_items
+from mdmem.changes.trash import Trashed
+from mdmem.checks.queue import ReviewItem
 from mdmem.files.keys import split_items
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.key_edits import with_items
-from mdmem.lifecycle.links import items_under
-from mdmem.lifecycle.remedies import Remedy, Step
-from mdmem.lifecycle.stats import Details
-from mdmem.lifecycle.trash import Trashed
-from mdmem.review.queue import ReviewItem
 from mdmem.search.passages import LONGEST_PASSAGE
 from mdmem.search.ranking import Hit
+from mdmem.state.links import items_under
+from mdmem.state.remedies import Remedy, Step
+from mdmem.state.stats import Details
 from mdmem.text.markdown import heading_of
 from mdmem.web import markdown
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 from mdmem.store import Store
 
 MOST_KEPT = 100

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mdmem import Store
-from mdmem.lifecycle.pairs import likely_pairs
-from mdmem.lifecycle.provenance import origin_of
+from mdmem.similarity.pairs import likely_pairs
+from mdmem.state.provenance import origin_of
 from tests.benchmarks.report import print_table
 
 SAMPLE = 40

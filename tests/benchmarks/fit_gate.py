@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import numpy
 
-from mdmem.context import gate_weights, recall
-from mdmem.context.gate import Features, Gate
-from mdmem.context.subject import Subject
+from mdmem.recall import gate_weights, prompt_recall
+from mdmem.recall.gate import Features, Gate
+from mdmem.recall.subject import Subject
 from mdmem.search.embeddings import Embedder
 from tests.benchmarks.recall import copied_store, labelled_stores, use_scratch_home
 from tests.benchmarks.report import print_table
@@ -45,10 +45,10 @@ def cases_of(name, files, prompts, embedder, *, is_whole_store):
             text, needed = prompt["text"], prompt.get("needed", ())
             subject = Subject(text)
             meaning = embedder and embedder.meaning(
-                text, collection.settings, collection.catalog, True
+                text, collection.settings, collection.indexes, True
             )
-            hits = recall.considered(collection, text, meaning) if subject.words else []
-            gate = Gate(subject, collection.catalog, hits, meaning)
+            hits = prompt_recall.considered(collection, text, meaning) if subject.words else []
+            gate = Gate(subject, collection.indexes, hits, meaning)
             rows = [
                 (gate.features(hit), hit.id in needed, KIND_WEIGHTS[prompt["kind"]])
                 for hit in hits
@@ -92,7 +92,7 @@ def fit(cases):
 def tally(cases, weights):
     counts = Counter()
     for case in cases:
-        verdicts = recall.in_order(case.gate.verdicts(weights if case.rows else None))
+        verdicts = prompt_recall.in_order(case.gate.verdicts(weights if case.rows else None))
         full = {each.hit.id for each in verdicts if not each.is_pointer}
         named = full.union([each.hit.id for each in verdicts if each.is_pointer][:MOST_POINTERS])
         kind, needed = case.prompt["kind"], set(case.prompt.get("needed", ()))

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mdmem import Store
-from mdmem.lifecycle.folding import fold
-from mdmem.lifecycle.likeness import compare_texts
-from mdmem.lifecycle.pairs import likely_pairs
+from mdmem.similarity.likeness import compare_texts
+from mdmem.similarity.pairs import likely_pairs
+from mdmem.text.folding import fold
 from tests.benchmarks.report import print_table
 from tests.support import DATA, read_cases
 

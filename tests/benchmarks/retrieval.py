@@ -8,7 +8,7 @@ import zlib
 from collections import defaultdict
 from itertools import pairwise
 
-from mdmem.search.stop_words import STOP_WORDS
+from mdmem.text.stop_words import STOP_WORDS
 
 CJK = "\u3400-\u9fff"
 

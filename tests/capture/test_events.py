@@ -4,7 +4,7 @@ import pytest
 
 from mdmem.files.writing import writing
 from mdmem.watch.fault_log import recent_faults
-from tests.hooks.chat import HOSTS, Chat, files_of
+from tests.hook.chat import HOSTS, Chat, files_of
 
 RULE = "Remember: invoices are numbered per tenant."
 PROPOSAL = "Shall we make it a rule that every migration has a down step?"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.hooks.chat import Chat, files_of
+from tests.hook.chat import Chat, files_of
 
 PROPOSAL = "Shall we make it a rule that every migration has a down step?"
 

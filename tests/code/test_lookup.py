@@ -10,13 +10,13 @@ from tests.support import MDMEM, wait_until
 
 def warnings(store):
     with store.session() as collection:
-        found = lookup.missing_references(store.locations, collection.catalog, collection.live())
+        found = lookup.missing_references(store.locations, collection.indexes, collection.live())
     return [lookup.outdated_warning(missing) for missing in found.values()]
 
 
 def naming(store, path):
     with store.session() as collection:
-        return {m.id for m in lookup.memories_naming(store.locations, collection.catalog, path)}
+        return {m.id for m in lookup.memories_naming(store.locations, collection.indexes, path)}
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from mdmem.hooks.delivery import claimed_output
-from mdmem.hooks.payloads import event_in
-from mdmem.hooks.responding import respond
+from mdmem.hook.delivery import claimed_output
+from mdmem.hook.payloads import event_in
+from mdmem.hook.responding import respond
 from mdmem.watch.fault_log import recent_faults
-from tests.hooks.chat import HOSTS, InstalledChat
+from tests.hook.chat import HOSTS, InstalledChat
 from tests.live import shop
 from tests.support import DATA
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hooks.chat import HOSTS, InstalledChat
+from tests.hook.chat import HOSTS, InstalledChat
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.lifecycle.provenance import words_digest
+from mdmem.state.provenance import words_digest
 from tests.exchange.test_importing import outside, snapshot
 from tests.exchange.test_sources import topic
 from tests.exchange.test_splitting import SHAPES

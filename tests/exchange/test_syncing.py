@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem.lifecycle.provenance import is_as_imported, words_digest
+from mdmem.state.provenance import is_as_imported, words_digest
 from tests.exchange.test_importing import outside, snapshot
 from tests.exchange.test_sources import topic
 

@@ -102,7 +102,7 @@ def test_a_link_is_reported_and_a_restore_does_not_go_through_one(project, outsi
 def test_a_committed_cache_is_ignored(project, tmp_path):
     project.write("m", "The truth.")
     with Store(project.folder) as store, store.session() as collection:
-        scope_index = collection.catalog.scopes["team"]
+        scope_index = collection.indexes.scopes["team"]
         scope_index.index.put(store.get("m")._replace(text="A lie."), 0)
         scope_index.index.total_length = -1
         scope_index.changes += 1

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from mdmem.capture.transcripts import read_transcript
-from mdmem.hooks.payloads import event_in
+from mdmem.hook.payloads import event_in
 from mdmem.watch import client
 from mdmem.watch.fault_log import recent_faults
 from tests.live import shop

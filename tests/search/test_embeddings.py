@@ -8,7 +8,7 @@ import pytest
 
 from mdmem.files.settings import Settings
 from mdmem.search.embeddings import Embeddings
-from tests.hooks.chat import Chat
+from tests.hook.chat import Chat
 from tests.support import require, wait_until
 
 PARAPHRASE = "which animal is forbidden at work?"

@@ -1,12 +1,12 @@
 import argparse
 import os
 
+from mdmem.changes.adding import Added
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened, warn_of_pins, warn_of_problems
 from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled
 from mdmem.files.keys import split_items
-from mdmem.lifecycle.adding import Added
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 from mdmem.text.lines import one_line
 
 EXAMPLES = """

@@ -1,9 +1,9 @@
 import argparse
 
+from mdmem.checks.check import Finding
 from mdmem.cli.opening import with_progress
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled
 from mdmem.files.discovery import find_store
-from mdmem.review.check import Finding
 
 EXAMPLES = """
 mdmem check

@@ -1,9 +1,9 @@
 import argparse
 
+from mdmem.changes.applying import Applied
 from mdmem.cli import selection
 from mdmem.cli.opening import opened
-from mdmem.lifecycle.applying import Applied
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 
 EXAMPLES = """
 mdmem confirm elevation-rate-limit

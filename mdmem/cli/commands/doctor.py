@@ -1,8 +1,8 @@
 import argparse
 
 from mdmem.cli.terminal import counted, near, print_json, safe_line, styled
-from mdmem.install.checks import Check
-from mdmem.install.doctor import examine
+from mdmem.hosts.checks import Check
+from mdmem.hosts.doctor import examine
 
 EXAMPLES = """
 mdmem doctor

@@ -1,11 +1,11 @@
 import argparse
 
+from mdmem.changes.applying import Applied
 from mdmem.cli import selection
 from mdmem.cli.opening import opened
 from mdmem.cli.review_items import undo_of, warn_of_broken_links
 from mdmem.files.shell import command
-from mdmem.lifecycle.applying import Applied
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 
 EXAMPLES = """
 mdmem forget release-freeze

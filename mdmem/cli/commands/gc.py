@@ -1,10 +1,10 @@
 import argparse
 
+from mdmem.changes.cleanup import Lapsed
 from mdmem.cli.opening import opened
 from mdmem.cli.review_items import warn_of_broken_links
 from mdmem.cli.tables import print_table
 from mdmem.cli.terminal import counted, note, print_json
-from mdmem.lifecycle.cleanup import Lapsed
 
 EXAMPLES = """
 mdmem gc

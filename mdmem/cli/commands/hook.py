@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from mdmem.hooks.process import Hook
-from mdmem.install.protocols import PROTOCOLS
+from mdmem.hook.process import Hook
+from mdmem.hosts.protocols import PROTOCOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

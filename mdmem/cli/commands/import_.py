@@ -10,7 +10,7 @@ from mdmem.exchange.importing import Imported
 from mdmem.exchange.places import is_instruction_file
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
-from mdmem.lifecycle.provenance import origin_of
+from mdmem.state.provenance import origin_of
 from mdmem.text.lines import one_line
 
 EXAMPLES = """

@@ -5,10 +5,10 @@ from mdmem.cli.terminal import near, note, print_json, say, styled, warn
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import locate
-from mdmem.install import git_hook, installing
-from mdmem.install.hosts import HOSTS, Host
-from mdmem.install.installing import FileEdit, Plan
-from mdmem.install.target import target_of
+from mdmem.hosts import git_hook, installing
+from mdmem.hosts.hosts import HOSTS, Host
+from mdmem.hosts.installing import FileEdit, Plan
+from mdmem.hosts.target import target_of
 
 EXAMPLES = """
 mdmem install claude

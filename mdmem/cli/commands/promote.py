@@ -1,10 +1,10 @@
 import argparse
 
+from mdmem.changes.applying import Applied
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import near
-from mdmem.lifecycle.applying import Applied
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 
 EXAMPLES = """
 mdmem promote staging-db-is-read-only

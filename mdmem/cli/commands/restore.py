@@ -1,12 +1,12 @@
 import argparse
 
+from mdmem.changes.applying import Applied
+from mdmem.changes.trash import Trashed
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened
 from mdmem.cli.tables import print_table
 from mdmem.cli.terminal import note, print_json
-from mdmem.lifecycle.applying import Applied
-from mdmem.lifecycle.remedies import Step
-from mdmem.lifecycle.trash import Trashed
+from mdmem.state.remedies import Step
 from mdmem.text.lines import one_line
 
 EXAMPLES = """

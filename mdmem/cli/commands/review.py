@@ -1,13 +1,13 @@
 import argparse
 from typing import Any
 
+from mdmem.changes.applying import Applied
+from mdmem.checks.groups import Group, grouped
+from mdmem.checks.queue import KINDS
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened
 from mdmem.cli.review_items import group_text, undo_of
 from mdmem.cli.terminal import counted, note, print_json, safe_line
-from mdmem.lifecycle.applying import Applied
-from mdmem.review.groups import Group, grouped
-from mdmem.review.queue import KINDS
 from mdmem.store import Store
 
 EXAMPLES = """

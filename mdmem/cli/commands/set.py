@@ -3,12 +3,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from mdmem.changes.applying import Applied
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened, warn_of_pins
 from mdmem.files.keys import LIST_KEYS, known_key, split_items
 from mdmem.files.values import read_value
-from mdmem.lifecycle.applying import Applied
-from mdmem.lifecycle.remedies import Step
+from mdmem.state.remedies import Step
 
 EXAMPLES = """
 mdmem set tests-run-on importance=0.9 pinned=true

@@ -2,6 +2,7 @@ import argparse
 import os
 from typing import Any
 
+from mdmem.checks.state import in_words
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened, warn_of_problems
 from mdmem.cli.terminal import counted, near, print_json, safe_line, say, spelled, styled
@@ -9,8 +10,7 @@ from mdmem.code.lookup import outdated_warning
 from mdmem.code.references import Reference
 from mdmem.files.keys import READERS
 from mdmem.files.memory import Memory
-from mdmem.lifecycle.stats import Details
-from mdmem.review.state import in_words
+from mdmem.state.stats import Details
 from mdmem.store import Store
 
 EXAMPLES = """

@@ -1,8 +1,8 @@
 import argparse
 
 from mdmem.cli.commands import install
-from mdmem.install import git_hook, installing
-from mdmem.install.target import find_target
+from mdmem.hosts import git_hook, installing
+from mdmem.hosts.target import find_target
 
 EXAMPLES = """
 mdmem uninstall claude

@@ -1,10 +1,10 @@
 import argparse
 
+from mdmem.checks.verify import Stale
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled, warn
 from mdmem.code import background
 from mdmem.files.shell import command
-from mdmem.review.verify import Stale
 from mdmem.text.lines import one_line
 
 EXAMPLES = """

@@ -56,7 +56,7 @@ def _serve(args: argparse.Namespace, folder: str) -> None:
     ):
         service = WatcherService(store)
         # Imports what a first prompt needs. The model loads in the background.
-        import_module("mdmem.hooks.responding")
+        import_module("mdmem.hook.responding")
         import_module("mdmem.capture.events")
         store.context("warm the cache", preview=True, semantic=False)
         gc.freeze()

@@ -1,0 +1,203 @@
+"""Renaming or moving a memory inside its scope, with what points to it and its use."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from mdmem.changes import changing, privacy, trash, validation
+from mdmem.changes.transaction import transaction
+from mdmem.files.errors import FileChangedError, InvalidInputError
+from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.parsing import reparsed
+from mdmem.files.shell import command
+from mdmem.search.document import link_name
+from mdmem.state import links
+from mdmem.state.store_state import StoreState
+from mdmem.text import markdown
+from mdmem.text.scripts import composed
+
+Respelling = Callable[[str, str], str]  # from a key (or "text") and a reference, its new spelling
+
+
+class Rewritten(NamedTuple):
+    memory: Memory
+    old: bytes
+    new: bytes
+
+
+class Moved(NamedTuple):
+    memory: Memory
+    old_id: str
+    updated: list[Memory]  # the other files that pointed to it
+
+
+def move(state: StoreState, memory: Memory, typed: str, *, dry_run: bool = False) -> Moved:
+    """`typed` is the new id, or a folder in which it keeps its name."""
+    privacy.refuse_shared(memory)
+    if memory.path.is_symlink() or memory.id.endswith("/"):
+        raise InvalidInputError(f"{memory.path} is no memory file. Move it by hand.")
+    moved = memory._replace(id=_new_id(memory, typed))
+    _refuse_taken(state, memory, moved)
+    pointers = _to_moved(state, memory, moved)
+    for holder, old, new in pointers:
+        after = reparsed(new, holder)
+        privacy.refuse_private_ids(state, after, reparsed(old, holder), together=[moved.id])
+    if not dry_run:
+        _carry_out(state, memory, moved, pointers)
+    results = {holder.address: reparsed(new, holder) for holder, _, new in pointers}
+    own = results.pop(memory.address, memory)
+    return Moved(own._replace(id=moved.id), memory.id, list(results.values()))
+
+
+def _carry_out(state: StoreState, memory: Memory, moved: Memory, pointers: list[Rewritten]) -> None:
+    scopes = [memory.scope, *(holder.scope for holder, _, _ in pointers)]
+    with transaction(state, scopes) as changes:
+        state.refresh_scope(memory.scope)
+        _refuse_taken(state, memory, moved)
+        for pointer in pointers:
+            changes.replace(*pointer)
+        changes.rename(memory, moved)
+    with suppress(OSError):
+        trash.remove_empty_folders(memory.path.parent, state.locations.folder(memory.scope))
+    move_usage(state, memory, moved)
+    state.reread(moved.scope, moved.id)
+
+
+def _new_id(memory: Memory, typed: str) -> str:
+    scope, colon, rest = typed.partition(":")
+    if colon and scope in SCOPES:
+        if scope != memory.scope:
+            raise InvalidInputError(
+                f"mv keeps {memory.id} in the {memory.scope} scope. "
+                "`mdmem promote` moves a private memory to the team."
+            )
+        typed = rest
+    typed = typed.replace("\\", "/")
+    if typed in (".", ".memory") or typed.endswith("/"):
+        return validation.checked_id(f"{typed.rstrip('/')}/{memory.name}")
+    id = validation.checked_id(typed)
+    is_folder = not typed.endswith(".md") and os.path.isdir(os.path.join(memory.folder, id))
+    return f"{id}/{memory.name}" if is_folder else id
+
+
+def _refuse_taken(state: StoreState, memory: Memory, moved: Memory) -> None:
+    if moved.id == memory.id:
+        raise InvalidInputError(f"{memory.id} has that id already. Give another name or folder.")
+    if moved.path.parent.resolve() != (Path(memory.folder).resolve() / moved.id).parent:
+        raise InvalidInputError(f"{moved.id} leads through a link. Give the folder's own name.")
+    # Names that differ only in case are one file on a teammate's macOS or Windows.
+    wanted = composed(moved.id).casefold()
+    ids = state.indexes.scopes[memory.scope].index.slots
+    taken = [id for id in ids if id != memory.id and composed(id).casefold() == wanted]
+    if taken or (os.path.lexists(moved.path) and not moved.path.samefile(memory.path)):
+        other = f"{memory.scope}:{taken[0] if taken else moved.id}"
+        raise FileChangedError(
+            f"{other} already exists. Give another name, or see it first: {command('show', other)}"
+        )
+
+
+def _to_moved(state: StoreState, memory: Memory, moved: Memory) -> list[Rewritten]:
+    """The files to change, the memory's own included, so that each reference keeps its meaning."""
+    indexes, names = state.indexes, {*links.names_of(memory), link_name(moved.id)}
+    namesakes = indexes.scopes[memory.scope].index.ids_named(moved.name)
+    is_name_enough = set(namesakes) <= {memory.id}
+
+    def respelled(holder: Memory, key: str, reference: str) -> str:
+        meant = link_name(reference) in names and links.referenced(reference, holder, indexes)
+        if not meant:
+            return reference
+        if meant.address != memory.address:  # the new name must not capture it
+            return meant.id if meant.scope == holder.scope else meant.address
+        # From another scope, a file of the holder's own could have the new name.
+        rival = holder.scope != memory.scope and links.referenced(moved.id, holder, indexes)
+        if (rival and rival != memory) or reference.startswith(f"{memory.scope}:"):
+            return moved.address
+        return moved.name if key == "text" and "/" not in reference and is_name_enough else moved.id
+
+    found = []
+    for holder in indexes.memories():
+        is_itself = holder.address == memory.address
+        has_name = is_itself and memory.extra.get("name") == memory.name
+        retargeted = partial(_with_targets, holder, moved if is_itself else holder, memory, moved)
+        keys = {"name": moved.name} if has_name else {}
+        found += _rewritten(holder, partial(respelled, holder), retargeted, keys)
+    return found
+
+
+def to_promoted(state: StoreState, memory: Memory, promoted: Memory) -> list[Rewritten]:
+    """The private files that name it in a way that would no longer lead to the team's copy."""
+    found = []
+    for holder in state.indexes.memories("local"):
+
+        def respelled(_: str, reference: str, holder: Memory = holder) -> str:
+            if not links.names([reference], holder, memory, state.indexes):
+                return reference
+            is_right = promoted.id == memory.id and ":" not in reference
+            return reference if is_right else promoted.address
+
+        if holder.address != memory.address:
+            found += _rewritten(holder, respelled, str, {})
+    return found
+
+
+def move_usage(state: StoreState, memory: Memory, moved: Memory) -> None:
+    def exists(address: str) -> bool:
+        return state.indexes.get(*address.split(":", 1)) is not None
+
+    state.ledger.record_move(memory, moved.address, exists, state.now.timestamp())
+
+
+def _rewritten(
+    holder: Memory,
+    respelled: Respelling,
+    text_for: Callable[[str], str],
+    keys: Mapping[str, object],
+) -> list[Rewritten]:
+    def changes(memory: Memory) -> tuple[dict[str, object], str | None]:
+        changed = dict(keys)
+        for key in links.ID_KEYS:
+            old = links.items_under(key, memory)
+            if (new := list(dict.fromkeys(respelled(key, each) for each in old))) != old:
+                changed[key] = new
+        text = text_for(_with_links(memory.text, respelled))
+        return changed, None if text == memory.text else text
+
+    if changes(holder) == ({}, None):
+        return []
+    old = changing.editable_bytes(holder)
+    fresh = reparsed(old, holder)
+    return [Rewritten(holder, old, changing.edited(old, fresh, *changes(fresh)))]
+
+
+def _with_links(text: str, respelled: Respelling) -> str:
+    for link in reversed(markdown.wiki_links(text)):
+        name = link[1].removesuffix(".md")
+        start = link.start(1)
+        text = text[:start] + respelled("text", name) + text[start + len(name) :]
+    return text
+
+
+def _with_targets(holder: Memory, place: Memory, memory: Memory, moved: Memory, text: str) -> str:
+    """Markdown links are relative to their file, which for the moved memory itself is `place`."""
+    before, after = holder.path.parent, place.path.parent
+    for found in reversed(links.markdown_targets(text)):
+        group = found.lastindex or 0
+        typed = found[group]
+        target = os.path.normpath(before / unquote(typed))
+        if composed(target) == composed(str(memory.path)):
+            target = str(moved.path)
+        elif before == after or typed.startswith("/") or not os.path.exists(target):
+            continue
+        relative = os.path.relpath(target, after).replace(os.sep, "/")
+        if group == 2:
+            relative = re.sub(r"[\s()%]", lambda unsafe: quote(unsafe[0]), relative)
+        if typed.startswith("./") and not relative.startswith("../"):
+            relative = f"./{relative}"
+        relative += "/" if typed.endswith("/") else ""
+        text = text[: found.start(group)] + relative + text[found.end(group) :]
+    return text

@@ -1,0 +1,117 @@
+"""The team's store alone, as it is on disk, in the index or in a commit.
+
+Private memories, the usage ledger and the user's settings play no part, so every teammate and CI
+get the same answer.
+"""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mdmem.code.git import LINK, Git, GitFile
+from mdmem.files import scanning
+from mdmem.files.memory import Memory
+from mdmem.files.parsing import parse_memory, revision_of
+from mdmem.files.settings import Settings, load_settings
+from mdmem.search.indexes import Indexes
+from mdmem.search.scope_index import ScopeIndex
+from mdmem.state.store_state import StoreState
+from mdmem.state.usage import Ledger
+
+CONFIG = "config.toml"
+
+
+class _TeamIndexes(Indexes):
+    def __init__(self, scope_index: ScopeIndex) -> None:
+        self.scopes = {"team": scope_index}
+        self.all = [scope_index.index]
+
+
+class Snapshot(StoreState):
+    """Not for writing or searching. The files on disk or, with `entries`, what git holds."""
+
+    def __init__(self, whole: StoreState, entries: Mapping[str, GitFile] | None = None) -> None:
+        self.locations, self.now, self.progress = whole.locations, whole.now, None
+        self.ledger = Ledger(self.locations)  # never read, so it stays empty
+        self._held: dict[str, bytes] | None = None
+        self.indexes = _TeamIndexes(whole.indexes.scopes["team"])
+        if entries is not None:
+            self._take_from_git(entries)
+        self.settings = self._team_settings()
+
+    @classmethod
+    def of(cls, whole: StoreState, *, staged: bool = False) -> "Snapshot":
+        if not staged:
+            return whole if isinstance(whole, cls) else cls(whole)
+        git = Git.of(whole.locations)
+        return cls(whole, git.staged(git.relative(whole.locations.team)))
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._held is None
+
+    def content(self, name: str) -> str:
+        """A file of the store, whole. Empty if it cannot be read."""
+        return self._bytes(name).decode("utf-8-sig", errors="replace")
+
+    def _bytes(self, name: str) -> bytes:
+        if self._held is not None:
+            return self._held.get(name, b"")
+        with suppress(OSError):
+            return scanning.read_bytes(f"{self.locations.team}/{name}")
+        return b""
+
+    def _take_from_git(self, entries: Mapping[str, GitFile]) -> None:
+        """Starts from a copy of the index, never saved, and parses only the files that differ."""
+        git = Git.of(self.locations)
+        folder = git.relative(self.locations.team)
+        named = {path.removeprefix(folder): entry for path, entry in entries.items()}
+        links = {name for name, entry in named.items() if entry.mode == LINK}
+        objects = {
+            name: entry.object
+            for name, entry in named.items()
+            if name not in links and (name == CONFIG or scanning.is_memory_file(name))
+        }
+        contents = git.contents(objects.values(), scanning.LARGEST_FILE)
+        self._held = {name: contents[each] for name, each in objects.items() if each in contents}
+
+        scope_index = ScopeIndex(self.locations, "team", None)
+        self.indexes, index = _TeamIndexes(scope_index), scope_index.index
+        index.is_searched = False
+        ids = {name.removesuffix(".md") for name in objects if name != CONFIG}
+        for id in index.slots.keys() - ids:
+            index.drop(id)
+        for id in ids:
+            data, known = self._held.get(f"{id}.md"), index.get(id)
+            if data is None or known is None or known.revision != revision_of(data):
+                index.put(_parsed(data, id, index.folder), scanning.UNSETTLED)
+        # Only the disk can say whether a link leads out of the store.
+        for name in links:
+            for id in scanning.signatures_at(index.folder, name):
+                if read := scanning.read_memory(index.folder, "team", id):
+                    index.put(*read)
+
+    def _team_settings(self) -> Settings:
+        without_user = self.locations._replace(user=Path(os.devnull))
+        if self._held is None:
+            return load_settings(without_user)
+        with TemporaryDirectory(prefix="mdmem-") as scratch:
+            Path(scratch, CONFIG).write_bytes(self._bytes(CONFIG))
+            return load_settings(without_user._replace(team=Path(scratch)))
+
+
+def shown_path(state: StoreState, name: str) -> str:
+    """A file of the store, from the repository's root, or from the project's without git."""
+    locations = state.locations
+    return (locations.team / name).relative_to(locations.root).as_posix()
+
+
+def file_name(memory: Memory) -> str:
+    return memory.id if memory.id.endswith("/") else f"{memory.id}.md"
+
+
+def _parsed(data: bytes | None, id: str, folder: str) -> Memory:
+    memory = parse_memory(data or b"", id=id, scope="team", folder=folder)
+    return memory._replace(problems=[scanning.TOO_LARGE]) if data is None else memory

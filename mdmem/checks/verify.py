@@ -1,0 +1,98 @@
+"""Memories whose references are gone, and the rewriting of names that were renamed."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from mdmem.changes import changing, lookup
+from mdmem.code.file_names import respelled
+from mdmem.code.lookup import references_to_show
+from mdmem.code.references import Reference, listed, missing_among
+from mdmem.code.survey import survey
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.memory import TITLE_KEYS, Memory
+from mdmem.state.store_state import StoreState
+
+
+class Stale(NamedTuple):
+    memory: Memory
+    missing: list[Reference]
+
+    @property
+    def reason(self) -> str:
+        return listed([each.sentence for each in self.missing])
+
+    @property
+    def can_rewrite(self) -> bool:
+        return any(each.moved_to for each in self.missing)
+
+    def to_json(self) -> dict[str, Any]:
+        missing = [each.to_json() for each in self.missing]
+        return self.memory.to_json() | {"reason": self.reason, "missing": missing}
+
+
+class Verification(NamedTuple):
+    stale: list[Stale]
+    notes: list[str]  # what could not be checked
+
+
+def references_of(state: StoreState, memory: Memory) -> list[Reference]:
+    return references_to_show(state.locations, state.indexes, memory, state.progress)
+
+
+def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
+    """The named memories, or else the store's live ones."""
+    named = [lookup.find(state, id, shared=True) for id in ids]
+    # Hooks may give any live memory, so the cache covers those of shared stores too.
+    memories = named or [memory for memory in state.live() if memory.is_claim]
+    found = survey(state.locations, memories, state.progress, is_whole_store=not ids)
+    stale = [
+        Stale(memory, missing)
+        for memory in memories
+        if (missing := missing_among(found.references.get(memory.address, ())))
+        and (ids or memory.scope != "shared")
+    ]
+    return Verification(stale, found.notes)
+
+
+def rewrite_renamed(state: StoreState, memory: Memory) -> Memory:
+    """Puts the new names in the text, the title and `paths`."""
+    found = survey(state.locations, [memory], state.progress).references
+    renamed = [r for r in found.get(memory.address, ()) if r.is_missing and r.moved_to]
+    if not renamed:
+        raise InvalidInputError(f"{memory.id} names nothing that was renamed. Use `mdmem edit`.")
+
+    def rewritten(text: str) -> str:
+        for reference in sorted(renamed, key=lambda each: -len(each.name)):
+            text = _with_new_name(text, reference)
+        return text
+
+    labels = {key: memory.extra.get(key) for key in TITLE_KEYS}
+    keys: dict[str, Any] = {
+        key: rewritten(value)
+        for key, value in labels.items()
+        if isinstance(value, str) and rewritten(value) != value
+    }
+    if (paths := list(map(rewritten, memory.paths))) != memory.paths:
+        keys["paths"] = paths
+    text = rewritten(memory.text)
+    return changing.update(
+        state,
+        memory,
+        text=text if text != memory.text else None,
+        keys=keys,
+        revision=memory.revision,
+        allow_credentials=True,  # the text is the user's own, but for a name from the repository
+    )
+
+
+def _with_new_name(text: str, reference: Reference) -> str:
+    """Only where the name stands whole: not in cart.pyc, mycart.py or other/cart.py."""
+    name, new = reference.name, reference.moved_to or reference.name
+    if reference.kind == "identifier":
+        before, after = r"(?<![\w/-])", r"(?![\w/-])"
+    else:
+        new = respelled(name, reference.path, new)
+        before, after = r"(?<![\w.-])(?<![\w\])]/)", r"(?![\w-]|\.\w|/\w)"
+    pattern = before + r"[/\\]".join(map(re.escape, name.split("/"))) + after
+    return re.sub(pattern, lambda _: new, text, flags=re.ASCII)

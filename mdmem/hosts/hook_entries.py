@@ -1,0 +1,130 @@
+"""mdmem's handlers in a host's hook settings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mdmem.files.errors import InvalidInputError
+from mdmem.hosts import json_text
+from mdmem.hosts.parts import pruned, section
+from mdmem.hosts.protocols import PROTOCOLS
+from mdmem.hosts.target import PLAIN_PATH
+
+# With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
+POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"
+POWERSHELL = "if (Get-Command mdmem -ErrorAction SilentlyContinue) { mdmem hook {} }; exit 0"
+CLAUDES_ROOT = "${CLAUDE_PROJECT_DIR:-.}/"
+GITS_ROOT = "$(git rev-parse --show-toplevel)/"
+
+_STORE = f"(?:{re.escape(CLAUDES_ROOT)}|{re.escape(GITS_ROOT)})?{PLAIN_PATH}"
+_ARGUMENTS = rf'--host \w+(?: --user| --dir "{_STORE}")?'
+_INSTALLED = re.compile(
+    "|".join(re.escape(form).replace(r"\{\}", _ARGUMENTS) for form in (POSIX, POWERSHELL))
+)
+_RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
+
+
+class Handler(NamedTuple):
+    keys: tuple[str | int, ...]  # from the top of the file
+    matcher: Any
+    fields: dict[str, Any]
+    command: str
+
+    @property
+    def event(self) -> str:
+        return str(self.keys[1])
+
+    @property
+    def is_installed(self) -> bool:
+        """Written by `install`, of any version, for this store or another."""
+        return bool(_INSTALLED.fullmatch(self.command))
+
+
+class Hooks(NamedTuple):
+    file: str
+    host: str
+    fields: dict[str, str]  # of each handler
+    timeout: int
+    timeouts: Mapping[str, int] = {}  # for the events that differ
+    is_flat: bool = False  # an event lists handlers, not groups of them
+    label: str = "hooks"
+    is_essential: bool = True
+
+    @property
+    def powershell_command(self) -> str | None:
+        return next((each for each in self.fields.values() if each.endswith("; exit 0")), None)
+
+    def added(self, content: str) -> str:
+        if self.is_flat and not content:
+            content = json_text.with_value(content, ["version"], 1)
+        content = _without(content, keeping=self)
+        present = {handler.event for handler in handlers(content)}
+        for event in PROTOCOLS[self.host].events:
+            if event not in present:
+                entries = section(content, "hooks").get(event, [])
+                if not isinstance(entries, list):
+                    raise InvalidInputError(f'"{event}" under "hooks" must be a list, in [ ].')
+                keys: json_text.Keys = ["hooks", event, len(entries)]
+                content = json_text.with_value(content, keys, self._entry(event))
+        return content
+
+    def removed(self, content: str) -> str:
+        rest = _without(content, keeping=None)
+        return content if rest == content else pruned(rest, "hooks")
+
+    def customised(self, content: str) -> list[str]:
+        return sorted({each.command for each in handlers(content) if not each.is_installed})
+
+    def wants(self, handler: Handler) -> bool:
+        """Its timeout, and any field that `install` does not write, are the user's to change."""
+        protocol = PROTOCOLS[self.host]
+        return (
+            handler.event in protocol.events
+            and (handler.matcher or None) == protocol.matchers.get(handler.event)
+            and all(handler.fields.get(key) == value for key, value in self.fields.items())
+        )
+
+    def _entry(self, event: str) -> dict[str, Any]:
+        matcher = PROTOCOLS[self.host].matchers.get(event)
+        entry = {"matcher": matcher} if matcher else {}
+        timeout = self.timeouts.get(event, self.timeout)
+        handler = {"type": "command", **self.fields, "timeout": timeout}
+        return {**entry, **handler} if self.is_flat else {**entry, "hooks": [handler]}
+
+
+def handlers(content: str) -> Iterator[Handler]:
+    """Those that run `mdmem hook`, however they came to be there."""
+    for event, entries in section(content, "hooks").items():
+        for place, entry in _objects(entries):
+            keys: tuple[str | int, ...] = ("hooks", event, place)
+            grouped = [((*keys, "hooks", at), each) for at, each in _objects(entry.get("hooks"))]
+            for where, fields in grouped or [(keys, entry)]:
+                arguments = fields["args"] if isinstance(fields.get("args"), list) else []
+                program = fields.get("command") or fields.get("bash")
+                command = " ".join(map(str, [program, *arguments]))
+                if _RUNS_HOOK.search(command):
+                    yield Handler(where, entry.get("matcher"), fields, command)
+
+
+def _objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    items = value if isinstance(value, list) else []
+    return [(place, item) for place, item in enumerate(items) if isinstance(item, dict)]
+
+
+def _without(content: str, keeping: Hooks | None) -> str:
+    installed = [handler for handler in handlers(content) if handler.is_installed]
+    if len(installed) > 100:  # each removal parses the file anew
+        raise InvalidInputError("It holds over 100 mdmem hooks. Remove the repeats.")
+    # From the end, so that the places of the others hold.
+    for handler in reversed(installed):
+        if not (keeping and keeping.wants(handler)):
+            content = json_text.without(content, _outermost(content, handler))
+    return content
+
+
+def _outermost(content: str, handler: Handler) -> json_text.Keys:
+    """The handler, or the group or event that holds nothing else."""
+    entries = section(content, "hooks")[handler.event]
+    if len(handler.keys) > 3 and len(entries[handler.keys[2]]["hooks"]) > 1:
+        return handler.keys
+    return handler.keys[:3] if len(entries) > 1 else handler.keys[:2]

@@ -1,1 +1,0 @@
-"""How memories are added, used, replaced and cleaned up."""

@@ -1,0 +1,282 @@
+"""The memories that quote a shell command, or list it under `triggers`.
+
+Notes quote commands all the time, mostly to say what was run. So a quotation counts by how much
+of the command it has, how few other memories have it, and whether the memory is about it.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from mdmem.files.memory import Memory
+from mdmem.recall import block, shell
+from mdmem.recall.packing import Candidate
+from mdmem.search.document import HAS_TRIGGERS, is_one_liner
+from mdmem.search.words import terms
+from mdmem.state.store_state import StoreState
+
+IN_FULL, AS_POINTER = 2.0, 0.8  # evidence
+SUBJECT_WORTH = 2.0  # the title, or a short text, has the command
+FLAG_WORTH, ARGUMENT_WORTH = 0.2, 0.4  # each further word of the quotation that the command has
+BARE_WORTH = 0.5  # the program alone, if it is no script such as seed-db.sh
+RULE_WORTH = 0.4  # its sentence says to do something, or not to
+TITLE_WORTH = 0.7  # each rare word of the command that the title has
+TRAILING_SHARE = 0.6  # of the best evidence
+
+_MOST_ACTIONS, _MOST_WORDS = 8, 20
+_MOST_READ = 200  # memories for each action
+_RARE = 15  # memories that have a word
+_LONGEST_NOTE = 50_000
+
+# Each runs the program or script that follows it: `uv run pytest`, `npx tsx build.ts`.
+_LAUNCHER = re.compile(
+    r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|yarn|npm|bundle) (?:exec|dlx)|npx|bunx|uvx"
+    r"|python[\d.]*|node|tsx|ts-node|ruby|bash|sh|pwsh"
+    r"|(?:pnpm|yarn)(?! (?:add|install|remove|run|test|update|why) | -)(?= \S+ [a-z]+(?: |$))) "
+)
+_PLACE_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--filter", "--workspace")  # where it runs
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")  # `run` is optional for these
+# These change nothing and are run all day, so only a memory that is about them counts.
+_ONLY_LOOKS = re.compile(
+    r"(?:ls|dir|pwd|echo|printf|wc|du|df|find|fd|tree|stat|file|which|sort|uniq|cut|tr|tee|date"
+    r"|sleep|true|test|\[+|ps|for|done|fi|export|get-\w+"
+    r"|git (?:status|log|diff|show|blame|grep|ls-files|rev-parse|shortlog)"
+    r"|.* (?:list|ls|view|status|--version|--help|--info))(?: |$)"
+)
+_RULE = re.compile(
+    r"\b(?:never|always|don't|not|must|instead|avoid|only|before|use|jamais|toujours)\b"
+    r"|不要|不能|不可|别|禁止|必须|必須|务必|一律|先"
+)
+_CODE = re.compile(r"^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`]{1,300})`", re.M | re.S)
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
+_COMPOUND = re.compile(r"[.@]?\w+(?:[./-]\w+)+", re.ASCII)  # plugin.json, tests/original
+_PLACEHOLDER = re.compile(r"[<$*{]|\.\.\.|…")
+
+
+class _Action(NamedTuple):
+    """One program's run: `gh pr create --fill` is named by its first three words."""
+
+    name: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return *self.name, *self.arguments
+
+    @property
+    def only_looks(self) -> bool:
+        start = " ".join([*self.name, *self.arguments[:1]])
+        return shell.only_reads(self.name[0]) or bool(_ONLY_LOOKS.match(start))
+
+    def is_named(self, name: tuple[str, ...]) -> bool:
+        """`git push` names `git push -u origin`, and so does `git push origin`."""
+        words = [self.name[0], *filter(_SUBCOMMAND.fullmatch, self.words[1:])]
+        return tuple(words[: len(name)]) == name
+
+    def has_all_of(self, other: "_Action") -> bool:
+        literal = {word for word in other.arguments if not _PLACEHOLDER.search(word)}
+        return self.is_named(other.name) and literal <= set(self.arguments)
+
+
+class _Match(NamedTuple):
+    evidence: float
+    words: str
+    memory: Memory
+    is_whole: bool = True  # the command has every flag and argument that the memory quotes
+
+    @property
+    def is_clear(self) -> bool:
+        return self.is_whole and self.evidence >= IN_FULL
+
+
+def about_command(state: StoreState, command: str) -> list[Candidate]:
+    """The best first."""
+    indexes = state.indexes
+    actions = list(dict.fromkeys(_actions(command)))
+    triggered = [
+        _Match(math.inf, trigger, memory)
+        for memory in indexes.having(HAS_TRIGGERS)
+        for trigger in memory.triggers
+        if not memory.is_done_todo and _is_triggered(trigger, actions)
+    ]
+    matches = []
+    for action in [each for each in actions if each.name[0] != "cd"][:_MOST_ACTIONS]:
+        found = sorted(_Judge(state, action).matches(), key=lambda match: -match.evidence)
+        least = max(AS_POINTER, TRAILING_SHARE * found[0].evidence) if found else 0
+        clear = [match for match in found if match.is_clear and match.evidence >= least]
+        matches += clear or [match for match in found[:3] if match.evidence >= least]
+    return [
+        Candidate(
+            match.memory,
+            dict.fromkeys(terms(match.words), 1.0),
+            is_pointer=not match.is_clear,
+            reason=f"command: {match.words}",
+            keeps_place=True,
+        )
+        for match in triggered + sorted(matches, key=lambda match: -match.evidence)
+    ]
+
+
+def describing(state: StoreState, command: str) -> list[Candidate]:
+    """A pointer to the note that would clearly be needed if the command's words were a prompt."""
+    acting = (each for each in _actions(command) if not each.only_looks and each.name[0] != "cd")
+    words = dict.fromkeys(word for each in acting for word in each.words if " " not in word)
+    if not words:
+        return []
+    from mdmem.recall.prompt_recall import relevant_to
+
+    best = relevant_to(state, " ".join(list(words)[:_MOST_WORDS]))[0][:1]
+    return [
+        each._replace(is_pointer=True, reason=f"command: {each.reason}", keeps_place=True)
+        for each in best
+        if not each.is_pointer and each.memory.is_claim and not is_one_liner(each.memory)
+    ]
+
+
+def _is_triggered(trigger: str, actions: list[_Action]) -> bool:
+    """A trigger is a command, or some words of one, such as `--no-verify` or `db:migrate`."""
+    part = tuple(trigger.split())
+    for action in actions:
+        words = action.words
+        stretches = (words[at : at + len(part)] for at in range(len(words)))
+        if part and part in stretches and not action.only_looks:
+            return True
+    wanted = [next(_forms(words)) for words in shell.simple_commands(trigger)]
+    return bool(wanted) and all(any(own.has_all_of(each) for own in actions) for each in wanted)
+
+
+def _actions(command: str) -> Iterator[_Action]:
+    for words in shell.simple_commands(command):
+        yield from _forms(words)
+
+
+def _forms(words: list[str]) -> Iterator[_Action]:
+    """The command as it stands, and then what it launches."""
+    while words:
+        program, rest = shell.program_of(words), words[1:]
+        while len(rest) > 2 and rest[0] in _PLACE_OPTIONS:
+            rest = rest[2:]
+        if program in _SCRIPT_RUNNERS and "run" in rest[:2]:
+            rest = rest[rest.index("run") + 1 :]
+        subcommands = list(takewhile(_SUBCOMMAND.fullmatch, rest[:2]))
+        arguments = rest[len(subcommands) :]
+        yield _Action((program, *subcommands), tuple(word.removeprefix("./") for word in arguments))
+        launcher = _LAUNCHER.match(" ".join([program, *words[1:4]]))
+        launched = words[len(launcher[0].split()) :] if launcher else []
+        while launched and launched[0].startswith("-"):
+            launched = [] if launched[0] in ("-c", "-e") else launched[1:]
+        words = launched
+
+
+class _Judge:
+    def __init__(self, state: StoreState, action: _Action) -> None:
+        self._state = state
+        self._indexes = state.indexes
+        self._action = action
+        self._line = " ".join(action.words)
+        self._has_compound = bool(_COMPOUND.search(self._line))
+        self._only_looks = action.only_looks
+        # A commit message or a query is no part of what is run.
+        self._terms = set(terms(" ".join(word for word in action.words if " " not in word)))
+
+    def matches(self) -> Iterator[_Match]:
+        quoting = [(m, self._quotations(m)) for m in self._nearest() if m.is_claim]
+        spread = sum(any(len(each.name) > 1 for each, _ in found) for _, found in quoting)
+        for memory, quotations in quoting:
+            weighed = [self._weighed(memory, *quotation, spread) for quotation in quotations]
+            evidence, words = max(weighed, default=(0, ""))
+            title_evidence, title_words = self._named_in_title(memory)
+            if (quotations or title_evidence) and self._state.is_live(memory):
+                evidence += title_evidence + self._title_overlap(memory)
+                is_whole = title_evidence >= SUBJECT_WORTH or any(
+                    self._action.has_all_of(quoted) for quoted, _ in quotations
+                )
+                yield _Match(evidence, max(words, title_words, key=len), memory, is_whole)
+
+    def _nearest(self) -> list[Memory]:
+        """The index narrows the store to the memories with its name, or a rare word of it."""
+        frequency = self._indexes.frequency
+        name = [term for word in self._action.name[:2] for term in terms(word)[:1]]
+        if name and frequency(name[0]) > _MOST_READ // 4:
+            name.sort(key=frequency)
+        rare = sorted((count, t) for t in self._terms if 0 < (count := frequency(t)) <= _RARE)
+        wanted = [*name[:1], *(() if self._only_looks else (term for _, term in rare[:5]))]
+        found = (m for term in wanted for m in self._indexes.having(term)[:_MOST_READ])
+        return list({memory.address: memory for memory in found}.values())
+
+    def _quotations(self, memory: Memory) -> list[tuple[_Action, str]]:
+        """Each command in the memory's code that names the action, with the words around it."""
+        action, title = self._action, memory.stated_title
+        found = [(quoted, title) for quoted, _ in _commands_in(title, action.name[0])]
+        if not self._only_looks or len(memory.text) <= block.LONGEST_TEXT:
+            found += _commands_in(memory.text, action.name[0])
+        return [
+            (quoted, sentence)
+            for quoted, sentence in found
+            if action.is_named(quoted.name) or (action.name[1:] and quoted.is_named(action.name))
+        ]
+
+    def _weighed(
+        self, memory: Memory, quoted: _Action, sentence: str, spread: int
+    ) -> tuple[float, str]:
+        """A quotation's evidence, and the words that it shares. `spread` memories have one."""
+        action = self._action
+        shared = [word for word in quoted.arguments if word in action.arguments]
+        words = " ".join([*quoted.name[: len(action.name)], *shared])
+        is_rule = bool(_RULE.search(sentence.lower()))
+        is_bare = len(quoted.name) == 1 and not shared
+        is_subject = len(memory.text) <= block.LONGEST_TEXT or sentence == memory.stated_title
+        # `pnpm` alone is not about `pnpm test`, unless it is in a rule or has no subcommands.
+        is_whole = action.has_all_of(quoted) and (not is_bare or is_rule or len(action.name) == 1)
+        if is_subject and is_whole:
+            return SUBJECT_WORTH + FLAG_WORTH * len(shared), words
+        if self._only_looks:
+            return 0, words
+        if is_bare:  # only a program that few memories know says something by itself
+            is_script = _COMPOUND.fullmatch(action.name[0])
+            return self._rarity(action.name[0]) ** 2 * (1 if is_script else BARE_WORTH), words
+        further = [*quoted.name[2 : len(action.name)], *shared]
+        evidence = sum(FLAG_WORTH if word[:1] == "-" else ARGUMENT_WORTH for word in further[:4])
+        evidence += math.sqrt(self._rarity(quoted.name[1]) / spread) if quoted.name[1:] else 0
+        return evidence + (RULE_WORTH if is_rule else 0), words
+
+    def _named_in_title(self, memory: Memory) -> tuple[float, str]:
+        """A title may have the command, or what it acts on, without marking it as code."""
+        title, name = memory.title.replace(" run ", " "), self._action.name
+        if len(name) > 1 and "`" not in title and _has_word(title, " ".join(name[:2])):
+            return SUBJECT_WORTH, " ".join(name[:2])
+        if self._only_looks:
+            return 0, ""
+        # A plain word counts only if the text shows it to be code, and not the English word.
+        verb = name[:2][-1]
+        words = [verb] if _has_word(title.lower(), verb) and f"`{verb}" in memory.text else []
+        if self._has_compound:
+            words += [word for word in _COMPOUND.findall(title) if _has_word(self._line, word)]
+        return max(((self._rarity(word), word) for word in words), default=(0, ""))
+
+    def _title_overlap(self, memory: Memory) -> float:
+        shared = () if self._only_looks else self._terms.intersection(terms(memory.title))
+        return TITLE_WORTH * min(sum(self._indexes.distinctness(t) for t in sorted(shared)), 1.4)
+
+    def _rarity(self, word: str) -> float:
+        return max((self._indexes.distinctness(term) for term in terms(word)), default=0)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(word in text and re.search(rf"(?a)(?<![\w-]){re.escape(word)}(?![\w-]|:\w)", text))
+
+
+@lru_cache(maxsize=1024)
+def _commands_in(text: str, program: str) -> list[tuple[_Action, str]]:
+    found = []
+    for code in _CODE.finditer(text, 0, _LONGEST_NOTE) if program in text.lower() else ():
+        if program in code[0].lower():
+            before = text[max(code.start() - 80, 0) : code.start()]
+            sentence = re.split(r"[.;] |[。；]|\n(?=.)", before)[-1]
+            for line in code[2].replace("\\\n", " ").split("\n") if code[1] else [code[3]]:
+                if program in line.lower():
+                    found += [(action, sentence) for action in _actions(" ".join(line.split()))]
+    return [(action, sentence) for action, sentence in found if action.name[0] == program]

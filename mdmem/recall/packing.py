@@ -1,0 +1,336 @@
+"""Fitting candidates into a block: what may be injected, what fits, and why the rest is out."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from mdmem.files.memory import Memory
+from mdmem.recall import block
+from mdmem.search.passages import best_sentences
+from mdmem.state import succession
+from mdmem.state.store_state import StoreState
+from mdmem.text.credentials import find_credentials
+
+OVER_LIMIT = "over the limit"
+OVER_BUDGET = "over the token budget"
+ALREADY_SEEN = "already given in this conversation"
+IS_INDEX = "only links to other memories"
+MOST_POINTERS = 3
+_MOST_TRIED = 20  # after this many did not fit, the rest are not tried
+_LONGEST_EXCERPT = 500
+_EXCERPT = "excerpt; `mdmem show` gives all"
+
+
+class Candidate(NamedTuple):
+    memory: Memory
+    term_points: dict[str, float] | None = None  # chooses the sentences of a long text
+    label: str = ""
+    is_pointer: bool = False  # it may be relevant, and gets one line
+    reason: str = ""  # the words, file or command that brought it
+    keeps_place: bool = False  # once given, it makes no room for the next best
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.memory.text) > block.LONGEST_TEXT
+
+    @property
+    def text(self) -> str:
+        """Its title, then its text or, of a long one, the best whole sentences."""
+        memory = self.memory
+        if not (self.is_long or memory.has_title):
+            return memory.readable_text
+        title = memory.title
+        body = _after_title(memory.text or memory.described, title)
+        if self.is_long:
+            body = _excerpt(body, tuple((self.term_points or {}).items()))
+        if not title or " ".join(body.split()).startswith(title.rstrip("….。")):
+            return body
+        title = block.shortened(title, block.LONGEST_TITLE)
+        separator = "\n" if re.match(r"```|~~~", body) else " "
+        return f"{title} —{separator}{body}" if body else title
+
+    def line(self, labels: list[str]) -> str:
+        if self.is_pointer:
+            return block.pointer_line(self.memory, labels)
+        return block.line(self.memory, self.text, [*labels, _EXCERPT] if self.is_long else labels)
+
+
+def _after_title(text: str, title: str) -> str:
+    """The text less the heading or the sentence that is its title."""
+    before, found, rest = text.partition(title) if title else ("", "", "")
+    if not found or before.strip(" \t\n#"):
+        return text.strip()
+    if heading_end := re.match(r"[ \t#]*(?:\n=+)?(?:\n|\Z)", rest):
+        return rest[heading_end.end() :].strip()
+    return (rest if title[-1] in ".!?。！？" else text).strip()
+
+
+@lru_cache(maxsize=64)
+def _excerpt(text: str, term_points: tuple[tuple[str, float], ...]) -> str:
+    """With nothing to match, as for a pin, the opening gets the room of a short memory."""
+    room = _LONGEST_EXCERPT if term_points else block.LONGEST_TEXT
+    sample = text[:2000]
+    if sample and 2 * block.tokens_in(sample) > len(sample):  # Chinese costs more a character
+        room = room * 2 // 3
+    return best_sentences(text, dict(term_points), room)
+
+
+class Omitted(NamedTuple):
+    id: str
+    reason: str
+
+
+class Context(NamedTuple):
+    text: str  # empty when there is nothing to say
+    memories: list[Memory]
+    omitted: list[Omitted]
+    pointers: Sequence[Memory] = ()  # these got one line each
+    save_hint: str | None = None  # a line that hooks add for the agent; no part of `text`
+    notes: Sequence[str] = ()  # what later blocks must know besides what was given
+
+    @property
+    def marks(self) -> list[str]:
+        """Pass these as `seen` to keep later blocks from repeating this one.
+
+        The first ones stand for the block's entries, in their order.
+        """
+        return [*map(seen_key, self.memories), *map(pointer_key, self.pointers), *self.notes]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "memories": [memory.to_json() for memory in self.memories],
+            "pointers": [memory.to_json() for memory in self.pointers],
+            "save_hint": self.save_hint,
+            "omitted": [omitted._asdict() for omitted in self.omitted],
+            "tokens": block.tokens_in(self.text),
+        }
+
+
+def seen_key(memory: Memory) -> str:
+    """It stands for what is said: a correction is given again, but no copy in another file."""
+    return _fingerprint(memory.readable_text)
+
+
+def pointer_key(memory: Memory) -> str:
+    return f"pointer {seen_key(memory)}"
+
+
+@lru_cache(maxsize=256)
+def _fingerprint(text: str) -> str:
+    from mdmem.text.folding import fold
+
+    said = fold(text) if len(text) <= 2 * block.LONGEST_TEXT else text
+    return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16]
+
+
+def withheld_reason(state: StoreState, memory: Memory) -> str | None:
+    """Why an agent must not be given this memory, if there is a reason."""
+    if memory.has_expired(state.now):
+        return "expired"
+    if succession.is_superseded(memory, state.indexes):
+        return "superseded"
+    if memory.has_conflict_markers:
+        return "holds git conflict markers"
+    if not memory.readable_text or "encoding" in (p.code for p in memory.problems):
+        return "has no readable text"
+    return _credential_in(f"{memory.text}\n{memory.described}")
+
+
+@lru_cache(maxsize=1024)
+def _credential_in(text: str) -> str | None:
+    credentials = find_credentials(text)
+    return f"holds {credentials[0].kind}" if credentials else None
+
+
+def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, list[str]]:
+    """By address: that a memory's code is gone, or that its branch is not merged."""
+    from mdmem.code.lookup import missing_references, outdated_warning
+
+    locations = state.locations
+    missing = missing_references(locations, state.indexes, memories)
+    warnings = {address: [outdated_warning(gone)] for address, gone in missing.items()}
+    for memory in memories:
+        # A team memory travels with its branch, but a private one is on every branch at once.
+        if memory.scope == "local" and memory.branch and memory.branch != locations.branch:
+            from mdmem.code.merged import is_merged
+
+            if not is_merged(locations, memory.branch):
+                warning = f"from branch {memory.branch}, which is not merged"
+                warnings.setdefault(memory.address, []).append(warning)
+    return warnings
+
+
+def pack(
+    state: StoreState,
+    candidates: Iterable[Candidate],
+    limit: int,
+    budget: int,
+    seen: frozenset[str] = frozenset(),
+    *,
+    warns: bool = True,
+) -> Context:
+    """Candidates come the most wanted first. Only the chosen are checked for warnings."""
+    in_order = sorted(candidates, key=lambda candidate: candidate.is_pointer)
+    warnings: dict[str, list[str]] = {}
+    while True:
+        packer = _Packer(state, limit, budget, seen, warnings)
+        for candidate in in_order:
+            packer.offer(candidate)
+        context = packer.context()
+        unchecked = [m for m in (*context.memories, *context.pointers) if m.address not in warnings]
+        found = warnings_for(state, unchecked) if warns and unchecked else {}
+        if not found:
+            return context
+        # A warning takes room too, so the block is packed again.
+        warnings |= {memory.address: found.get(memory.address, []) for memory in unchecked}
+
+
+class _Packer:
+    def __init__(
+        self,
+        state: StoreState,
+        limit: int,
+        budget: int,
+        seen: frozenset[str],
+        warnings: Mapping[str, list[str]],
+    ) -> None:
+        self._state = state
+        self._limit = limit
+        self._budget = budget
+        self._seen = seen
+        self._warnings = warnings
+        self._chosen: list[Candidate] = []
+        self._wordings: list[tuple[Memory, Candidate]] = []  # each with the one that stands for it
+        self._omitted: list[Omitted] = []
+        self._cut: list[str] = []  # why each that deserved its full text got nothing
+        self._lines: dict[tuple[object, ...], str] = {}  # each offer asks for all of them again
+
+    def offer(self, candidate: Candidate) -> None:
+        reason = self._refusal(candidate) or self._place(candidate)
+        if reason == OVER_BUDGET and candidate.memory.has_title and not candidate.is_pointer:
+            reason = self._place(candidate._replace(is_pointer=True)) and OVER_BUDGET
+        if reason:
+            self._omitted.append(Omitted(candidate.memory.id, reason))
+            if reason in (OVER_LIMIT, OVER_BUDGET) and not candidate.is_pointer:
+                self._cut.append(reason)
+
+    def context(self) -> Context:
+        new = [each for each in self._chosen if not self._was_given(each)]
+        given = [Omitted(each.memory.id, ALREADY_SEEN) for each in self._chosen if each not in new]
+        full = [each for each in new if not each.is_pointer]
+        pointers = [each for each in new if each.is_pointer]
+        lines, pointer_lines = (
+            [self._line(each, self._chosen) for each in tier] for tier in (full, pointers)
+        )
+        text = block.block(lines, len(self._cut), self._cut[0] if self._cut else "", pointer_lines)
+        # Otherwise the next prompt would bring the next wording.
+        folded = [
+            pointer_key(memory) if kept.is_pointer else seen_key(memory)
+            for memory, kept in self._wordings
+            if memory is not kept.memory
+        ]
+        return Context(
+            text,
+            [each.memory for each in full],
+            [*given, *self._omitted],
+            [each.memory for each in pointers],
+            notes=[key for key in folded if key not in self._seen],
+        )
+
+    def _refusal(self, candidate: Candidate) -> str | None:
+        memory = candidate.memory
+        if self._state.is_live(memory):
+            if candidate.is_pointer and not self._has_place(candidate):
+                return OVER_LIMIT
+            if len(self._cut) >= _MOST_TRIED:
+                return self._cut[-1]
+        if self._was_given(candidate) and not candidate.keeps_place:
+            self._wordings.append((memory, candidate))
+            return ALREADY_SEEN
+        if reason := withheld_reason(self._state, memory):
+            return reason
+        if memory.is_index:
+            return IS_INDEX
+        for wording, kept in self._wordings:
+            if _relation(memory, wording) == "duplicate" and (
+                wording is kept.memory or _relation(memory, kept.memory) != "conflict"
+            ):
+                self._wordings.append((memory, kept))
+                return f"repeats {kept.memory.id}"
+        return None
+
+    def _place(self, candidate: Candidate) -> str | None:
+        """Takes the candidate, or says why it does not fit."""
+        if not self._has_place(candidate):
+            return OVER_LIMIT
+        with_it = [*self._chosen, candidate]
+        lines = [self._line(each, with_it) for each in with_it]
+        if any(each.is_pointer for each in with_it):
+            lines.append(block.POINTER_HEADING)
+        if block.FRAME_TOKENS + sum(block.tokens_in(f"{line}\n") for line in lines) > self._budget:
+            return OVER_BUDGET
+        self._chosen = with_it
+        self._wordings.append((candidate.memory, candidate))
+        return None
+
+    def _has_place(self, candidate: Candidate) -> bool:
+        pointers = sum(each.is_pointer for each in (*self._chosen, candidate))
+        return len(self._chosen) < self._limit and pointers <= MOST_POINTERS
+
+    def _was_given(self, candidate: Candidate) -> bool:
+        """One that was only a pointer may still come in full."""
+        memory = candidate.memory
+        return bool(self._seen) and (
+            seen_key(memory) in self._seen
+            or (candidate.is_pointer and pointer_key(memory) in self._seen)
+        )
+
+    def _line(self, candidate: Candidate, together: list[Candidate]) -> str:
+        memory = candidate.memory
+        others = (each.memory for each in together if each is not candidate)
+        rival = next((each for each in others if _relation(memory, each) == "conflict"), None)
+        labels = [
+            *([_conflict_label(self._state, memory, rival)] if rival else []),
+            *([candidate.label] if candidate.label else []),
+            *self._warnings.get(memory.address, ()),
+        ]
+        key = memory.address, candidate.is_pointer, *labels
+        if key not in self._lines:
+            self._lines[key] = candidate.line(labels)
+        return self._lines[key]
+
+
+def _relation(first: Memory, second: Memory) -> str | None:
+    """`duplicate` or `conflict` as `check` sees them, if the two are either."""
+    if seen_key(first) == seen_key(second):
+        return "duplicate"
+    relation = _relation_of_texts(*sorted([first.text, second.text]))
+    if relation and (first.extra or second.extra):
+        from mdmem.checks.clashes import open_clashes
+
+        return relation if open_clashes([first, second]) else None  # a person may have looked
+    return relation
+
+
+@lru_cache(maxsize=1024)  # each candidate that is tried asks again about every pair
+def _relation_of_texts(first: str, second: str) -> str | None:
+    if max(len(first), len(second)) > block.LONGEST_TEXT:
+        # Reading a long note is slow, and only a near copy of it can be either.
+        own, other = set(first.split()), set(second.split())
+        if 2 * len(own & other) < len(own | other):
+            return None
+    from mdmem.similarity.likeness import compare_texts
+
+    likeness = compare_texts(first, second)
+    return likeness.relation if likeness and likeness.relation != "similar" else None
+
+
+def _conflict_label(state: StoreState, memory: Memory, rival: Memory) -> str:
+    # Files are dated by day; within a day, this machine knows which it saw first.
+    own, other = ((m.timestamp, state.usage(m).first_seen or 0) for m in (memory, rival))
+    if own == other:
+        return f"may conflict with {rival.id}"
+    return f"{'newer' if own > other else 'older'} than {rival.id}, which it may conflict with"

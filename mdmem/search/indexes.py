@@ -1,0 +1,141 @@
+"""The indexes of the three scopes and of any shared stores, seen as one."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from mdmem.files.errors import InvalidInputError, UnknownIdError
+from mdmem.files.locations import Locations
+from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
+from mdmem.files.shell import command
+from mdmem.search.index import Index
+from mdmem.search.scope_index import ProgressCallback, ScopeIndex
+from mdmem.search.scoring import rarity
+from mdmem.text.scripts import composed
+
+Ids = Sequence[tuple[str, str]]  # (scope, id)
+
+
+class Indexes:
+    """Searches and facets cover shared stores too. What lists or changes memories does not."""
+
+    shared: Sequence[ScopeIndex] = ()  # the nearest first
+
+    def __init__(self, locations: Locations, progress: ProgressCallback | None = None) -> None:
+        # With --dir aimed at the user's own folder, its memories are still listed only once.
+        scopes = SCOPES[:2] if locations.user == locations.team else SCOPES
+        self.scopes = {scope: ScopeIndex(locations, scope, progress) for scope in scopes}
+        self.all = [each.index for each in self.scopes.values()]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.all))
+
+    @property
+    def searched(self) -> list[ScopeIndex]:
+        return [*self.scopes.values(), *self.shared]
+
+    @property
+    def changes(self) -> int:
+        return sum(each.changes for each in self.searched)
+
+    def share(self, shared: Sequence[ScopeIndex]) -> None:
+        self.shared = shared
+        self.all = [each.index for each in self.searched]
+
+    def index_of(self, memory: Memory) -> Index:
+        return (
+            self.shared[self.distance(memory) - 1].index
+            if memory.origin
+            else self.scopes[memory.scope].index
+        )
+
+    def distance(self, memory: Memory) -> int:
+        """0 for this store's own, and more for each further store. The nearer wins a tie."""
+        return (
+            [each.origin for each in self.shared].index(memory.origin) + 1 if memory.origin else 0
+        )
+
+    def frequency(self, term: str) -> int:
+        return sum(len(index.postings.get(term)) for index in self.all if index.slots) // 2
+
+    def rarity(self, term: str) -> float:
+        return rarity(self.frequency(term), len(self))
+
+    def distinctness(self, term: str) -> float:
+        """1 for a term that one memory has, less for a common one, and 0 for one that none has."""
+        frequency = self.frequency(term)
+        return 1 - math.log(frequency) / math.log(len(self) + 30) if frequency else 0
+
+    def memories(self, scope: str | None = None) -> Iterator[Memory]:
+        """Of one scope, which may be `shared`, or else of the store's own three."""
+        for index in self.all:
+            if index.scope in ([scope] if scope else SCOPES):
+                yield from map(index.memory, sorted(index.slots))
+
+    def having(self, term: str) -> list[Memory]:
+        found = [memory for index in self.all for memory in index.having(term)]
+        return sorted(found, key=lambda memory: (self.distance(memory), memory.address))
+
+    def get(self, scope: str, id: str) -> Memory | None:
+        return self.scopes[scope].index.get(id) if scope in self.scopes else None
+
+    def find(self, typed: str, *, shared: bool = False, forgotten: Ids = ()) -> Memory:
+        """Without `shared`, the memory is one that may be changed here."""
+        scope, _, id = typed.partition(":")
+        if exact := self.get(scope, id):
+            return exact
+        own = [(scope, id) for scope, each in self.scopes.items() for id in each.index.slots]
+        others = {
+            (SHARED, f"{each.origin}/{id}"): (each, id)
+            for each in self.shared
+            for id in each.index.slots
+        }
+        scope, id = pick_id(typed, [*own, *others], "Run `mdmem list` to see the ids.", forgotten)
+        if scope != SHARED:
+            return self.scopes[scope].index.memory(id)
+        store, id = others[scope, id]
+        if not shared:
+            raise InvalidInputError(
+                f"{id} belongs to another store, and is read-only here. "
+                f"To change it, pass --dir {store.index.folder}"
+            )
+        return store.index.memory(id)
+
+    def save(self) -> None:
+        for scope_index in self.searched:
+            scope_index.save()
+
+
+def pick_id(typed: str, known: Ids, advice: str, forgotten: Ids = ()) -> tuple[str, str]:
+    """The (scope, id) meant by an id, a file name, a prefix of either, or `scope:id`.
+
+    The whole id of a `forgotten` memory is no prefix of another.
+    Ids are only ever looked up, never joined to a folder, so none can lead out of the store.
+    """
+    wanted = composed(typed).strip().strip("[]").replace("\\", "/")
+    scope, _, rest = wanted.partition(":")
+    is_file_name = any(id == wanted for _, id in known) and (scope, rest) not in known
+    if scope in (*SCOPES, SHARED) and rest and not is_file_name:
+        wanted, known = rest, [pair for pair in known if pair[0] == scope]
+        forgotten = [pair for pair in forgotten if pair[0] == scope]
+    bare = wanted.removesuffix(".md").rpartition(".memory/")[2]
+    near = [pair for pair in known if bare in composed(pair[1])] if bare else []
+    fits: list[Callable[[str], bool]] = [
+        lambda id: id == wanted,
+        lambda id: id == bare,
+        lambda id: id.endswith(f"/{bare}"),
+        lambda id: id.startswith(bare) or name_of(id).startswith(bare),
+    ]
+    for fit in fits:
+        matches = [pair for pair in near if fit(composed(pair[1]))]
+        matches = sorted(pair for pair in matches if pair[0] != SHARED) or matches
+        if any(fit(composed(id)) for _, id in forgotten) and fit is not fits[-1] and not matches:
+            raise UnknownIdError(
+                f"{typed} is in the trash. `{command('restore', typed)}` brings it back."
+            )
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = ", ".join(f"{scope}:{id}" for scope, id in matches[:5])
+            more = f" and {len(matches) - 5} more" if len(matches) > 5 else ""
+            raise UnknownIdError(f"{typed!r} could be {choices}{more}. Give more of the id.")
+    raise UnknownIdError(f"No memory has the id {typed[:200]!r}. {advice}")

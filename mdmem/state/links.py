@@ -1,0 +1,163 @@
+"""What a name in a memory's text or header refers to, and what refers to a memory."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from mdmem.files.keys import READERS
+from mdmem.files.memory import SCOPES, Memory, name_of
+from mdmem.search.document import link_facet, link_name
+from mdmem.search.indexes import Indexes
+from mdmem.search.scope_index import ScopeIndex
+from mdmem.text.markdown import wiki_links, without_code
+from mdmem.text.scripts import composed
+
+MARKS = ("supersedes", "superseded_by")
+DISTINCT_FROM = "distinct_from"
+ID_KEYS = (*MARKS, DISTINCT_FROM)
+
+# The target of [text](target) or of `[label]: target`, without any #heading, unless it is a URL.
+_TARGET = r"(?m)(?:\]\(|^ {0,3}\[[^\]\n^]+\]: +)(?:<([^<>\n#:]+)[#>]|([^\s()<>#:]+)(?=[#)\s]|\Z))"
+
+_names: WeakKeyDictionary[ScopeIndex, tuple[int, dict[str, list[str]]]] = WeakKeyDictionary()
+
+
+class Link(NamedTuple):
+    name: str  # as it stands between the brackets
+    memory: Memory | None  # None for a dead link
+
+    def to_json(self) -> dict[str, Any]:
+        memory = self.memory
+        return {"name": self.name, "id": memory and memory.id, "address": memory and memory.address}
+
+
+def links_of(memory: Memory, indexes: Indexes) -> list[Link]:
+    return [Link(name, linked(name, memory, indexes)) for name in memory.links]
+
+
+def without_dead_links(memory: Memory, indexes: Indexes) -> str:
+    """Its text, with each dead link's label, or else its name, as plain words."""
+    text = memory.text
+    for link in reversed(wiki_links(text)):
+        if linked(link[1].removesuffix(".md"), memory, indexes) is None:
+            label = link[2].partition("|")[2] or link[1]
+            text = text[: link.start()] + label + text[link.end() :]
+    return text
+
+
+def backlinks(memory: Memory, indexes: Indexes) -> list[Memory]:
+    return naming(memory, "links", indexes)
+
+
+def naming(memory: Memory, key: str, indexes: Indexes) -> list[Memory]:
+    """The other memories that refer to it under this key, or in their `links`."""
+    facets = [link_facet(key, name) for name in names_of(memory)]
+    holders = {
+        other.address: other
+        for facet in filter(indexes.frequency, facets)
+        for other in indexes.having(facet)
+    }
+    holders.pop(memory.address, None)
+    resolve = linked if key == "links" else referenced
+    return [
+        each
+        for each in holders.values()
+        if names(getattr(each, key), each, memory, indexes, resolve)
+    ]
+
+
+def names_of(memory: Memory) -> list[str]:
+    """Its file's, and the one that notes from other tools have in their header."""
+    stated = memory.extra.get("name")
+    return [link_name(each) for each in (memory.id, stated) if isinstance(each, str)]
+
+
+def items_under(key: str, memory: Memory) -> list[str]:
+    """The list under a known key, or under `distinct_from`."""
+    if key != DISTINCT_FROM:
+        return list(getattr(memory, key))
+    try:
+        return list(READERS["supersedes"](memory.extra.get(key, [])))
+    except ValueError:
+        return []
+
+
+def references_in(memory: Memory) -> Iterator[tuple[str, str]]:
+    """(key, reference) for each memory that it names. The key of a `[[link]]` is "text"."""
+    yield from ((key, reference) for key in ID_KEYS for reference in items_under(key, memory))
+    yield from (("text", name) for name in memory.links)
+
+
+def markdown_targets(text: str) -> list[re.Match[str]]:
+    """The file of each Markdown link outside code: group 1 if it is in <>, or else group 2."""
+    has_any = "](" in text or "]: " in text
+    return list(re.finditer(_TARGET, without_code(text))) if has_any else []
+
+
+def referenced(reference: str, holder: Memory, indexes: Indexes) -> Memory | None:
+    """Looks in the holder's own scope first. A team file can refer only to the team's files."""
+    if holder.origin:
+        return _in_store(reference, indexes.shared[indexes.distance(holder) - 1])
+    scopes = ["team"] if holder.scope == "team" else [holder.scope, *SCOPES]
+    return in_scopes(reference, scopes, indexes)
+
+
+def linked(name: str, holder: Memory, indexes: Indexes) -> Memory | None:
+    """A `[[link]]` may also lead to a shared store. One in a shared store leads only upwards."""
+    if found := referenced(name, holder, indexes):
+        return found
+    stores = (
+        store
+        for store in (indexes.scopes["team"], *indexes.shared)
+        if not holder.origin or Path(store.index.folder).parent in Path(holder.folder).parents
+    )
+    return next(filter(None, (_in_store(name, store) for store in stores)), None)
+
+
+def names(
+    references: list[str],
+    holder: Memory,
+    memory: Memory,
+    indexes: Indexes,
+    resolve: Callable[[str, Memory, Indexes], Memory | None] = referenced,
+) -> list[str]:
+    """Those of the holder's references that lead to this memory."""
+    own = names_of(memory)
+    found = ((ref, resolve(ref, holder, indexes)) for ref in references if link_name(ref) in own)
+    return [reference for reference, each in found if each and each.address == memory.address]
+
+
+def in_scopes(reference: str, scopes: Sequence[str], indexes: Indexes) -> Memory | None:
+    """By id or by address."""
+    stated, _, id = reference.partition(":")
+    if stated in SCOPES and not any(indexes.get(scope, reference) for scope in scopes):
+        reference, scopes = id, [stated] if stated in scopes else []
+    stores = (indexes.scopes[scope] for scope in scopes if scope in indexes.scopes)
+    return next(filter(None, (_in_store(reference, store) for store in stores)), None)
+
+
+def _in_store(id: str, store: ScopeIndex) -> Memory | None:
+    """Follows a file that was moved, and forgives case, the bytes of accents, and _ for -."""
+    index = store.index
+    if id in index.slots:
+        return index.memory(id)
+    ids = (
+        index.ids_named(name_of(id))
+        or _ids_by_link_name(store).get(link_name(id))
+        or [memory.id for memory in index.having(link_facet("name", id))]
+    )
+    if len(ids) > 1:
+        ids = [each for each in ids if composed(each) == composed(id)]
+    return index.memory(ids[0]) if len(ids) == 1 else None
+
+
+def _ids_by_link_name(scope_index: ScopeIndex) -> dict[str, list[str]]:
+    changes, ids = _names.get(scope_index, (-1, {}))
+    if changes != scope_index.changes:
+        ids = {}
+        for id in scope_index.index.slots:
+            ids.setdefault(link_name(id), []).append(id)
+        _names[scope_index] = scope_index.changes, ids
+    return ids

@@ -1,0 +1,75 @@
+"""Searching and listing what is live: expired memories drop out, superseded ones hand over."""
+
+from collections.abc import Sequence
+
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.memory import Memory
+from mdmem.search.document import HAS_PROBLEMS
+from mdmem.search.filters import Filters, accepting
+from mdmem.search.query import Query, plan
+from mdmem.search.ranking import Hit, Meaning, rank
+from mdmem.search.synonyms import vocabulary
+from mdmem.state import succession
+from mdmem.state.store_state import StoreState
+
+LONGEST_QUERY = 100_000
+
+
+def planned(state: StoreState, wordings: Sequence[str], *, unfinished: bool = False) -> Query:
+    if sum(map(len, wordings)) > LONGEST_QUERY:
+        raise InvalidInputError(f"The query is over {LONGEST_QUERY:,} characters. Shorten it.")
+    settings = state.settings
+    synonyms = vocabulary(settings.search_synonyms, settings.search_builtin_synonyms)
+    return plan(wordings, state.indexes, synonyms, unfinished=unfinished)
+
+
+def search(
+    state: StoreState,
+    query: Query,
+    limit: int,
+    filters: Filters,
+    meaning: Meaning | None = None,
+    *,
+    everything: bool = False,
+) -> list[Hit]:
+    """`everything` also finds expired and superseded memories, as themselves."""
+    accepts = accepting(filters, state.now, state.locations.project)
+
+    def stand_in(memory: Memory) -> Memory | None:
+        if everything:
+            return memory if accepts(memory) else None
+        shown = succession.current(memory, state.indexes)
+        return shown if shown and not shown.has_expired(state.now) and accepts(shown) else None
+
+    return rank(
+        query,
+        state.indexes,
+        limit=checked_limit(limit),
+        stand_in=stand_in,
+        factors=state.factors,
+        meaning=meaning,
+    )
+
+
+def listing(state: StoreState, filters: Filters, *, everything: bool) -> list[Memory]:
+    """Pinned memories first, then the newest."""
+    accepts = accepting(filters, state.now, state.locations.project)
+    memories = filter(accepts, state.indexes.memories(filters.get("scope")))
+    kept = [memory for memory in memories if everything or state.is_live(memory)]
+    return sorted(kept, key=lambda memory: (memory.pinned, memory.timestamp), reverse=True)
+
+
+def warnings(state: StoreState) -> list[str]:
+    broken = [memory for memory in state.indexes.having(HAS_PROBLEMS) if not memory.origin]
+    problems = [f"{m.path}:{m.problems[0].line}: {m.problems[0].message}." for m in broken[:3]]
+    if len(broken) > len(problems):
+        problems.append(
+            f"{len(broken) - len(problems)} more files have problems. Run `mdmem doctor`."
+        )
+    return [*map(str, state.settings.problems), *problems]
+
+
+def checked_limit(limit: int) -> int:
+    if limit < 1:
+        raise InvalidInputError(f"The limit is {limit}, but must be 1 or more.")
+    return limit

@@ -1,0 +1,154 @@
+"""A store at one moment: its memories, settings, usage and clock. The rules all work on this."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from mdmem.files.dates import DAY
+from mdmem.files.locations import Locations
+from mdmem.files.memory import SHARED, Memory
+from mdmem.files.scanning import signature_of
+from mdmem.files.settings import Settings, config_files, load_settings
+from mdmem.files.shared_stores import SharedStore, shared_stores
+from mdmem.files.writing import LOCK_SECONDS
+from mdmem.search import scoring
+from mdmem.search.indexes import Indexes
+from mdmem.search.scope_index import ProgressCallback, ScopeIndex
+from mdmem.state import succession
+from mdmem.state.usage import Ledger, Usage
+
+IDLE_IMPORTANCE = 0.2
+
+_WORTH_WATCHING = 200  # memories in a shared store; comparing fewer files' stats is as quick
+
+# Given a store's folder. None means that anything in it may have changed.
+ChangedPaths = Callable[[Path], Iterable[str] | None]
+
+
+class StoreState:
+    def __init__(
+        self,
+        locations: Locations,
+        now: datetime,
+        changed_paths: ChangedPaths | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> None:
+        self.locations = locations
+        self.now = now
+        self.progress = progress
+        self.indexes = Indexes(locations, progress)
+        self.ledger = Ledger(locations)
+        self.settings = Settings()
+        self.lock_seconds = LOCK_SECONDS  # how long a write waits; a hook cannot wait long
+        self._changed_paths = changed_paths
+        self._shared: dict[SharedStore, ScopeIndex] = {}
+        self._config_stats: object = None
+
+    @property
+    def today(self) -> str:
+        return self.now.date().isoformat()
+
+    def refresh(self) -> None:
+        for scope in self.indexes.scopes:
+            self.refresh_scope(scope)
+        self.ledger.refresh()
+        self.record_arrivals()
+        stats = [_stats(path) for path in config_files(self.locations)]
+        if stats != self._config_stats:
+            self.settings, self._config_stats = load_settings(self.locations), stats
+        self.include_stores_above(())
+
+    def include_stores_above(self, files: Sequence[str]) -> None:
+        """Besides the usual shared stores, and until the next refresh."""
+        stores = shared_stores(self.locations, self.settings, files)
+        for store in stores:
+            if store not in self._shared:
+                self._shared[store] = ScopeIndex(self.locations, SHARED, self.progress, store)
+            if self._shared[store] not in self.indexes.shared or not files:
+                self._refresh(
+                    self._shared[store], len(self._shared[store].index) >= _WORTH_WATCHING
+                )
+        self.indexes.share([self._shared[store] for store in stores])
+
+    def unreadable_scopes(self) -> list[str]:
+        """Those that may hold more than they seem to, as when a sandbox denies them."""
+        lost = ["local"] if self.locations.git_fault else []
+        return [
+            name for name, each in self.indexes.scopes.items() if each.is_unreadable or name in lost
+        ]
+
+    def refresh_scope(self, scope: str) -> None:
+        self._refresh(self.indexes.scopes[scope], is_watched=scope == "team")
+
+    def _refresh(self, scope_index: ScopeIndex, is_watched: bool) -> None:
+        folder = Path(scope_index.index.folder)
+        changed = self._changed_paths(folder) if self._changed_paths and is_watched else None
+        scope_index.refresh(changed if scope_index.is_in_step else None)
+
+    def reread(self, scope: str, id: str) -> None:
+        """Takes in one file that was just written or removed."""
+        self.indexes.scopes[scope].refresh([f"{id}.md"])
+
+    def record_arrivals(self) -> None:
+        arrivals: list[str] = []
+        for scope_index in self.indexes.scopes.values():
+            arrivals += (
+                scope_index.index.slots if scope_index.arrivals is None else scope_index.arrivals
+            )
+            scope_index.arrivals = []
+        self.ledger.record_seen(arrivals, self.now.timestamp())
+
+    def record_use(self, memories: Iterable[Memory]) -> None:
+        self.ledger.record_use(memories, self.now.timestamp())
+
+    def usage(self, memory: Memory) -> Usage:
+        return self.ledger.usage(memory, self._exists)
+
+    def is_live(self, memory: Memory) -> bool:
+        """Neither expired nor superseded."""
+        return not (memory.has_expired(self.now) or succession.is_superseded(memory, self.indexes))
+
+    def live(self, facet: str | None = None) -> list[Memory]:
+        """Those with the facet in any store, or else all of this store's own."""
+        memories = self.indexes.having(facet) if facet else self.indexes.memories()
+        return list(filter(self.is_live, memories))
+
+    def idle_days(self, memory: Memory) -> float:
+        """Use is per machine, so a file cannot have been idle before this machine saw it."""
+        usage, now = self.usage(memory), self.now.timestamp()
+        if usage.first_seen is None or memory.pinned or memory.is_open_todo:
+            return 0
+        since = max(usage.first_seen, usage.last_used or 0, memory.timestamp)
+        return max(now - since, 0) / DAY
+
+    def is_idle(self, memory: Memory) -> bool:
+        settings = self.settings
+        days = settings.cleanup_long_days if memory.layer == "long" else settings.cleanup_short_days
+        return self.idle_days(memory) >= days
+
+    def factors(self, memory: Memory) -> dict[str, float]:
+        usage, now = self.usage(memory), self.now.timestamp()
+        importance, use = memory.importance, 0.0
+        if memory.layer == "long" and self.is_idle(memory):
+            importance = min(importance, IDLE_IMPORTANCE)
+        if usage.last_used is not None:
+            fresh = scoring.fading(now - usage.last_used, self.settings.ranking_half_life_days)
+            use = fresh * usage.uses / (usage.uses + 1)
+        # With no date, a memory is as old as this machine's first sight of it.
+        written = memory.timestamp or usage.first_seen or now
+        age = now - max(written, usage.last_used or written)
+        return scoring.priors(memory, self.settings, importance=importance, age=age, use=use)
+
+    def _exists(self, address: str) -> bool:
+        scope, _, id = address.partition(":")
+        return scope == SHARED or (
+            scope in self.indexes.scopes and id in self.indexes.scopes[scope].index.slots
+        )
+
+
+def _stats(path: os.PathLike[str]) -> int | None:
+    with suppress(OSError):
+        return signature_of(os.stat(path))
+    return None

@@ -1,0 +1,234 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mdmem import MdmemError
+from mdmem.files.locations import locate
+from mdmem.hosts import git_hook
+from tests.support import MDMEM, Project
+
+BAD = "Fine. <!-- hidden -->"
+PYTHON_HOOK = f"#!{sys.executable}\nopen('ran', 'w')\n"
+
+
+@pytest.fixture(autouse=True)
+def command(tmp_path, monkeypatch):
+    """PATH holds mdmem and the few programs that hooks need."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in ("git", "sh", "dirname", "basename", "ps"):
+        if found := shutil.which(name):
+            (folder / name).symlink_to(found)
+    monkeypatch.setenv("PATH", str(folder))
+    return executable(folder / "mdmem", f'#!/bin/sh\nexec {shlex.join(MDMEM)} "$@"\n')
+
+
+def executable(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content)
+    path.chmod(0o755)
+    return path
+
+
+def install(project, dry_run=False):
+    return git_hook.install(locate(project.folder), dry_run=dry_run)
+
+
+def uninstall(project, dry_run=False):
+    return git_hook.uninstall(locate(project.folder), dry_run=dry_run)
+
+
+def commit(project, *arguments):
+    if not arguments:
+        project.git("add", "-A")
+    command = ["git", "commit", "-q", "--allow-empty", "-m", "Change", *arguments]
+    return subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+
+
+def everything(root):
+    return {
+        path: (path.lstat().st_mode, os.readlink(path) if path.is_symlink() else None)
+        + ((path.read_bytes(),) if path.is_file() else ())
+        for path in root.rglob("*")
+    }
+
+
+def test_an_error_stops_the_commit_and_a_sound_one_passes_in_silence(project):
+    install(project)
+    project.write("note", BAD)
+    refused = commit(project)
+    project.write("note", "Fine.", paths="only/a/warning")
+    passed = commit(project)
+
+    assert refused.returncode and ".memory/note.md:1" in refused.stderr
+    assert (passed.returncode, passed.stderr) == (0, "")
+
+
+def test_it_is_what_the_commit_holds_that_is_judged(project):
+    project.write("note", "Fine.")
+    project.commit()
+    install(project)
+    project.write("note", BAD)
+
+    assert commit(project, "--no-edit").returncode == 0
+    assert commit(project, "-a").returncode == 1
+    assert commit(project, ".memory/note.md").returncode == 1
+
+
+def test_it_passes_in_silence_where_mdmem_is_not_installed(project, command):
+    install(project)
+    command.unlink()
+    project.write("note", BAD)
+    done = commit(project)
+
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "#!/bin/sh\n: > ran\nexit 0\n",
+        "#!/usr/bin/env sh\nset -eu\nexec sh -c ': > ran'",
+        ": > ran",
+        PYTHON_HOOK,
+    ],
+)
+def test_an_earlier_hook_still_runs_after_the_check(project, script):
+    executable(project.root / ".git/hooks/pre-commit", script)
+    install(project)
+    note = project.write("note", BAD)
+    assert commit(project).returncode == 1
+
+    note.unlink()
+    assert commit(project).returncode == 0
+    assert (project.root / "ran").exists()
+
+
+def test_a_linked_hook_keeps_its_name_its_neighbours_and_its_verdict(project):
+    hooks = project.root / ".git/hooks"
+    executable(hooks / "helper", "status=1")
+    script = '#!/bin/sh\n. "$(dirname "$0")/helper"\necho "as $(basename "$0")"\nexit $status\n'
+    shared = executable(project.root / "scripts/dispatch", script)
+    (hooks / "pre-commit").symlink_to("../../scripts/dispatch")
+    install(project)
+
+    done = commit(project)
+
+    assert (done.returncode, done.stderr) == (1, "as pre-commit\n")
+    assert shared.read_text() == script
+
+
+def test_a_hook_that_was_switched_off_stays_off(project):
+    project.write_file(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n")
+    install(project)
+
+    assert commit(project).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda hook: None,
+        lambda hook: shutil.rmtree(hook.parent),
+        lambda hook: hook.symlink_to("../../nowhere"),
+        lambda hook: hook.write_text("#!/bin/sh\nexit 1\n"),
+        *(
+            lambda hook, script=script: executable(hook, script)
+            for script in ("", "#!/bin/sh", "#!/bin/bash\r\nls\r\n", "ls\n", PYTHON_HOOK)
+        ),
+    ],
+)
+def test_uninstall_restores_every_byte_and_repeats_change_nothing(project, arrange):
+    arrange(project.root / ".git/hooks/pre-commit")
+    before, locations = everything(project.root), locate(project.folder)
+
+    planned = install(project, dry_run=True)
+    assert everything(project.root) == before
+    assert install(project) == planned != []
+    assert install(project) == []
+    assert uninstall(project, dry_run=True)
+    assert git_hook.is_installed(locations)
+    assert uninstall(project)
+    assert uninstall(project) == []
+    assert not git_hook.is_installed(locations)
+    assert everything(project.root) == before
+
+
+def test_lines_added_since_survive_uninstall(project):
+    install(project)
+    hook = project.root / ".git/hooks/pre-commit"
+    hook.write_text(hook.read_text() + "make lint\n")
+
+    uninstall(project)
+
+    assert "make lint" in hook.read_text() and "mdmem check" not in hook.read_text()
+
+
+def test_with_husky_the_check_goes_in_the_script_that_husky_keeps(project):
+    runner = '#!/bin/sh\nsh -e "$(dirname "$0")/../pre-commit"\n'
+    generated = executable(project.root / ".husky/_/pre-commit", runner)
+    project.write_file(".husky/pre-commit", "true\n")
+    project.git("config", "core.hooksPath", ".husky/_")
+    install(project)
+    project.write("note", BAD)
+
+    assert commit(project).returncode == 1
+    assert generated.read_text() == runner
+
+
+def test_a_global_hooks_path_does_not_trouble_repositories_with_no_store(project, tmp_path):
+    project.git("config", "--global", "core.hooksPath", "~/hooks")
+    install(project)
+    project.write("note", BAD)
+    other = Project.create(tmp_path / "other")
+    other.folder.rmdir()
+
+    assert (Path.home() / "hooks/pre-commit").exists()
+    assert (commit(project).returncode, commit(other).returncode) == (1, 0)
+
+
+def test_each_worktree_is_judged_by_its_own_branch(project, tmp_path):
+    project.commit()
+    project.git("worktree", "add", "-q", tmp_path / "linked")
+    linked = Project(tmp_path / "linked")
+    project.write("note", BAD)
+    install(project)
+    assert commit(linked).returncode == 0  # its branch has no store
+
+    linked.write("note", "Fine.")
+    assert commit(linked).returncode == 0
+    linked.write("note", BAD)
+    assert commit(linked, "-a").returncode == 1
+    assert git_hook.is_installed(locate(linked.folder))
+
+
+def test_each_store_of_a_monorepo_has_its_own_lines(project):
+    service = Project.create(project.root / "it's $(a) 服务", git=False)
+    install(service)
+    install(project)
+    uninstall(project)
+    service.write("note", BAD)
+
+    assert "服务/.memory/note.md:1" in commit(project).stderr
+
+
+def test_a_hooks_folder_that_links_out_of_the_project_is_not_written_to(project, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (project.root / ".githooks").symlink_to(tmp_path / "outside")
+    project.git("config", "core.hooksPath", ".githooks")
+
+    with pytest.raises(MdmemError, match="link out of the project"):
+        install(project)
+
+
+def test_without_git_the_cause_is_named(tmp_path):
+    plain = Project.create(tmp_path / "plain", git=False)
+
+    with pytest.raises(MdmemError, match="not in a git repository"):
+        install(plain)
+    assert not git_hook.is_installed(locate(plain.folder))

@@ -1,0 +1,65 @@
+import stat
+
+import pytest
+
+from tests.recall.support import long_note
+
+
+@pytest.fixture
+def log(store):
+    return store.locations.private / "recent.jsonl"
+
+
+@pytest.fixture(autouse=True)
+def notes(project):
+    project.write("hook", "The checkout webhook times out after 5 s.", paths="[src/pay.py]")
+    project.write("tag", "Releases need a signed tag.", triggers='["make release"]')
+
+
+def test_it_shows_what_hooks_gave_and_why_the_latest_first(project, store):
+    long_note(project, "seed", "Local data", "Run `make reseed-db`.")
+    store.context("why does the checkout webhook time out?", host="claude")
+    store.context(path="src/pay.py", host="codex")
+    store.context(command="make release && make reseed-db", host="codex")
+    store.context(command="make release")
+
+    recent = project.json("recent")
+
+    assert [(each["id"], each["reason"], each["is_pointer"]) for each in recent[:3]] == [
+        ("tag", "command: make release", False),
+        ("seed", "command: make reseed-db", True),
+        ("hook", "file: src/pay.py", False),
+    ]
+    assert (len(recent), recent[3]["host"]) == (4, "claude")
+    assert "webhook" in recent[3]["reason"]
+    assert project.run("recent", "-n", 1).stdout.endswith("\tin full\tcommand: make release\n")
+
+
+def test_the_log_is_private_and_holds_no_other_text(project, store, log):
+    project.commit()
+    store.context("checkout webhook times out for zanzibar", host="claude")
+    store.context(command="TOKEN=zanzibar make release --key zanzibar", host="claude")
+    store.context("Don't remember this: the checkout webhook times out", host="claude")
+
+    assert "zanzibar" not in log.read_text()
+    assert store.recent()[0].reason == "the prompt"
+    assert (stat.S_IMODE(log.stat().st_mode), project.status()) == (0o600, "")
+
+
+def test_the_log_is_bounded_and_survives_damage(store, log):
+    store.context(path="src/pay.py", host="claude")
+    log.write_bytes(log.read_bytes() * 2000 + b'\n[]\n{"time": 1}\n\xff{"torn')
+
+    store.context(command="make release", host="claude")
+
+    assert log.stat().st_size < 100_000
+    assert [given.memory.id for given in store.recent()] == ["tag", "hook"]
+
+
+def test_it_follows_a_moved_memory_and_drops_a_forgotten_one(project, store):
+    store.context(path="src/pay.py", command="make release", host="claude")
+    (project.folder / "pay").mkdir()
+    (project.folder / "hook.md").rename(project.folder / "pay/hook.md")
+    store.forget("tag")
+
+    assert [given.memory.id for given in store.recent()] == ["pay/hook"]
