@@ -29,8 +29,10 @@ def main(arguments: list[str]) -> int:
         from mdmem.cli.commands import hook
 
         return hook.run_guarded(rest)
+    from mdmem.cli.parsers import run_command
+
     try:
-        status = _run_command(name, rest)
+        status = run_command(name, rest)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -40,16 +42,6 @@ def main(arguments: list[str]) -> int:
         _report(error)
         return 1
     return status
-
-
-def _run_command(name: str | None, rest: list[str]) -> int:
-    from mdmem.cli import parsers
-
-    if name not in parsers.COMMANDS:
-        return parsers.without_command(name, rest)
-    command = parsers.load(name)
-    status: int | None = command.run(parsers.parse(name, rest))
-    return status or 0
 
 
 def _split(arguments: list[str]) -> tuple[str | None, list[str]]:

@@ -12,41 +12,61 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-COMMANDS = {
-    "init": "Create the store, or adopt a folder that is already there",
-    "add": "Save a fact",
-    "search": "Find memories, the best first",
-    "list": "List memories, pinned and newest first",
-    "show": "Show one memory with its keys and use",
-    "edit": "Open a memory in your editor",
-    "set": "Change keys in place",
-    "log": "Show a memory's history in git",
-    "mv": "Rename or move a memory, with what points to it",
-    "forget": "Move a memory to the private trash",
-    "restore": "Bring a memory back from the trash",
-    "confirm": "Vouch for a memory",
-    "promote": "Move a private memory to the team",
-    "review": "List what needs a person",
-    "gc": "List what has lapsed, or move it to the trash",
-    "check": "Lint the team's memory, for CI",
-    "verify": "List memories whose files or identifiers are gone",
-    "diff": "Show what a branch does to the team's memory",
-    "context": "Print the block of memories for a prompt",
-    "recent": "Show what hooks gave lately, and why",
-    "capture": "Save what a conversation's transcript teaches",
-    "import": "Take in instruction files and other tools' notes",
-    "export": "Write JSON lines, or a block of pinned memories in AGENTS.md",
-    "install": "Connect a coding agent, or git's pre-commit hook",
-    "uninstall": "Undo `install`",
-    "hook": "Answer an agent's hook (hosts run this)",
-    "mcp": "Serve MCP over stdio (hosts run this)",
-    "web": "Browse and tend the memory in a browser",
-    "watch": "Keep the index in memory, for faster searches",
-    "stats": "Show counts and use",
-    "doctor": "Check what is set up and what is broken",
-    "eval": "Replay your own queries against expected ids",
-    "completions": "Print a shell completion script",
+# By heading in --help: each command's module in commands/, and its summary. For a command NAME the
+# module has NAME_EXAMPLES, run_NAME(args) and, if it has arguments, configure_NAME(parser).
+_GROUPS = {
+    "Set up": {
+        "init": ("setup", "Create the store, or adopt a folder that is already there"),
+        "install": ("setup", "Connect a coding agent, or git's pre-commit hook"),
+        "uninstall": ("setup", "Undo `install`"),
+        "doctor": ("setup", "Check what is set up and what is broken"),
+        "completions": ("setup", "Print a shell completion script"),
+    },
+    "Find and read": {
+        "search": ("search", "Find memories, the best first"),
+        "list": ("browse", "List memories, pinned and newest first"),
+        "show": ("browse", "Show one memory with its keys and use"),
+        "web": ("serve", "Browse and tend the memory in a browser"),
+        "stats": ("browse", "Show counts and use"),
+    },
+    "Write": {
+        "add": ("write", "Save a fact"),
+        "edit": ("write", "Open a memory in your editor"),
+        "set": ("write", "Change keys in place"),
+        "mv": ("write", "Rename or move a memory, with what points to it"),
+        "confirm": ("write", "Vouch for a memory"),
+        "promote": ("write", "Move a private memory to the team"),
+    },
+    "Clean up": {
+        "forget": ("trash", "Move a memory to the private trash"),
+        "restore": ("trash", "Bring a memory back from the trash"),
+        "gc": ("trash", "List what has lapsed, or move it to the trash"),
+    },
+    "Review": {
+        "review": ("review", "List what needs a person"),
+        "check": ("review", "Lint the team's memory, for CI"),
+        "verify": ("review", "List memories whose files or identifiers are gone"),
+        "diff": ("review", "Show what a branch does to the team's memory"),
+        "log": ("review", "Show a memory's history in git"),
+    },
+    "Bring in and send out": {
+        "import": ("exchange", "Take in instruction files and other tools' notes"),
+        "capture": ("exchange", "Save what a conversation's transcript teaches"),
+        "export": ("exchange", "Write JSON lines, or a block of pinned memories in AGENTS.md"),
+    },
+    "See and tune what agents get": {
+        "context": ("search", "Print the block of memories for a prompt"),
+        "recent": ("browse", "Show what hooks gave lately, and why"),
+        "eval": ("browse", "Replay your own queries against expected ids"),
+        "watch": ("serve", "Keep the index in memory, for faster searches"),
+    },
+    "Run by agents": {
+        "hook": ("hook", "Answer an agent's hook (hosts run this)"),
+        "mcp": ("serve", "Serve MCP over stdio (hosts run this)"),
+    },
 }
+_MODULES = {name: module for group in _GROUPS.values() for name, (module, _) in group.items()}
+COMMANDS = {name: summary for group in _GROUPS.values() for name, (_, summary) in group.items()}
 _EXAMPLES = """
 mdmem init
 mdmem add "Unit tests run on Vitest, not Jest." --tag testing
@@ -65,50 +85,68 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         super().__init__(prog, max_help_position=28, width=min(columns or 100, 100) - 2)
 
 
-def load(name: str) -> ModuleType:
-    module = "mdmem.cli.commands." + {"import": "import_"}.get(name, name)
+def _module(name: str) -> ModuleType:
+    module = f"mdmem.cli.commands.{_MODULES[name]}"
     __import__(module)
     return sys.modules[module]
 
 
-def parse(name: str, arguments: list[str]) -> argparse.Namespace:
+def examples(name: str) -> str:
+    return str(getattr(_module(name), f"{name.upper()}_EXAMPLES"))
+
+
+def run_command(name: str | None, arguments: list[str]) -> int:
+    if name is None or name not in COMMANDS:
+        return _without_command(name, arguments)
     parser = command_parser(name)
     args, left_over = parser.parse_known_args(arguments)
     # Slower, so only for words on both sides of a flag: search cart --limit 3 total
     args = parser.parse_intermixed_args(arguments) if left_over else args
     args.usage_error = parser.error
-    return args
+    return getattr(_module(name), f"run_{name}")(args) or 0
 
 
 def command_parser(
     name: str, parser: argparse.ArgumentParser | None = None
 ) -> argparse.ArgumentParser:
-    command = load(name)
     parser = parser or argparse.ArgumentParser(f"mdmem {name}", formatter_class=_Formatter)
     parser.allow_abbrev = False  # an abbreviation would break when a later release adds a flag
     parser.description = f"{COMMANDS[name]}."
-    parser.epilog = _epilog(command.EXAMPLES)
-    command.configure(parser)
+    parser.epilog = _epilog(examples(name))
+    if configure := getattr(_module(name), f"configure_{name}", None):
+        configure(parser)
     _add_common(parser)
     return parser
 
 
-def whole_parser(*, with_arguments: bool) -> argparse.ArgumentParser:
+def whole_parser() -> argparse.ArgumentParser:
+    """Every command with its arguments, for shell completion."""
+    parser = _top_parser()
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command_parser(name, commands.add_parser(name, help=summary))
+    return parser
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    sections = [
+        "\n".join([f"{heading}:", *(f"  {name:<13}{COMMANDS[name]}" for name in group)])
+        for heading, group in _GROUPS.items()
+    ]
     parser = argparse.ArgumentParser(
-        "mdmem", description=mdmem.__doc__, epilog=_epilog(_EXAMPLES), formatter_class=_Formatter
+        "mdmem",
+        usage="mdmem [--dir DIR] [--json] COMMAND ...",
+        description="\n\n".join([mdmem.__doc__ or "", *sections]),
+        epilog=_epilog(_EXAMPLES),
+        formatter_class=_Formatter,
     )
     parser.add_argument("--version", action="version", version=f"mdmem {mdmem.__version__}")
     _add_common(parser)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, formatter_class=_Formatter)
-        if with_arguments:
-            command_parser(name, command)
     return parser
 
 
-def without_command(name: str | None, arguments: list[str]) -> int:
-    parser = whole_parser(with_arguments=False)
+def _without_command(name: str | None, arguments: list[str]) -> int:
+    parser = _top_parser()
     if name == "help":
         topic = next((word for word in arguments if word in COMMANDS), None)
         (command_parser(topic) if topic else parser).print_help()

@@ -145,15 +145,13 @@ def test_completions_are_a_script_that_bash_accepts(project):
 
 @pytest.mark.parametrize("name", parsers.COMMANDS)
 def test_each_commands_help_has_examples_that_parse(name):
-    examples = [
-        line for line in parsers.load(name).EXAMPLES.splitlines() if f"mdmem {name}" in line
-    ]
+    examples = [line for line in parsers.examples(name).splitlines() if f"mdmem {name}" in line]
 
     assert examples
     for example in examples:
         words = shlex.split(example.split(f"mdmem {name}")[1], comments=True)
         end = next((at for at, word in enumerate(words) if word in ("|", ">", "<", ">>")), None)
-        parsers.parse(name, words[:end])
+        parsers.command_parser(name).parse_intermixed_args(words[:end])
 
 
 @pytest.mark.parametrize("watcher", [False, True])

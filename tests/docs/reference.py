@@ -82,7 +82,7 @@ def commands_page():
         own = [each for each in actions if each.dest not in ("help", "dir", "json")]
         rows = [_row(action) for action in own if action.help != argparse.SUPPRESS]
         table = "\n".join(["", "| Argument | Meaning |", "|---|---|", *rows, ""]) if rows else ""
-        examples = parsers.load(name).EXAMPLES.strip()
+        examples = parsers.examples(name).strip()
         sections.append(f"## {name}\n\n{summary}.\n\n```sh\n{examples}\n```\n{table}")
     return "\n".join(sections)
 

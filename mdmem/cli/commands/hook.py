@@ -1,3 +1,5 @@
+"""The command that hosts run on every event. It imports little."""
+
 from __future__ import annotations
 
 from mdmem.hook.process import Hook
@@ -7,17 +9,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
 
-EXAMPLES = """
+
+HOOK_EXAMPLES = """
 echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook --host claude
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure_hook(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", choices=tuple(PROTOCOLS), help="who sends it (default: claude)")
     parser.add_argument("--user", action="store_true", help="marks a hook of `install --user`")
 
 
-def run(args: argparse.Namespace) -> int:
+def run_hook(args: argparse.Namespace) -> int:
     return run_guarded([f"--host={args.host or 'claude'}", f"--dir={args.dir or ''}"])
 
 

@@ -1,16 +1,25 @@
+"""The commands that review memories, by themselves and against git."""
+
 import argparse
 from typing import Any
 
 from mdmem.changes.applying import Applied
+from mdmem.checks.check import Finding
 from mdmem.checks.groups import Group, grouped
 from mdmem.checks.queue import KINDS
-from mdmem.cli import arguments, selection
-from mdmem.cli.opening import opened
+from mdmem.checks.verify import Stale
+from mdmem.cli import arguments, diff_report, selection
+from mdmem.cli.opening import opened, with_progress
 from mdmem.cli.review_items import group_text, undo_of
-from mdmem.cli.terminal import counted, note, print_json, safe_line
+from mdmem.cli.terminal import counted, note, print_json, safe_line, styled, warn
+from mdmem.code import background
+from mdmem.code.git import Git
+from mdmem.files.discovery import find_store
+from mdmem.files.shell import command
 from mdmem.store import Store
+from mdmem.text.lines import one_line
 
-EXAMPLES = """
+REVIEW_EXAMPLES = """
 mdmem review
 mdmem review --kind conflict --json
 mdmem review --kind idle --tag billing --apply --dry-run
@@ -19,7 +28,7 @@ _SHOWN_PER_GROUP = 3
 _FEW = 10  # so many items are all shown
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure_review(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="only the items of these memories")
     meaning = "only items of this kind, and all of them"
     parser.add_argument("--kind", choices=KINDS, action="append", help=meaning)
@@ -31,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_filters(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run_review(args: argparse.Namespace) -> None:
     selection.has_filters(args)
     if (args.apply or args.dismiss) and len(args.kind or ()) != 1:
         args.usage_error("--apply and --dismiss take one --kind, so that you know what they do")
@@ -101,3 +110,192 @@ def _outcome(results: list[Applied], left: int, *, dry_run: bool) -> str:
         return selection.NOTHING_CHANGED
     rest = f" {counted(left, 'item still needs', 'items still need')} a person." if left else ""
     return f"Made {counted(len(results), 'change', 'changes')}.{rest}{undo_of(results)}"
+
+
+CHECK_EXAMPLES = """
+mdmem check
+mdmem check --staged
+mdmem check --strict --format github
+"""
+
+
+def configure_check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("--staged", action="store_true", help="check what is staged for commit")
+    parser.add_argument("--quiet", action="store_true", help="print only what makes it fail")
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "github"),
+        default="text",
+        help="github prints annotations for GitHub Actions",
+    )
+
+
+def run_check(args: argparse.Namespace) -> int:
+    # Not `opened`, which would repeat the findings about settings as warnings.
+    with with_progress(find_store(args.dir)) as store:
+        findings = store.check(staged=args.staged, pairs=args.strict or not args.quiet)
+    failing = [finding for finding in findings if args.strict or finding.severity == "error"]
+    shown = failing if args.quiet else findings
+    if args.json or args.format == "json":
+        print_json([finding.to_json() for finding in shown])
+    else:
+        for finding in shown:
+            print(_annotation(finding) if args.format == "github" else _finding_line(finding))
+        if shown or not args.quiet:
+            note(_check_summary(shown, staged=args.staged))
+    return 1 if failing else 0
+
+
+def _finding_line(finding: Finding) -> str:
+    severity = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
+    place = styled(safe_line(f"{finding.path}:{finding.line}"), "bold")
+    return f"{place}: {severity}: {safe_line(finding.message)} {styled(f'[{finding.code}]', 'dim')}"
+
+
+def _annotation(finding: Finding) -> str:
+    path = _escaped(finding.path).replace(":", "%3A").replace(",", "%2C")
+    properties = f"file={path},line={finding.line},title=mdmem {finding.code}"
+    return f"::{finding.severity} {properties}::{_escaped(finding.message)}"
+
+
+def _escaped(text: str) -> str:
+    return safe_line(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _check_summary(findings: list[Finding], *, staged: bool) -> str:
+    errors = sum(finding.severity == "error" for finding in findings)
+    counts = ((errors, "error"), (len(findings) - errors, "warning"))
+    found = " and ".join(counted(number, word, f"{word}s") for number, word in counts if number)
+    advice = " Stage your fixes with `git add`." if staged and findings else ""
+    return f"mdmem check found {found or 'no problems'}.{advice}"
+
+
+VERIFY_EXAMPLES = """
+mdmem verify
+mdmem verify --fix
+"""
+
+
+def configure_verify(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", metavar="ID", nargs="*", help="only these (default: all live ones)")
+    parser.add_argument("--fix", action="store_true", help="rewrite the names that were renamed")
+    # Hooks start this to bring their cache up to date.
+    parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
+
+
+def run_verify(args: argparse.Namespace) -> int:
+    with opened(args.dir) as store:
+        if args.background:
+            with background.sole_survey(store.locations):
+                store.verify()
+            return 0
+        stale, notes = store.verify(args.ids)
+        if fixable := [each for each in stale if args.fix and each.can_rewrite]:
+            for each in fixable:
+                store.rewrite_renamed(each.memory.address)
+                renames = "; ".join(name.sentence for name in each.missing if name.moved_to)
+                note(safe_line(f"Rewrote {each.memory.id}: {renames}."))
+            stale, notes = store.verify(args.ids)
+            stale += _hidden_by_rewriting(fixable, stale)
+    if args.json:
+        print_json([each.to_json() | {"command": _remedy(each)} for each in stale])
+    else:
+        for each in stale:
+            print(_stale_text(each), end="\n\n")
+        note(_verify_summary(stale, is_complete=not notes))
+    for text in notes:
+        warn(text)
+    return int(bool(stale))
+
+
+def _hidden_by_rewriting(before: list[Stale], after: list[Stale]) -> list[Stale]:
+    """Replacing an ordinary word counts as rewording, after which the rest is history."""
+    listed = {each.memory.address for each in after}
+    rest = (Stale(memory, [r for r in missing if not r.moved_to]) for memory, missing in before)
+    return [each for each in rest if each.missing and each.memory.address not in listed]
+
+
+def _remedy(stale: Stale) -> str:
+    verb = ["verify", "--fix"] if stale.can_rewrite else ["edit"]
+    return command(*verb, stale.memory.address)
+
+
+def _stale_text(stale: Stale) -> str:
+    lines = [styled(safe_line(stale.memory.id), "cyan")]
+    lines.append(f"  {safe_line(one_line(stale.memory.title, 200))}")
+    for each in stale.missing:
+        when = f"commit {each.commit[:9]}" if each.commit else "not committed"
+        where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
+        lines.append(
+            f"  {styled(safe_line(each.sentence), 'yellow')} "
+            + styled(safe_line(f"({when}{where})"), "dim")
+        )
+    lines.append(f"  {styled(safe_line(_remedy(stale)), 'bold')}")
+    return "\n".join(lines)
+
+
+def _verify_summary(stale: list[Stale], *, is_complete: bool) -> str:
+    if not stale:
+        return "No memory names anything that is gone." if is_complete else "Found nothing gone."
+    memories = counted(len(stale), "memory names", "memories name")
+    return f"{memories} something that is gone. If one still holds, run `mdmem confirm ID`."
+
+
+DIFF_EXAMPLES = """
+mdmem diff
+mdmem diff HEAD --staged
+mdmem diff origin/main --format markdown
+"""
+
+
+def configure_diff(parser: argparse.ArgumentParser) -> None:
+    meaning = "compare with the merge base of this branch or commit (default: the default branch)"
+    parser.add_argument("base", metavar="BASE", nargs="?", help=meaning)
+    parser.add_argument("--staged", action="store_true", help="leave out what is not staged")
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "markdown"),
+        default="text",
+        help="markdown suits a comment on a pull request",
+    )
+
+
+def run_diff(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        diff = store.diff(args.base or None, staged=args.staged)
+    if args.json or args.format == "json":
+        print_json(diff.to_json())
+    else:
+        print(diff_report.markdown(diff) if args.format == "markdown" else diff_report.text(diff))
+
+
+LOG_EXAMPLES = """
+mdmem log tests-run
+"""
+
+
+def configure_log(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="an id, or any unambiguous prefix")
+
+
+def run_log(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        memory = store.get(args.id)
+        commits = store.log(memory.address)
+        if commits and Git.of(store.locations).is_shallow:
+            warn("This clone is shallow. Run `git fetch --unshallow` to see the earlier commits.")
+    if args.json:
+        print_json([each._asdict() for each in commits])
+        return
+    for each in commits:
+        name = "" if each.path == commits[0].path else f"  (as {each.path})"
+        print(
+            styled(each.commit[:9], "yellow"),
+            safe_line(f" {each.date[:10]}  {each.author}  {each.subject}")
+            + styled(safe_line(name), "dim"),
+        )
+    if not commits:
+        is_private = memory.scope in ("local", "user")
+        cause = "is private, so git has no history of it" if is_private else "is not committed yet"
+        note(safe_line(f"{memory.id} {cause}."))

@@ -1,24 +1,28 @@
+"""The commands that the watcher can answer. They run on every prompt, so they import little."""
+
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from mdmem.cli import arguments
 from mdmem.cli.asking import ask
-from mdmem.cli.terminal import has_colour, indented, note, print_json, safe, safe_line, styled
+from mdmem.cli.terminal import has_colour, indented, note, print_json, safe, safe_line, say, styled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-EXAMPLES = """
+
+SEARCH_EXAMPLES = """
 mdmem search which test runner
 mdmem search 登录 401 --explain
 mdmem search "slow page" --or latency --or "response time" --tag frontend
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "query", nargs="+", metavar="QUERY", help="plain words; - reads standard input"
     )
@@ -31,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_filters(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run_search(args: argparse.Namespace) -> None:
     request = {
         "query": arguments.text_or_stdin(args.query),
         "limit": args.limit,
@@ -85,3 +89,49 @@ def _explanation(hit: dict[str, Any]) -> list[str]:
         lines.append(f"    + {match['points']:7.4f}  {match['how']:<8} {match['word']}{change}")
     lines += [f"    × {factor:7.4f}  {name}" for name, factor in explain["factors"].items()]
     return [*lines, f"    = {hit['score']:7.4f}"]
+
+
+CONTEXT_EXAMPLES = """
+mdmem context
+mdmem context "add a test for the cart"
+mdmem context --path src/auth/session.ts --preview
+mdmem context --command "pnpm run i18n:extract"
+pnpm build 2>&1 | mdmem context --error -
+"""
+
+
+def configure_context(parser: argparse.ArgumentParser) -> None:
+    meaning = "leave it out for a conversation's opening; - reads standard input"
+    parser.add_argument("prompt", nargs="*", metavar="PROMPT", help=meaning)
+    parser.add_argument("--path", metavar="FILE", action="append", help="memories about this file")
+    parser.add_argument(
+        "--command", dest="shell_command", metavar="COMMAND", help="memories about this command"
+    )
+    meaning = "memories about this output of a failed command; - reads standard input"
+    parser.add_argument("--error", metavar="TEXT", help=meaning)
+    parser.add_argument("-n", "--limit", type=arguments.positive, help="default: 5; at most 10")
+    parser.add_argument(
+        "--budget", metavar="TOKENS", type=arguments.positive, help="default: 1000; at most 2000"
+    )
+    parser.add_argument("--preview", action="store_true", help="do not count this as use")
+
+
+def run_context(args: argparse.Namespace) -> None:
+    request = {
+        "prompt": arguments.text_or_stdin(args.prompt) if args.prompt else None,
+        "path": [arguments.typed_path(path) for path in args.path or ()],
+        "command": args.shell_command,
+        "error": args.error and arguments.text_or_stdin([args.error]),
+        "cwd": os.getcwd(),
+        "limit": args.limit,
+        "budget": args.budget,
+        "preview": args.preview,
+    }
+    context = ask(args.dir, "context", request)
+    if args.json:
+        print_json(context)
+        return
+    if context["text"]:
+        say(context["text"])
+    for omitted in context["omitted"]:
+        note(f"Left out {omitted['id']}: {omitted['reason']}")

@@ -1,11 +1,15 @@
+"""The commands that take memories from other files, and write them out."""
+
 import argparse
 import os
 from collections import Counter
+from pathlib import Path
 
+from mdmem.capture.notices import describe
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.tables import print_table
-from mdmem.cli.terminal import counted, note, print_json, say, warn
+from mdmem.cli.terminal import counted, fail, near, note, print_json, report, say, warn
 from mdmem.exchange.importing import Imported
 from mdmem.exchange.places import is_instruction_file
 from mdmem.files.memory import Memory
@@ -13,7 +17,7 @@ from mdmem.files.shell import command
 from mdmem.state.provenance import origin_of
 from mdmem.text.lines import one_line
 
-EXAMPLES = """
+IMPORT_EXAMPLES = """
 mdmem import CLAUDE.md --dry-run
 mdmem import .cursor/rules
 mdmem import . --move
@@ -34,7 +38,7 @@ _COUNT_LABELS = {
 }
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure_import(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path",
         metavar="PATH",
@@ -59,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_allow_credentials(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run_import(args: argparse.Namespace) -> int:
     with opened(args.dir) as store:
         try:
             imported = store.import_notes(
@@ -77,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(imported.to_json())
     else:
-        _describe(imported, args)
+        _describe_import(imported, args)
     _warn_of_drift(imported, args)
     for skipped in sorted(imported.skipped, key=lambda each: not each.is_fault)[:_MOST_WARNINGS]:
         warn(f"skipped {skipped}")
@@ -86,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
     return int(any(skipped.is_fault for skipped in imported.skipped))
 
 
-def _describe(imported: Imported, args: argparse.Namespace) -> None:
+def _describe_import(imported: Imported, args: argparse.Namespace) -> None:
     created, counts = imported.created, imported.counts
     changes = [each for each in imported.outcomes if each.action not in ("known", "forgotten")]
     if len(changes) > len(created):
@@ -164,3 +168,123 @@ def _warn_of_drift(imported: Imported, args: argparse.Namespace) -> None:
                 f"To follow the source: `{command('forget', memory.address)}`, and sync again. "
                 f"To keep it: `{command('set', memory.address, 'source=user')}`."
             )
+
+
+CAPTURE_EXAMPLES = """
+mdmem capture conversation.jsonl --dry-run
+mdmem capture ~/.codex/sessions/2026/03/14/rollout-*.jsonl
+"""
+
+
+def configure_capture(parser: argparse.ArgumentParser) -> None:
+    meaning = "a transcript of Claude Code, Codex, Gemini or Copilot, or JSON lines of {role, text}"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=meaning)
+    parser.add_argument("--dry-run", action="store_true", help="show it, but save nothing")
+
+
+def run_capture(args: argparse.Namespace) -> None:
+    memories = []
+    with opened(args.dir) as store:
+        for file in args.files:
+            for captured in store.capture(file, dry_run=args.dry_run):
+                sentence = describe(captured, store.locations.project, dry_run=args.dry_run)
+                if captured.memory is None:
+                    warn(sentence)
+                    continue
+                memories.append(captured.memory.to_json() | {"action": captured.action})
+                if not args.json:
+                    say(sentence)
+        if store.settings.capture_mode == "off":
+            warn("Capture is off, so nothing was saved. See capture.mode in config.toml.")
+        elif not (memories or args.json):
+            note("Found nothing new to remember.")
+    if args.json:
+        print_json(memories)
+
+
+EXPORT_EXAMPLES = """
+mdmem export > team.jsonl
+mdmem export --scope all --output ~/backup.jsonl
+mdmem export --block
+mdmem export --block CLAUDE.md --check
+"""
+_DEFAULT_FILE = "AGENTS.md"
+
+
+def configure_export(parser: argparse.ArgumentParser) -> None:
+    target = parser.add_mutually_exclusive_group()
+    target.add_argument(
+        "file", nargs="?", metavar="FILE", help="--block for a Markdown file, otherwise --output"
+    )
+    target.add_argument("--output", "-o", metavar="FILE", help="write JSON lines to this file")
+    target.add_argument(
+        "--block",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help=f"keep the team's pinned memories in this file (default: {_DEFAULT_FILE})",
+    )
+    parser.add_argument(
+        "--scope",
+        action="append",
+        choices=[*arguments.SCOPES, "all"],
+        help="which memories go in the JSON lines (default: team); may be repeated",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="show what would be written")
+    parser.add_argument("--check", action="store_true", help="fail if the block is out of date")
+
+
+def run_export(args: argparse.Namespace) -> int:
+    file = args.file or args.output
+    if args.file and args.file.lower().endswith((".md", ".mdc", "rules")):
+        file, args.block = None, args.file
+    if args.block is None and not args.check:
+        return _export_records(args, None if file == "-" else file)
+    if file:
+        args.usage_error("--check is for the block in a Markdown file, not for JSON lines")
+    if set(args.scope or ()) - {"team"}:
+        args.usage_error("the block is committed, so it holds team memories only. Drop --scope")
+    return _export_block(args)
+
+
+def _export_records(args: argparse.Namespace, file: str | None) -> int:
+    with opened(args.dir, warnings=True) as store:
+        records = store.export(args.scope or ["team"])
+    if file is None and args.json:
+        print_json(records)
+    elif file is None:
+        for record in records:
+            print_json(record, indent=0)
+    else:
+        path = Path(os.path.expanduser(file))
+        store.export_file(path, records, dry_run=args.dry_run)
+        done = f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}."
+        report({"path": os.path.abspath(path), "count": len(records)}, done, as_json=args.json)
+    if records.gap:
+        fail(f"{records.gap} Run `mdmem doctor`.")
+    return int(records.gap is not None)
+
+
+def _export_block(args: argparse.Namespace) -> int:
+    file = os.path.abspath(os.path.expanduser(args.block)) if args.block else _DEFAULT_FILE
+    with opened(args.dir) as store:
+        update = store.export_block(file, dry_run=args.dry_run or args.check)
+    name, is_stale = near(update.path), args.check and update.changed
+    pinned = counted(len(update.memories), "pinned memory", "pinned memories")
+    if args.json:
+        print_json(update.to_json())
+    elif is_stale:
+        fail(f"The block in {name} is out of date. Run `{command('export', '--block', name)}`.")
+    elif not update.changed:
+        say(f"{name} is up to date, with {pinned}.")
+    elif not update.memories:
+        say(f"{'Would remove' if args.dry_run else 'Removed'} the block from {name}.")
+    elif args.dry_run:
+        say(f"Would write this to {name}:\n\n{update.text}")
+    else:
+        say(f"Wrote {pinned} to {name}.")
+    for omitted in update.omitted:
+        warn(f"{omitted.id} is left out: it {omitted.reason}.")
+    if not (update.memories or update.omitted or args.json):
+        note("No team memory is pinned. `mdmem set ID pinned=true` pins one.")
+    return int(is_stale)

@@ -1,0 +1,139 @@
+"""The commands that keep running."""
+
+import argparse
+import gc
+import signal
+import sys
+import threading
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from mdmem.cli.opening import with_progress
+from mdmem.cli.terminal import counted, near, note, report
+from mdmem.cli.watcher_service import WatcherService
+from mdmem.files.discovery import find_store
+from mdmem.store import Store
+from mdmem.watch import client, control
+from mdmem.watch.server import Server, sole_watcher
+
+WEB_EXAMPLES = """
+mdmem web
+mdmem web --port 8080 --no-open
+"""
+
+
+def configure_web(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=_port, help="default: 6336, or the next that is free")
+    parser.add_argument("--no-open", action="store_true", help="do not open a browser")
+
+
+def run_web(args: argparse.Namespace) -> None:
+    # Here, so that --help and completions do not wait for Flask.
+    from mdmem.web import server
+
+    folder = find_store(args.dir)
+    # SIGINT too: a process that a script starts in the background begins with it ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        server.listen(args.port) as listener,
+        with_progress(folder, watch=True) as store,
+    ):
+        server.serve(store, listener, lambda address: _announce_page(args, store, address))
+
+
+def _announce_page(args: argparse.Namespace, store: Store, address: str) -> None:
+    import webbrowser
+
+    report({"url": address}, address, as_json=args.json)
+    sys.stdout.flush()
+    memories = counted(len(store.list()))  # builds the index before the first request
+    gc.freeze()
+    gc.enable()
+    # While the review queue is built, a search waits this long after each of its system calls.
+    sys.setswitchinterval(0.0005)
+    note(f"Serving {near(store.locations.team)} ({memories}). Ctrl-C stops it.")
+    if not args.no_open:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def _port(typed: str) -> int:
+    if not typed.isdecimal() or int(typed) > 65535:
+        raise argparse.ArgumentTypeError(f"{typed!r} is not a port from 0 to 65535")
+    return int(typed)
+
+
+WATCH_EXAMPLES = """
+mdmem watch
+mdmem watch start
+mdmem watch status --json
+"""
+_NO_SOCKETS = "This system has no Unix sockets, so there is no watcher. Commands read the files."
+
+
+def configure_watch(parser: argparse.ArgumentParser) -> None:
+    meaning = "manage the background watcher; leave it out to run in the foreground"
+    parser.add_argument("action", nargs="?", choices=("start", "status", "stop"), help=meaning)
+    parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
+
+
+def run_watch(args: argparse.Namespace) -> None:
+    folder = find_store(args.dir)
+    if not client.has_sockets():
+        _report_watcher(args, control.status(folder), _NO_SOCKETS)
+    elif args.action == "stop":
+        stopped = control.stop(folder)
+        sentence = "Stopped the watcher." if stopped else "No watcher was running."
+        _report_watcher(args, {"running": False, "stopped": stopped}, sentence)
+    elif args.action:
+        status = control.start(folder) if args.action == "start" else control.status(folder)
+        _report_watcher(args, status, control.described(status))
+    else:
+        _serve_watcher(args, folder)
+
+
+def _report_watcher(args: argparse.Namespace, status: dict[str, Any], sentence: str) -> None:
+    report(status, sentence, as_json=args.json)
+    sys.stdout.flush()
+
+
+def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        sole_watcher(folder),
+        with_progress(folder, watch=True) as store,
+    ):
+        service = WatcherService(store)
+        # Imports what a first prompt needs. The model loads in the background.
+        import_module("mdmem.hook.responding")
+        import_module("mdmem.capture.events")
+        store.context("warm the cache", preview=True, semantic=False)
+        gc.freeze()
+        gc.enable()
+        status = {"running": True, **service.status()}
+        ready = f"Watching {near(folder)} ({counted(status['memories'])}). Ctrl-C stops it."
+        Server(folder, service, background=args.background).run(
+            lambda: _report_watcher(args, status, ready)
+        )
+
+
+MCP_EXAMPLES = """
+mdmem mcp
+mdmem mcp --dir docs/memory
+"""
+
+
+def run_mcp(args: argparse.Namespace) -> None:
+    from mdmem.mcp.server import serve  # the SDK takes a second to import
+
+    if sys.stdin.isatty():
+        note("Waiting for an MCP client; Ctrl-C stops. `mdmem install HOST` connects an agent.")
+    # Python's own handler would wait for the thread that is reading standard input.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()
+    gc.enable()
+    serve(args.dir)

@@ -1,0 +1,226 @@
+"""The commands that set up a store, an agent and a shell."""
+
+import argparse
+import difflib
+import os
+from contextlib import suppress
+
+from mdmem.cli.opening import opened
+from mdmem.cli.parsers import whole_parser
+from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
+from mdmem.files.discovery import STORE_NAME, find_store, named_store
+from mdmem.files.errors import InvalidInputError, NoStoreError
+from mdmem.files.locations import locate
+from mdmem.files.shell import command
+from mdmem.hosts import git_hook, installing
+from mdmem.hosts.checks import Check
+from mdmem.hosts.doctor import examine
+from mdmem.hosts.hosts import HOSTS, Host
+from mdmem.hosts.installing import FileEdit, Plan
+from mdmem.hosts.target import find_target, target_of
+from mdmem.store import Store
+from mdmem.text.lines import one_line
+
+INIT_EXAMPLES = """
+mdmem init
+mdmem init --dir services/api/.memory
+"""
+_MOST_LISTED = 12
+
+
+def configure_init(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--adopt-local",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="PLACE",
+        help="take over private notes that were left behind when the project was copied or moved",
+    )
+
+
+def run_init(args: argparse.Namespace) -> None:
+    folder = named_store(args.dir) or os.path.abspath(STORE_NAME)
+    if not (named_store(args.dir) or os.path.lexists(folder)):
+        with suppress(NoStoreError):
+            warn(f"Commands in this folder will now use the new store, and not {find_store()}.")
+    done = Store.create(folder, adopt_local=args.adopt_local)
+    with opened(folder, warnings=True) as store:
+        for stray in store.stray_notes():
+            warn(stray.message)
+        found = store.importable()
+        count = len(store.list(all=True, scope="team"))
+        if args.json:
+            about = {"path": str(store.locations.team), "memories": count, "changes": done}
+            print_json(about | {"importable": list(found)})
+            return
+        for step in done:
+            say(step.replace(f" {os.path.join(os.getcwd(), '')}", " "))
+        say(f"{near(store.locations.team)} holds {counted(count)}.")
+        if found:
+            _offer(found, os.path.relpath(store.locations.project))
+        if done:
+            note('Next: `mdmem add "A fact."`, or `mdmem install claude` to connect an agent.')
+
+
+def _offer(found: dict[str, int], project: str) -> None:
+    say("Found to import:")
+    for place, count in list(found.items())[:_MOST_LISTED]:
+        files = f" ({counted(count, 'file', 'files')})" if place.endswith("/") else ""
+        say(f"  {one_line(place, 200)}{files}")
+    if len(found) > _MOST_LISTED:
+        say(f"  and {len(found) - _MOST_LISTED:,} more")
+    say(f"`{command('import', project, '--dry-run')}` shows what they would give.")
+
+
+INSTALL_EXAMPLES = """
+mdmem install claude
+mdmem install codex --dry-run
+mdmem install copilot --user
+mdmem install git
+"""
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+
+
+def configure_install(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("host", choices=(*HOSTS, "git"), help="git is the pre-commit hook")
+    parser.add_argument("--user", action="store_true", help="for all your projects, not this one")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, but make none")
+
+
+def run_install(args: argparse.Namespace) -> None:
+    host = chosen_host(args)
+    if host is None:
+        report_git(args, git_hook.install(locate(find_store(args.dir)), dry_run=args.dry_run))
+        return
+    target = host.user_target() if args.user else target_of(locate(find_store(args.dir)))
+    plan = installing.plan_install(target, host)
+    steps, notes = host.next_steps(target), host.notes(target)
+    carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
+
+
+def chosen_host(args: argparse.Namespace) -> Host | None:
+    """None stands for git."""
+    if args.user and args.host == "git":
+        raise InvalidInputError("The git hook belongs to one repository. Leave out --user.")
+    if args.user and args.dir:
+        raise InvalidInputError("With --user, each project's own store is used. Leave out --dir.")
+    return HOSTS.get(args.host)
+
+
+def carry_out(
+    args: argparse.Namespace, plan: Plan, if_unchanged: str, steps: list[str], notes: list[str]
+) -> None:
+    if not args.dry_run:
+        installing.apply(plan)
+    if args.json:
+        changes = [change.to_json() for change in plan.changes]
+        outcome = {"root": str(plan.target.root), "changes": changes, "warnings": plan.warnings}
+        advice = {"next": " ".join(steps), "notes": notes}
+        print_json({"host": args.host, "dry_run": args.dry_run, **outcome, **advice})
+    elif plan.changes:
+        for change in plan.changes:
+            _describe_edit(change, near(plan.target.root / change.name), dry_run=args.dry_run)
+        lines = ["Next:", *(f"  {step}" for step in steps), *(f"Note: {each}" for each in notes)]
+        for line in ["Nothing was written."] if args.dry_run else lines:
+            note(line)
+    else:
+        say(if_unchanged)
+    for warning in plan.warnings:
+        warn(warning)
+
+
+def report_git(args: argparse.Namespace, steps: list[str]) -> None:
+    if args.json:
+        print_json({"host": "git", "dry_run": args.dry_run, "changes": steps})
+    elif steps and args.dry_run:
+        say("\n  ".join(["Nothing was written. Without --dry-run, this would be done:", *steps]))
+    else:
+        say("\n".join(steps) or "There is nothing to change.")
+
+
+def _describe_edit(change: FileEdit, path: str, *, dry_run: bool) -> None:
+    verb = f"Would {change.action}" if dry_run else _DONE[change.action]
+    say(f"{verb} {path} ({', '.join(part.label for part in change.parts)})")
+    if dry_run:
+        before, after = (
+            (text or "").splitlines() for text in (change.file.content, change.content)
+        )
+        # With no context lines: a neighbouring entry may hold a token.
+        for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
+            if not line.startswith("@@"):
+                print(" ", styled(line, "green" if line.startswith("+") else "red"))
+
+
+UNINSTALL_EXAMPLES = """
+mdmem uninstall claude
+mdmem uninstall copilot --user
+mdmem uninstall git --dry-run
+"""
+
+
+def configure_uninstall(parser: argparse.ArgumentParser) -> None:
+    configure_install(parser)
+
+
+def run_uninstall(args: argparse.Namespace) -> None:
+    host = chosen_host(args)
+    if host is None:
+        locations = find_target(args.dir).locations
+        report_git(args, git_hook.uninstall(locations, dry_run=args.dry_run))
+        return
+    target = host.user_target() if args.user else find_target(args.dir)
+    plan = installing.plan_uninstall(target, host)
+    steps = [f"Start {host.title} anew. The memories stay where they are."]
+    carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
+
+
+DOCTOR_EXAMPLES = """
+mdmem doctor
+mdmem doctor --json
+"""
+_STYLES = {"ok": "green", "note": "dim", "warning": "yellow", "broken": "red"}
+
+
+def run_doctor(args: argparse.Namespace) -> int:
+    checks = examine(args.dir)
+    statuses = [check.status for check in checks]
+    broken, warnings = statuses.count("broken"), statuses.count("warning")
+    if args.json:
+        print_json([check._asdict() for check in checks])
+    else:
+        for check in checks:
+            status = styled(f"{check.status:8}", _STYLES[check.status])
+            print(status, f"{check.area:9}", safe_line(_place(check) + check.message))
+        verdict = f"{counted(broken, 'thing is', 'things are')}" if broken else "Nothing is"
+        besides = f"; {counted(warnings, 'warning', 'warnings')}" if warnings else ""
+        print(f"\n{verdict} broken{besides}.")
+    return 1 if broken else 0
+
+
+def _place(check: Check) -> str:
+    if check.path is None:
+        return ""
+    return f"{near(check.path)}:{check.line}: " if check.line else f"{near(check.path)}: "
+
+
+COMPLETIONS_EXAMPLES = """
+mdmem completions bash > ~/.local/share/bash-completion/completions/mdmem
+mdmem completions zsh > "${fpath[1]}/_mdmem"
+"""
+
+
+def configure_completions(parser: argparse.ArgumentParser) -> None:
+    import shtab
+
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS, help="your shell")
+
+
+def run_completions(args: argparse.Namespace) -> None:
+    import shtab
+
+    script = shtab.complete(whole_parser(), args.shell)
+    if args.json:
+        print_json({"shell": args.shell, "script": script})
+    else:
+        print(script)

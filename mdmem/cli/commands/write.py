@@ -1,0 +1,328 @@
+"""The commands that add and change memories."""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from mdmem.changes.adding import Added
+from mdmem.changes.applying import Applied
+from mdmem.cli import arguments, selection
+from mdmem.cli.opening import opened, report_change, warn_of_pins, warn_of_problems
+from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled, warn
+from mdmem.files.errors import MdmemError
+from mdmem.files.keys import LIST_KEYS, known_key, split_items
+from mdmem.files.values import read_value
+from mdmem.state.remedies import Step
+from mdmem.text.credentials import find_credentials
+from mdmem.text.lines import one_line
+
+ADD_EXAMPLES = """
+mdmem add "Unit tests run on Vitest, not Jest." --tag testing --type convention
+mdmem add "Staging is frozen for the audit." --ttl 2w --scope local
+mdmem add "Jobs are queued in Postgres." --supersedes jobs-queue-in-redis
+git log -1 --format=%B | mdmem add - --path src/billing/
+"""
+_PLAIN_KEYS = {
+    "source": "where it comes from; one that starts with `agent` marks it machine-written",
+    "confidence": "how sure, from 0 to 1",
+    "importance": "how much it matters, from 0 to 1",
+    "type": "convention, preference, decision, gotcha, fact, todo, summary, or your own word",
+    "layer": "long never fades; short does",
+    "created": "a date (default: today)",
+    "confirmed": "the date when a person last vouched for it",
+    "expires": "the last date on which it holds",
+    "status": "for a todo: open or done",
+    "session": "the conversation that it came from",
+    "branch": "the branch that it came from",
+}
+_HEADINGS = {"conflict": "May conflict with", "duplicate": "May repeat", "similar": "Similar to"}
+
+
+def configure_add(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="one fact; - reads standard input")
+    parser.add_argument("--scope", choices=arguments.SCOPES, help="where it goes (default: team)")
+    parser.add_argument("--replace", metavar="ID", help="rewrite this memory's text in place")
+    parser.add_argument(
+        "--supersedes", metavar="ID", action="append", help="retire this memory, kept as history"
+    )
+    parser.add_argument(
+        "--ttl", metavar="PERIOD", help="expire after 12h, 7d, 2w, 3m (months) or 1y"
+    )
+    arguments.add_allow_credentials(parser)
+    keys = parser.add_argument_group("keys")
+    keys.add_argument("--tag", "--tags", action="append", help="a label; may be repeated")
+    keys.add_argument("--keyword", "--keywords", action="append", help="another word to find it by")
+    keys.add_argument("--path", "--paths", action="append", help="a file or glob that it is about")
+    keys.add_argument(
+        "--trigger", "--triggers", action="append", help="a command or error text that brings it"
+    )
+    keys.add_argument(
+        "--pin",
+        "--pinned",
+        action="store_true",
+        default=None,
+        help="open every conversation with it",
+    )
+    for key, meaning in _PLAIN_KEYS.items():
+        keys.add_argument(f"--{key}", help=meaning)
+
+
+def run_add(args: argparse.Namespace) -> None:
+    text = arguments.text_or_stdin(args.text)
+    # The name of a file that exists may hold a comma.
+    paths = args.path and [
+        path
+        for flag in args.path
+        for path in ([flag] if os.path.exists(flag) else split_items(flag))
+    ]
+    with opened(args.dir) as store:
+        added = store.add(
+            text,
+            scope=args.scope,
+            ttl=args.ttl,
+            replace=args.replace,
+            supersedes=args.supersedes,
+            allow_credentials=args.allow_credentials,
+            tags=_flag_items(args.tag),
+            keywords=_flag_items(args.keyword),
+            paths=paths and [arguments.typed_path(path) for path in paths],
+            triggers=args.trigger,
+            pinned=args.pin,
+            **{key: getattr(args, key) for key in _PLAIN_KEYS},
+        )
+        if args.json:
+            print_json(added.to_json())
+        else:
+            _describe_added(added)
+        warn_of_problems(added.memory)
+        warn_of_pins(store, added.memory)
+
+
+def _flag_items(flags: list[str] | None) -> list[str] | None:
+    return flags and [item for flag in flags for item in split_items(flag)]
+
+
+def _describe_added(added: Added) -> None:
+    memory = added.memory
+    verb = {
+        "created": "Saved",
+        "reinforced": "Already known, and reinforced:",
+        "replaced": "Rewrote",
+    }
+    place = near(memory.path) if memory.scope == "team" else f"private, {memory.scope} scope"
+    print(verb[added.action], styled(safe_line(memory.id), "cyan"), safe_line(f"({place})"))
+    for neighbour in added.neighbours:
+        heading = styled(_HEADINGS[neighbour.relation], "yellow")
+        print(
+            f"\n{heading}",
+            styled(safe_line(neighbour.memory.id), "cyan"),
+            safe_line(f"({neighbour.reason})"),
+        )
+        say(f"  {one_line(neighbour.memory.title, 200)}")
+        print(styled(f"  To retire that one: {neighbour.command}", "dim"))
+    if added.suggested_tags:
+        step = Step("set", memory, {"tags+": added.suggested_tags})
+        note(
+            safe_line(
+                f"Tags that fit: {', '.join(added.suggested_tags)}. To add them: {step.command}"
+            )
+        )
+    for hint in added.hints:
+        note(safe_line(hint))
+
+
+EDIT_EXAMPLES = """
+mdmem edit tests-run-on
+EDITOR="code --wait" mdmem edit tests-run-on
+"""
+
+
+def configure_edit(parser: argparse.ArgumentParser) -> None:
+    arguments.add_id(parser)
+
+
+def run_edit(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        memory = store.get(args.id, to_change=True)
+        old = store.read_file(memory.address)
+    # A copy, so that a change made meanwhile by an agent or by git is not overwritten.
+    copy = Path(tempfile.mkdtemp(prefix="mdmem-"), memory.path.name)
+    copy.write_bytes(old)
+    try:
+        _run_editor(copy)
+        if (new := copy.read_bytes()) != old:
+            with opened(args.dir) as store:
+                memory = store.overwrite(memory.address, old, new)
+    except MdmemError as error:
+        if copy.read_bytes() != old:
+            raise MdmemError(f"{error} Your version is kept in {copy}") from None
+        shutil.rmtree(copy.parent)
+        raise
+    shutil.rmtree(copy.parent)
+    report_change(
+        args, memory, safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
+    )
+    for credential in find_credentials(new.decode(errors="replace")):
+        warn(f"Line {credential.line} holds {credential.kind}. Remove it before you commit.")
+
+
+def _run_editor(path: Path) -> None:
+    default = "notepad" if os.name == "nt" else "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
+    # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not passed on to it.
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        if os.name == "nt":
+            # Not in the project, where the shell would look for the program first.
+            status = subprocess.call(f'{editor} "{path}"', shell=True, cwd=path.parent)
+        else:
+            status = subprocess.call([*shlex.split(editor), path])
+    except (OSError, ValueError):
+        raise MdmemError(f"The editor {editor!r} did not start. Set $EDITOR to yours.") from None
+    finally:
+        signal.signal(signal.SIGINT, usual_handler)
+    if status:
+        raise MdmemError(f"The editor exited with status {status}, so nothing was saved.")
+
+
+SET_EXAMPLES = """
+mdmem set tests-run-on importance=0.9 pinned=true
+mdmem set tests-run-on tags=testing,frontend
+mdmem set release-freeze expires=
+mdmem set --tag ops tags+=infra tags-=ops --dry-run
+"""
+
+
+def configure_set(parser: argparse.ArgumentParser) -> None:
+    selection.add_selection(parser)
+    meaning = (
+        "as you would type it in the header; nothing after = removes the key; "
+        "+= adds to a list and -= removes from it"
+    )
+    parser.add_argument("pairs", nargs="+", metavar="KEY=VALUE", help=meaning)
+    arguments.add_allow_credentials(parser)
+
+
+def run_set(args: argparse.Namespace) -> None:
+    # argparse cannot tell where the ids end. No key holds a colon, and every address does.
+    words = [*args.ids, *args.pairs]
+    first = next((at for at, word in enumerate(words) if re.match("[^:=/]*=", word)), -1)
+    args.ids, keys = words[:first], _keys(args, words[first:])
+    with opened(args.dir) as store:
+        steps = [Step("set", memory, keys) for memory in selection.selected(store, args)]
+        results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
+        names = ", ".join(dict.fromkeys(key.rstrip("+-") for key in keys))
+
+        def sentence(result: Applied) -> str:
+            has_sign = any(key.endswith(("+", "-")) for key in keys)
+            if result.is_unchanged and (has_sign or not selection.is_one(args)):
+                return f"No change to {result.memory.id}"
+            return f"Set {names} in {result.memory.id}"
+
+        selection.report_applied(args, results, sentence, "Changed {}.")
+        if pinned := [each.memory for each in results if each.memory.pinned]:
+            warn_of_pins(store, pinned[0])
+
+
+def _keys(args: argparse.Namespace, pairs: list[str]) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for pair in pairs:
+        key, equals, typed = (part.strip() for part in pair.partition("="))
+        if not (key.rstrip("+-") and equals):
+            args.usage_error(f"{pair!r} is not KEY=VALUE, like importance=0.8")
+        if key.endswith(("+", "-")):
+            keys[key] = [*keys.get(key, []), *_typed_items(key[:-1], typed)]
+        else:
+            keys[key] = _typed_items(key, typed) if known_key(key) in LIST_KEYS and typed else typed
+    return keys
+
+
+def _typed_items(key: str, typed: str) -> list[str]:
+    """As in a header, quotes keep an item's commas and brackets."""
+    if typed[:1] in ("[", '"', "'") and typed.strip("[ ")[:1]:
+        with suppress(ValueError):
+            items = read_value("paths", typed if typed[0] == "[" else f"[{typed}]")
+            if set(typed) & set("\"'") and all(isinstance(item, str) for item in items):
+                return list(items)
+    is_one_trigger = known_key(key) == "triggers" and typed[:1] + typed[-1:] != "[]"
+    return [typed] if is_one_trigger else split_items(typed)
+
+
+MV_EXAMPLES = """
+mdmem mv tests-run-on testing/vitest
+mdmem mv tests-run-on testing/
+"""
+
+
+def configure_mv(parser: argparse.ArgumentParser) -> None:
+    arguments.add_id(parser)
+    parser.add_argument("new", metavar="NEW", help="its new id, or a folder in the same scope")
+    selection.add_dry_run(parser)
+
+
+def run_mv(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        moved = store.move(args.id, args.new, dry_run=args.dry_run)
+    if args.json:
+        print_json(moved.memory.to_json() | {"updated": [each.address for each in moved.updated]})
+    else:
+        move, update = ("Would move", "Would update") if args.dry_run else ("Moved", "Updated")
+        print(safe_line(f"{move} {moved.old_id} to {moved.memory.id}"))
+        for memory in moved.updated:
+            place = near(memory.path) if memory.scope == "team" else memory.address
+            print(safe_line(f"{update} {place}"))
+    if args.dry_run:
+        note(selection.NOTHING_CHANGED)
+
+
+CONFIRM_EXAMPLES = """
+mdmem confirm elevation-rate-limit
+mdmem confirm --source agent --since 7d --dry-run
+"""
+
+
+def configure_confirm(parser: argparse.ArgumentParser) -> None:
+    selection.add_selection(parser)
+
+
+def run_confirm(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        steps = [Step("confirm", memory) for memory in selection.selected(store, args)]
+        results = store.apply(steps, dry_run=args.dry_run)
+    selection.report_applied(args, results, _confirmed, "Confirmed {}.")
+
+
+def _confirmed(result: Applied) -> str:
+    return f"Confirmed {result.memory.id}: long, confidence {result.memory.confidence:g}"
+
+
+PROMOTE_EXAMPLES = """
+mdmem promote staging-db-is-read-only
+mdmem promote --type decision --dry-run
+"""
+
+
+def configure_promote(parser: argparse.ArgumentParser) -> None:
+    selection.add_selection(parser)
+    arguments.add_allow_credentials(parser)
+
+
+def run_promote(args: argparse.Namespace) -> None:
+    with opened(args.dir) as store:
+        memories = selection.selected(store, args)
+        steps = [Step("promote", each) for each in memories if args.ids or each.scope != "team"]
+        results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
+
+    def sentence(result: Applied) -> str:
+        advice = " Commit it to share it." if selection.is_one(args) else ""
+        return f"Promoted to {near(result.memory.path)}.{advice}"
+
+    selection.report_applied(args, results, sentence, "Promoted {}. Commit to share.")
