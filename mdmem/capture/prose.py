@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mdmem.capture.prompts import without_spans
+from mdmem.text.sentences import sentences as split_sentences
 
 _LONGEST_LINE = 4000  # nobody types more without a line break
 
@@ -20,7 +21,6 @@ _OUTPUT = (
     r"[+-][a-zA-Z]|[\d/-]{10}[ T]\d|\d\d:\d\d:\d\d|[\w./-]{1,200}:\d+:|[\w.]{1,60} ?= |\d+ ?[→|]"
     r"|WARN|INFO|DEBUG|ERROR|FATAL|FAIL|\w{0,40}(?:[wW]arning|[eE]rror|Exception):|- \(\w+.*\]$"
 )
-_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<![ :]\d\.) |(?<=[。！？])"
 _BLOCKS = {"```": "```", "~~~": "~~~", '"""': '"""', "/*": "*/", "<!--": "-->"}
 
 
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     is_item: bool = False
 
     def sentences(self) -> list[str]:
-        return [part.strip() for part in re.split(_SENTENCE_END, self.text) if part.strip()]
+        return split_sentences(self.text)
 
 
 def lines(text: str) -> Iterator[Line]:

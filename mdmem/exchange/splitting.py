@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mdmem.exchange.outline import Block, blocks_of, cleared, with_links, without_bullet
 from mdmem.text.lines import one_line
 from mdmem.text.scripts import HAN, simplified
+from mdmem.text.sentences import first_sentence, sentences
 
 LONGEST_GROUP = 600  # a longer list is split, and each item repeats what introduced it
 LONGEST_WHOLE = 2500  # the same, for a list whose items mean little apart
@@ -24,7 +25,6 @@ _FILE_NAME = re.compile(r"[\w.-]+\.mdc?", re.IGNORECASE)
 _HAN = re.compile(f"[{HAN}]")
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`", re.DOTALL)
-_FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s|\Z)|[。！？]|\Z)", re.DOTALL)
 _WHOLE = r"project|repo|repository|codebase|app|application|package|monorepo|workspace|library"
 _OPENS_BY_REFERRING = re.compile(
     "|".join(
@@ -222,7 +222,7 @@ def _pieces(group: list[Block], context: tuple[str, ...], lines: list[str]) -> I
     lead_lines = frozenset(range(first.start, listed.start))
     if len(lead) > LONGEST_CONTEXT:
         yield Piece(first.start + 1, context, lead, lines=lead_lines)
-        lead = re.split(r"(?<=[.!?])\s+|(?<=[。！？])", lead)[-1]
+        lead = sentences(lead)[-1]
     context = (*context, *filter(None, [_as_context(lead)]))
     starts = [
         start
@@ -289,8 +289,7 @@ def is_glossary(items: list[str]) -> bool:
 
 
 def _opening(text: str) -> str:
-    sentence = _FIRST_SENTENCE.match(_prose(text).lstrip("*_> "))
-    return sentence[0] if sentence else ""
+    return first_sentence(_prose(text).lstrip("*_> "))
 
 
 def _prose(text: str) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from mdmem.files.memory import Memory
 from mdmem.text.lines import one_line
+from mdmem.text.sentences import sentence_ends
 
 OPENING_TAG = "<mdmem-memories>"
 CLOSING_TAG = "</mdmem-memories>"
@@ -67,10 +68,8 @@ def shortened(title: str, most_chars: int) -> str:
     if len(title) <= most_chars:
         return title
     head, least = title[:most_chars], most_chars * 2 // 3
-    if sentences := re.match(
-        rf".{{{most_chars // 3},}}(?:\w\w[`)]?[.!?](?= [A-Z])|[。！？])", head
-    ):
-        return sentences[0]
+    if (end := max(sentence_ends(head), default=0)) > most_chars // 3:
+        return head[:end]
     ends = [end.start() for end in re.finditer(r"[.;:,] | [—–(-]|[。；：，（]", head)]
     end = max([end for end in ends if end >= least] or [head.rfind(" ", least)])
     return f"{head[:end]}…"

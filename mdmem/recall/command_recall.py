@@ -17,6 +17,7 @@ from mdmem.recall.packing import Candidate
 from mdmem.search.document import HAS_TRIGGERS, is_one_liner
 from mdmem.search.words import terms
 from mdmem.state.store_state import StoreState
+from mdmem.text.sentences import sentence_ends
 
 IN_FULL, AS_POINTER = 2.0, 0.8  # evidence
 SUBJECT_WORTH = 2.0  # the title, or a short text, has the command
@@ -275,7 +276,8 @@ def _commands_in(text: str, program: str) -> list[tuple[_Action, str]]:
     for code in _CODE.finditer(text, 0, _LONGEST_NOTE) if program in text.lower() else ():
         if program in code[0].lower():
             before = text[max(code.start() - 80, 0) : code.start()]
-            sentence = re.split(r"[.;] |[。；]|\n(?=.)", before)[-1]
+            sentence = before[max(sentence_ends(before), default=0) :].lstrip()
+            sentence = re.split(r"; |；|\n(?=.)", sentence)[-1]  # its last clause
             for line in code[2].replace("\\\n", " ").split("\n") if code[1] else [code[3]]:
                 if program in line.lower():
                     found += [(action, sentence) for action in _actions(" ".join(line.split()))]

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 from mdmem.search.words import chunk_tokens
 from mdmem.text.scripts import has_chinese, is_unspaced, simplified, unaccented
+from mdmem.text.sentences import sentences
 
 LONGEST_PASSAGE = 500
 _LONGEST_ITEM = 300  # a longer list item is taken sentence by sentence
@@ -25,10 +25,6 @@ _LIST_MARK = r"(?:[-*+]|\d+[.)]) "
 _BLOCK = (
     r"(?m)^[ \t]*(?:(```|~~~)(?s:.*?)(?:\n[ \t]*\1|\Z)|#{1,6} .*|\|.*"
     rf"|\S.*(?:\n[ \t]*(?!{_LIST_MARK}|#+ |\||```|~~~)\S.*)*)"
-)
-_SENTENCE_END = (
-    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\b\d\.)[*_)\"”]*\s+(?![a-z\s])"
-    r"|[。！？][*）”」]*\s*"
 )
 
 
@@ -122,10 +118,7 @@ def _sentences(text: str) -> Iterator[_Sentence]:
         elif piece[0] == "|" or (len(piece) <= _LONGEST_ITEM and re.match(_LIST_MARK, piece)):
             yield _Sentence(" ".join(piece.split()), paragraph)
         else:
-            piece = " ".join(piece.split())
-            ends = {end.end() for end in re.finditer(_SENTENCE_END, piece)}
-            for start, end in pairwise(sorted({0, *ends, len(piece)})):
-                yield _Sentence(piece[start:end].rstrip(), paragraph)
+            yield from (_Sentence(each, paragraph) for each in sentences(" ".join(piece.split())))
 
 
 def _folded(text: str, is_chinese: bool) -> str:

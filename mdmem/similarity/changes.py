@@ -13,6 +13,7 @@ from mdmem.similarity.opposites import are_antonyms, are_rivals
 from mdmem.similarity.statements import Unit, read
 from mdmem.similarity.verdicts import Verdict, spelled
 from mdmem.similarity.vocabulary import CASES
+from mdmem.text.sentences import first_sentence
 
 _LONGEST_FACT = 400  # characters; of a longer note, only the opening sentence is read
 _MOST_OWN_WORDS = 3  # an old fact with more is about something besides what changed
@@ -125,9 +126,7 @@ def changes_in(text: str) -> tuple[Change, ...]:
 
 def _opening(text: str) -> str:
     text = without_heading(text[: 2 * _LONGEST_FACT])
-    if len(text) <= _LONGEST_FACT:
-        return text
-    return re.split(r"(?<=[.!?])\s|[。！？]|\n\n", text[:_LONGEST_FACT], maxsplit=1)[0]
+    return text if len(text) <= _LONGEST_FACT else first_sentence(text[:_LONGEST_FACT])
 
 
 def _judged(change: Change, units: tuple[Unit, ...]) -> Verdict | None:

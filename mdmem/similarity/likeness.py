@@ -3,7 +3,6 @@
 This only ever advises a person. Merging is decided by `fold`, never by a score.
 """
 
-import re
 import zlib
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from mdmem.similarity.statements import Reading, Statement, read
 from mdmem.similarity.verdicts import Verdict, judge
 from mdmem.similarity.vocabulary import LIGHT
 from mdmem.text.credentials import find_credentials
+from mdmem.text.sentences import sentences
 
 WORTH_JUDGING = 0.4  # the overlap below which two texts are neither duplicates nor in conflict
 _SIMILAR = 0.4
@@ -21,7 +21,6 @@ _SIMILAR_WHEN_RELATED = 0.35
 _SIMILAR_CLAIMS = 0.6
 _LONGEST_JUDGED = 1_500  # characters
 _LONGEST_SAMPLE = 2_000
-_SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？\n])"
 
 
 class Likeness(NamedTuple):
@@ -84,8 +83,8 @@ def sample(text: str) -> str:
 
 
 def _sentences(text: str) -> dict[str, None]:
-    """The distinct ones, in order."""
-    return dict.fromkeys(map(str.strip, re.split(_SENTENCE_END, text)))
+    """The distinct ones, in order. Line by line, so that a code block is not one sentence."""
+    return dict.fromkeys(each for line in text.splitlines() for each in sentences(line))
 
 
 def says_more(a: str, b: str) -> bool:

@@ -5,11 +5,13 @@ import re
 from mdmem.search.words import terms
 from mdmem.similarity.statements import LONGEST_READ, read
 from mdmem.text.scripts import is_cjk
+from mdmem.text.sentences import sentences
 
 _CODE = r"```(?s:.*?)(?:```|\Z)"
 _BULLET = r"(?m)^[ \t]{0,8}(?:[-*+•][ \t]|\d{1,2}(?:[.)][ \t]|、))"
-_STATEMENT_END = (
-    r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;]\s+|[。！？；\0]|\n(?=[A-Z\r\n])"
+# Within a sentence: a semicolon, a line that starts anew, or a second order.
+_NEXT_STATEMENT = (
+    r";\s+|；|\n(?=[A-Z])"
     r"|, (?:and )?(?=(?:use|never|always|don't|do not|prefer|avoid|run|write|keep) )"
 )
 # A sentence that goes on from the one before: its reason, its example or its next step.
@@ -31,8 +33,9 @@ def holds_several_facts(text: str) -> bool:
     heading, *items = re.split(_BULLET, prose)
     if items and heading.rstrip().endswith((":", "：")) and not _is_generic(heading):
         return False  # the steps or cases of one thing
-    sentences = re.split(_STATEMENT_END, "\0".join(items) or prose)
-    openers = _subject_openers([sentence.strip() for sentence in sentences])
+    whole = sentences("\n\n".join(items) or prose)
+    statements = [part.strip() for each in whole for part in re.split(_NEXT_STATEMENT, each)]
+    openers = _subject_openers(statements)
     if any(re.match(_CHANGES_SUBJECT, sentence) for sentence in openers[1:]):
         return True
     return len(openers) >= (2 if len(items) > 1 else 3)
@@ -42,11 +45,11 @@ def _is_generic(heading: str) -> bool:
     return bool(re.search(r"(?i)rules|notes|conventions|misc|things|规范|约定|事项|规则", heading))
 
 
-def _subject_openers(sentences: list[str]) -> list[str]:
+def _subject_openers(statements: list[str]) -> list[str]:
     """The sentences that share no subject with any before them."""
     openers: list[str] = []
     seen: set[str] = set()
-    for sentence in sentences:
+    for sentence in statements:
         subjects = _subjects(sentence)
         is_new = seen.isdisjoint(subjects) and not (openers and re.match(_CONTINUES, sentence))
         if subjects and is_new and len(sentence) > 3:

@@ -3,6 +3,7 @@
 import re
 
 from mdmem.text.lines import one_line
+from mdmem.text.sentences import first_sentence
 
 LONGEST_TITLE = 500
 _LONGEST_OWN_TITLE = 300
@@ -11,7 +12,6 @@ _LONGEST_OPENING = 160
 _CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`"
 _OPENING_HEADING = r"\s*#{1,6}[ \t]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
-_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*+#|]|```))"
 WIKI_LINK = r"\[\[([^\[\]\n|#]{1,250})((?:[|#][^\[\]\n]{0,250})?)\]\]"
 _NOTE_LINK = rf"\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){{1,300}}\]\((?!\w+://)[^()\n]*\.md[#)]|{WIKI_LINK}"
 _LINE_START = r"[ \t]*(?:[-*+|]|\d+[.)])?[ \t*]*"
@@ -33,8 +33,7 @@ def opening_of(text: str) -> str:
     """A short text whole, or else its first sentence."""
     if len(text) <= _LONGEST_OWN_TITLE:
         return " ".join(text.split())
-    first = re.split(_SENTENCE_END, text[: 4 * _LONGEST_OPENING].strip(), maxsplit=1)[0]
-    return one_line(first, _LONGEST_OPENING)
+    return one_line(first_sentence(text[: 4 * _LONGEST_OPENING]), _LONGEST_OPENING)
 
 
 def without_code(text: str) -> str:
