@@ -199,7 +199,7 @@ class Store:
 
     def missing_stores(self) -> builtins.list[Path]:
         """The folders under `[stores] include` that are not there. Raises nothing."""
-        from mdmem.files.shared_stores import included_stores
+        from mdmem.files.locations import included_stores
 
         stores = included_stores(self.locations, self.settings)
         return [store.folder for store in stores if not os.path.isdir(store.folder)]

@@ -9,7 +9,7 @@ from mdmem.capture.saving import Captured
 from mdmem.files.folders import private_folder
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
-from mdmem.files.scanning import read_bytes
+from mdmem.files.reading import read_bytes
 from mdmem.files.shell import command
 from mdmem.files.writing import write_atomically
 from mdmem.state.succession import superseding_step

@@ -13,8 +13,7 @@ from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
 from mdmem.changes import adding, changing, validation
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.memory import Memory
-from mdmem.files.names import new_name
+from mdmem.files.memory import Memory, new_name
 from mdmem.files.writing import writing
 from mdmem.search.document import SUMMARY
 from mdmem.similarity import neighbours

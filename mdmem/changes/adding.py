@@ -9,8 +9,8 @@ from mdmem.changes.superseding import Merged, left_behind
 from mdmem.files import dates
 from mdmem.files.editing import compose
 from mdmem.files.errors import InvalidInputError, MdmemError
-from mdmem.files.keys import LIST_KEYS, with_defaults
-from mdmem.files.memory import GUESS_BELOW, Memory, is_machine
+from mdmem.files.keys import LIST_KEYS, is_machine, with_defaults
+from mdmem.files.memory import GUESS_BELOW, Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.writing import Writer, writing
 from mdmem.search.describing import fitting_tags

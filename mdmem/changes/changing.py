@@ -10,7 +10,7 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import READERS, with_defaults
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed, revision_of
-from mdmem.files.scanning import read_bytes
+from mdmem.files.reading import read_bytes
 from mdmem.files.writing import Writer, changed_meanwhile, explained, writing
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials

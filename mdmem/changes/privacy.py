@@ -10,8 +10,7 @@ from urllib.parse import unquote
 from mdmem.changes import lookup, validation
 from mdmem.files.editing import compose
 from mdmem.files.errors import InvalidInputError, UnknownIdError
-from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
-from mdmem.files.names import LONGEST_SLUG, new_name
+from mdmem.files.memory import LONGEST_SLUG, SCOPES, SHARED, Memory, name_of, new_name
 from mdmem.files.shell import command
 from mdmem.files.writing import writing
 from mdmem.state import links, succession

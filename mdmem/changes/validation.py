@@ -9,10 +9,10 @@ from mdmem.files import globs
 from mdmem.files.errors import CredentialError, InvalidInputError
 from mdmem.files.header import LONGEST_HEADER
 from mdmem.files.keys import checked
-from mdmem.files.memory import Memory
-from mdmem.files.names import new_name
+from mdmem.files.memory import Memory, new_name
 from mdmem.files.parsing import trimmed
-from mdmem.files.scanning import LARGEST_FILE, is_memory_file
+from mdmem.files.reading import LARGEST_FILE
+from mdmem.files.scanning import is_memory_file
 from mdmem.text.credentials import find_credentials, text_before_credentials
 from mdmem.text.scripts import composed
 

@@ -72,6 +72,6 @@ def typed_path(path: str) -> str:
 def text_or_stdin(words: list[str]) -> str:
     if words != ["-"]:
         return " ".join(words)
-    from mdmem.files.decoding import MIB, decoded
+    from mdmem.files.reading import MIB, decoded
 
     return decoded(sys.stdin.buffer.read(MIB + 1), "The input", MIB)

@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 
 from mdmem.exchange import json_lines
 from mdmem.exchange.sources import followed
-from mdmem.files.decoding import MIB
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
-from mdmem.files.marked_block import with_block
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
-from mdmem.files.project_file import ProjectFile
-from mdmem.files.scanning import read_bytes
+from mdmem.files.project_file import ProjectFile, with_block
+from mdmem.files.reading import MIB, read_bytes
 from mdmem.files.writing import explained, write_atomically
 from mdmem.recall import block, packing, pins
 from mdmem.recall.packing import Omitted

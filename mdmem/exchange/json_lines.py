@@ -12,7 +12,8 @@ from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputEr
 from mdmem.files.keys import READERS, checked, shortened, with_defaults
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import UNREAD, parse_memory, trimmed
-from mdmem.files.scanning import LARGEST_FILE, is_memory_file
+from mdmem.files.reading import LARGEST_FILE
+from mdmem.files.scanning import is_memory_file
 from mdmem.state.store_state import StoreState
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")

@@ -13,8 +13,7 @@ from mdmem.exchange.readers import read_document
 from mdmem.exchange.sources import files_naming, ignored_by_git, uncommitted
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
-from mdmem.files.marked_block import BOM, appended, bom_of
-from mdmem.files.project_file import ProjectFile
+from mdmem.files.project_file import BOM, ProjectFile, appended, bom_of
 from mdmem.text.lines import lines_of
 from mdmem.text.markdown import without_code
 

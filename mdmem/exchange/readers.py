@@ -12,8 +12,7 @@ from mdmem.exchange.outline import mentions
 from mdmem.exchange.splitting import Piece, only_introduces_its_file, speaks_of_its_file, split
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import Entry, is_filler, layout_of
-from mdmem.files.keys import READERS, checked, known_key, split_items
-from mdmem.files.memory import TYPES
+from mdmem.files.keys import READERS, TYPES, checked, known_key, split_items
 from mdmem.files.parsing import line_at, parse_memory, trimmed
 from mdmem.files.values import UnreadableValueError, read_value
 from mdmem.state import provenance

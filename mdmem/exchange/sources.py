@@ -13,11 +13,11 @@ from mdmem.code.git import Git, GitError
 from mdmem.exchange import json_lines, places
 from mdmem.exchange.notes import Skipped, Source
 from mdmem.exchange.outline import Mention, mentions
-from mdmem.files.decoding import MIB, decoded, read_text
 from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.reading import MIB, decoded, read_text
 from mdmem.state.provenance import origin_of
 
 LARGEST_NOTES = 2 * MIB

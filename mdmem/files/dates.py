@@ -4,10 +4,9 @@ import os
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.memory import moment
 
 DAY = 86400.0
 _UNIT_DAYS = {"h": 1 / 24, "d": 1, "": 1, "w": 7, "m": 30, "y": 365}
@@ -24,6 +23,12 @@ def clock(fixed: str | None = None) -> datetime:
         raise InvalidInputError(
             f"MDMEM_NOW is {fixed!r}, which is no ISO time. Write it like 2026-03-14T09:00:00Z."
         ) from None
+
+
+def moment(iso: str) -> datetime:
+    """A time with no zone counts as UTC, so that teammates rank alike."""
+    parsed = datetime.fromisoformat(iso)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 def iso_date(typed: str) -> str:

@@ -42,12 +42,43 @@ def find_store(given: str | None = None, start: str | None = None) -> str:
 
 def is_trusted(path: str, start: str | None = None) -> bool:
     """Whether a .memory or .git that was found above `start` is safe from other users."""
-    owner = owner_of(path)
-    if owner in (user_id(), 0):
-        return True
-    from mdmem.files.ownership import is_vouched_for
+    return owner_of(path) in (user_id(), 0) or _is_vouched_for(path, start)
 
-    return is_vouched_for(path, start)
+
+def _is_vouched_for(path: str, start: str | None) -> bool:
+    """Containers and CI work inside a checkout of another owner. Anyone else must name it."""
+    from pathlib import Path
+
+    from mdmem.files.settings import user_folder, user_settings
+
+    is_container = user_id() == 0 or bool(os.environ.get("CI"))
+    if is_container and start and owner_of(os.path.realpath(start)) == owner_of(path):
+        return True
+    real = Path(os.path.realpath(path))
+    named = (*user_settings(user_folder()).stores_trust, *_safe_for_git(real.anchor))
+    return any(
+        real.is_relative_to(os.path.realpath(os.path.expanduser(each)))
+        for each in named
+        if each.startswith(("/", "~"))
+    )
+
+
+def _safe_for_git(drive: str) -> list[str]:
+    """The folders under `safe.directory`. Git runs outside any repository, so none adds one."""
+    import subprocess
+    from contextlib import suppress
+
+    from mdmem.files.shell import find_program
+
+    entries: list[str] = []
+    with suppress(OSError, subprocess.TimeoutExpired):
+        command = [find_program("git") or "", "config", "-z", "--get-all", "safe.directory"]
+        environment = {**os.environ, "GIT_DIR": os.devnull}
+        done = subprocess.run(command, cwd=drive, env=environment, capture_output=True, timeout=5)
+        entries = os.fsdecode(done.stdout).split("\0")[:-1]
+    while "" in entries:  # an empty entry clears those before it
+        del entries[: entries.index("") + 1]
+    return [entry.removesuffix("*") or "/" for entry in entries]
 
 
 def owner_of(path: str | os.PathLike[str]) -> int | None:

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdmem.files.discovery import owner_of, user_id
-from mdmem.files.locations import NO_HOME, WITHOUT_GIT, Locations, ignore_rule
-from mdmem.files.scanning import read_bytes
+from mdmem.files.locations import WITHOUT_GIT, Locations, ignore_rule
+from mdmem.files.reading import read_bytes
+from mdmem.files.settings import NO_HOME
 
 STATE = ".state"
 

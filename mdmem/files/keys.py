@@ -12,8 +12,8 @@ from typing import Any, TypedDict
 
 from mdmem.files.dates import iso_date
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.memory import TYPES, is_machine
 
+TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
 ALWAYS_WRITTEN = (
     *("tags", "source", "confidence", "importance"),
     *("pinned", "type", "layer", "created"),
@@ -174,6 +174,10 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "branch": _text,
     "triggers": _triggers,
 }
+
+
+def is_machine(source: str) -> bool:
+    return source.lower().startswith("agent")
 
 
 def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:

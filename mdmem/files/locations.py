@@ -1,13 +1,25 @@
-"""Where each scope, the trash and the usage ledger live. Git's files are read, never run."""
+"""Where each scope, the trash and the shared stores are. Git's files are read; git is not run."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mdmem.files.discovery import STORE_NAME, is_trusted, owner_of, real_store, upwards, user_id
+from mdmem.files.discovery import (
+    STORE_NAME,
+    is_in_tree,
+    is_trusted,
+    owner_of,
+    real_store,
+    store_in,
+    upwards,
+    user_id,
+)
+from mdmem.files.errors import NoStoreError
+from mdmem.files.settings import Settings, user_folder
 
 WITHOUT_GIT = ".local"
-NO_HOME = Path(os.devnull, "mdmem")  # the user scope of someone with no home folder
 
 
 class Checkout(NamedTuple):
@@ -76,16 +88,6 @@ def locate(store: str | os.PathLike[str]) -> Locations:
     return Locations(team, private, user_folder(), None, fault)
 
 
-def user_folder() -> Path:
-    if home := os.environ.get("MDMEM_HOME"):
-        return Path(os.path.realpath(os.path.expanduser(home)))
-    if os.path.expanduser("~") == "~" and not os.environ.get("XDG_DATA_HOME"):
-        return NO_HOME
-    import platformdirs
-
-    return Path(os.path.realpath(platformdirs.user_data_dir("mdmem", appauthor=False)))
-
-
 def private_in_git(team: Path, checkout: Checkout) -> Path:
     """Each store of a monorepo has its own, named by its place so that worktrees agree."""
     place = team.relative_to(checkout.root).as_posix()
@@ -137,3 +139,50 @@ def _first_line(path: Path) -> str:
             return file.readline(4096).strip()
     except OSError:
         return ""
+
+
+class SharedStore(NamedTuple):
+    folder: Path
+    origin: str  # in the repository, its path from the root; otherwise the included folder's name
+
+
+def shared_stores(
+    locations: Locations, settings: Settings, files: Iterable[str] = ()
+) -> list[SharedStore]:
+    """The nearest first: above the files, above this store, then those that are included."""
+    starts = [
+        *(Path(os.path.realpath(locations.project / file)) for file in files if "\0" not in file),
+        locations.project,
+    ]
+    found = [store for start in starts for store in _above(start, locations.root)]
+    found += (
+        store for store in included_stores(locations, settings) if os.path.isdir(store.folder)
+    )
+    distinct: dict[Path, SharedStore] = {}
+    for store in found:
+        # Two included folders may have one name.
+        namesakes = sum(
+            other.origin.partition("~")[0] == store.origin for other in distinct.values()
+        )
+        if store.folder not in (locations.team, locations.user, *distinct):
+            origin = f"{store.origin}~{namesakes + 1}" if namesakes else store.origin
+            distinct[store.folder] = store._replace(origin=origin)
+    return list(distinct.values())
+
+
+def included_stores(locations: Locations, settings: Settings) -> list[SharedStore]:
+    """Missing ones too. A relative path starts from the folder of the user's settings."""
+    stores = []
+    for typed in settings.stores_include:
+        named = Path(os.path.realpath(locations.user / os.path.expanduser(typed)))
+        with suppress(NoStoreError):
+            name = named.parent.name if named.name == STORE_NAME else named.name
+            stores.append(SharedStore(Path(real_store(store_in(named))), name))
+    return stores
+
+
+def _above(start: Path, root: Path) -> Iterable[SharedStore]:
+    for folder in (start, *start.parents):
+        store = folder / STORE_NAME
+        if is_in_tree(folder, root) and os.path.isdir(store) and not os.path.islink(store):
+            yield SharedStore(store, store.relative_to(root).as_posix())

@@ -1,20 +1,27 @@
-"""A memory as read from its file."""
+"""A memory as read from its file, and its name."""
 
-from datetime import UTC, date, datetime
+import os
+import re
+import unicodedata
+from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
+from mdmem.files.keys import is_machine
 from mdmem.text import markdown
 from mdmem.text.lines import one_line
 
 SCOPES = ("team", "local", "user")
 SHARED = "shared"  # the scope of other stores' memories, which are read-only here
-TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
 TITLE_KEYS = ("title", "description")
 GUESS_BELOW = 0.5
 _BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # extra keys that say nothing
+LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
+_SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
+_FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
 
 
 class Problem(NamedTuple):
@@ -167,14 +174,21 @@ def name_of(id: str) -> str:
     return id.rpartition("/")[2]
 
 
-def is_machine(source: str) -> bool:
-    return source.lower().startswith("agent")
+def new_name(text: str) -> str:
+    """A readable file name, with a random end so that two branches do not choose the same."""
+    suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(4))
+    return f"{_slug(text)}-{suffix}"
 
 
-def moment(iso: str) -> datetime:
-    """A time with no zone counts as UTC, so that teammates rank alike."""
-    parsed = datetime.fromisoformat(iso)
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+def _slug(text: str) -> str:
+    # Accents go because macOS and Linux spell them with different bytes.
+    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[:400]).casefold())
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
+    slug = "-".join([word for word in words if word not in _FILLERS][:7])
+    fitting = slug.encode()[:LONGEST_SLUG].decode(errors="ignore")
+    if fitting != slug and "-" in fitting[LONGEST_SLUG // 3 :]:
+        fitting = fitting.rpartition("-")[0]
+    return fitting.strip("-") or "memory"
 
 
 @lru_cache(maxsize=4096)

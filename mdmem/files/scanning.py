@@ -7,8 +7,10 @@ import time
 from collections.abc import Callable
 
 from mdmem.files.memory import Memory, Problem
+from mdmem.files.reading import LARGEST_FILE as LARGEST_FILE
+from mdmem.files.reading import read_bytes as read_bytes
+from mdmem.files.reading import read_with_status
 
-LARGEST_FILE = 1024 * 1024
 TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
 DEEPEST_FOLDER = 32
 _TOO_DEEP = Problem(
@@ -26,8 +28,6 @@ _status_of: Callable[[os.DirEntry[str]], os.stat_result] = (
 )
 _DENIED = 1  # the signature of a folder that cannot be listed
 _MERGE_TOOL_COPY = re.compile(r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.md$")
-# Not blocking, in case the file was just replaced by a pipe.
-_READ_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def is_memory_file(relative: str) -> bool:
@@ -109,28 +109,13 @@ def signature_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, changed, status.st_size, status.st_ino))
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file of the store. Raises OSError for a link, and for a file past the size limit."""
-    return _read(os.fspath(path))[0]
-
-
-def _read(path: str) -> tuple[bytes, os.stat_result]:
-    if not hasattr(os, "O_NOFOLLOW") and os.path.islink(path):
-        raise OSError(0, "it is a link")
-    with open(os.open(path, _READ_FLAGS), "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
-        if status.st_size > LARGEST_FILE or not stat.S_ISREG(status.st_mode):
-            raise OSError(0, "it is over 1 MiB", path)
-        return file.readall(), status
-
-
 def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     """The memory with the signature of what was read, or None if the file is gone or empty."""
     from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
 
     path = f"{folder}/{id[:-1]}" if id.endswith("/") else f"{folder}/{id}.md"
     try:
-        data, status = _read(path)
+        data, status = read_with_status(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

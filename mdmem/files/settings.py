@@ -3,12 +3,21 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from mdmem.files.locations import Locations
-from mdmem.files.scanning import read_bytes
+from mdmem.files.reading import read_bytes
 
+NO_HOME = Path(os.devnull, "mdmem")  # the user scope of someone with no home folder
 CAPTURE_MODES = ("off", "private", "team")  # narrowest first
+
+
+class _Folders(Protocol):
+    """`Locations`, which cannot be imported here: finding a store reads the user's settings."""
+
+    @property
+    def user(self) -> Path: ...
+    @property
+    def team(self) -> Path: ...
 
 
 class SettingProblem(NamedTuple):
@@ -75,11 +84,21 @@ OPTIONS = {
 _USER_ONLY = ("semantic.", "watch.", "stores.")
 
 
-def config_files(locations: Locations) -> tuple[Path, Path]:
+def user_folder() -> Path:
+    if home := os.environ.get("MDMEM_HOME"):
+        return Path(os.path.realpath(os.path.expanduser(home)))
+    if os.path.expanduser("~") == "~" and not os.environ.get("XDG_DATA_HOME"):
+        return NO_HOME
+    import platformdirs
+
+    return Path(os.path.realpath(platformdirs.user_data_dir("mdmem", appauthor=False)))
+
+
+def config_files(locations: _Folders) -> tuple[Path, Path]:
     return locations.user / "config.toml", locations.team / "config.toml"
 
 
-def load_settings(locations: Locations) -> Settings:
+def load_settings(locations: _Folders) -> Settings:
     """A bad setting keeps its default and is named in `problems`."""
     settings, (user_file, team_file) = user_settings(locations.user), config_files(locations)
     if team_file == user_file or not os.path.lexists(team_file):

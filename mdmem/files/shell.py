@@ -1,11 +1,21 @@
-"""Commands that mdmem suggests. Ids and text in them stay text when pasted into a shell."""
+"""Finding a program to run, and writing a command for the user to run."""
 
 import os
 import re
 import shlex
 
 
+def find_program(name: str) -> str | None:
+    """Only on the PATH. Windows would also look in the current folder, which a clone fills."""
+    import shutil
+
+    file = f"{name}.exe" if os.name == "nt" else name
+    places = (os.path.join(folder, file) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(None, map(shutil.which, places)), None)
+
+
 def command(*arguments: str) -> str:
+    """Ids and text in it stay text when it is pasted into a shell."""
     return " ".join(["mdmem", *map(_quoted, arguments)])
 
 

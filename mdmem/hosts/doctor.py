@@ -10,9 +10,10 @@ from mdmem.code.git import Git
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import NoStoreError
 from mdmem.files.folders import STATE, private_folder
-from mdmem.files.locations import NO_HOME, WITHOUT_GIT, Locations, locate
+from mdmem.files.locations import WITHOUT_GIT, Locations, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
+from mdmem.files.settings import NO_HOME
 from mdmem.hosts import git_hook
 from mdmem.hosts.checks import Check, guarded
 from mdmem.hosts.host_checks import examine_hosts, hosts_without_store

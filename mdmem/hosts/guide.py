@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mdmem.files.errors import MdmemError
-from mdmem.files.marked_block import has_block, with_block
+from mdmem.files.project_file import has_block, with_block
 from mdmem.hosts.parts import section
 from mdmem.hosts.target import Target, readable
 

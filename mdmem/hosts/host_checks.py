@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.programs import find_program
-from mdmem.files.shell import command
+from mdmem.files.shell import command, find_program
 from mdmem.hosts.checks import Check, guarded
 from mdmem.hosts.hook_entries import Hooks, handlers
 from mdmem.hosts.hosts import HOSTS, Host

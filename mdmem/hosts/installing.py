@@ -14,7 +14,8 @@ from mdmem.code.git import Git
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
 from mdmem.files.project_file import ProjectFile
-from mdmem.files.scanning import is_inside, read_bytes
+from mdmem.files.reading import read_bytes
+from mdmem.files.scanning import is_inside
 from mdmem.files.writing import write_atomically
 from mdmem.hosts import guide
 from mdmem.hosts.hosts import HOSTS, Host

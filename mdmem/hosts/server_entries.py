@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.marked_block import BOM, appended, bom_of, cut
+from mdmem.files.project_file import BOM, appended, bom_of, cut
 from mdmem.hosts import json_text
 from mdmem.hosts.parts import pruned, section
 from mdmem.text.lines import newline_of

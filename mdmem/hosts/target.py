@@ -8,8 +8,9 @@ from typing import NamedTuple
 from mdmem.files.discovery import STORE_NAME, find_store
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
 from mdmem.files.folders import is_behind_link, private_folder
-from mdmem.files.locations import Locations, locate, user_folder
+from mdmem.files.locations import Locations, locate
 from mdmem.files.project_file import ProjectFile
+from mdmem.files.settings import user_folder
 
 # Hosts and shells each expand other characters in a way of their own.
 PLAIN_PATH = r"[\w.][\w ./@+-]*"

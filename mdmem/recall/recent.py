@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from mdmem.files.dates import moment
 from mdmem.files.errors import MdmemError, UnknownIdError
 from mdmem.files.folders import hand_over, is_behind_link, private_folder
-from mdmem.files.memory import SHARED, Memory, moment, name_of
+from mdmem.files.memory import SHARED, Memory, name_of
 from mdmem.files.writing import explained, write_atomically
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState

@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from mdmem.files.decoding import read_text
 from mdmem.files.errors import InvalidInputError, UnknownIdError
 from mdmem.files.memory import Memory
+from mdmem.files.reading import read_text
 from mdmem.search.indexes import Indexes
 from mdmem.search.ranking import Hit
 

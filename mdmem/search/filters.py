@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from mdmem.files import dates, globs
+from mdmem.files.dates import moment
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import checked
-from mdmem.files.memory import SCOPES, SHARED, Memory, moment
+from mdmem.files.memory import SCOPES, SHARED, Memory
 
 Test = Callable[[Memory], bool]
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from mdmem.files.folders import STATE, is_behind_link, may_fill_state, private_folder, state_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, SharedStore
 from mdmem.files.scanning import WHOLE_FOLDER, ids_at, read_memory, scan, signatures_at
-from mdmem.files.shared_stores import SharedStore
 from mdmem.search import cache
 from mdmem.search.index import Index
 

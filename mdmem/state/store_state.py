@@ -7,11 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from mdmem.files.dates import DAY
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SHARED, Memory
 from mdmem.files.scanning import signature_of
 from mdmem.files.settings import Settings, config_files, load_settings
-from mdmem.files.shared_stores import SharedStore, shared_stores
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
 from mdmem.search.indexes import Indexes

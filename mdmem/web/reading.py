@@ -9,8 +9,8 @@ import flask
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
 from mdmem.files.errors import UnknownIdError
-from mdmem.files.keys import split_items
-from mdmem.files.memory import SCOPES, SHARED, TYPES
+from mdmem.files.keys import TYPES, split_items
+from mdmem.files.memory import SCOPES, SHARED
 from mdmem.search.filters import Filters
 from mdmem.web import file_text, markdown, presenting, request
 from mdmem.web.presenting import Json

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from mdmem import Store
-from mdmem.files.keys import READERS
-from mdmem.files.memory import TYPES
+from mdmem.files.keys import READERS, TYPES
 from tests.docs.reference import PAGES
 from tests.support import REPOSITORY
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem.exchange.splitting import split
-from mdmem.files.marked_block import with_block
+from mdmem.files.project_file import with_block
 
 
 def texts(markdown, **options):

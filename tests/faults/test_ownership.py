@@ -29,7 +29,7 @@ def public(monkeypatch):
         store.add("The cart holds 50 items.", scope="local", pinned=True, paths=["a"])
         store.add("The cart holds 60 items.")
         store.context("how many items does the cart hold?")
-    __import__("mdmem.files.ownership"), __import__("tomllib"), __import__("rapidfuzz.process")
+    __import__("subprocess"), __import__("tomllib"), __import__("rapidfuzz.process")
     yield folder
     shutil.rmtree(folder)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.marked_block import has_block, with_block
+from mdmem.files.project_file import has_block, with_block
 
 BEGIN, END = "<!-- mdmem:pins begin -->", "<!-- mdmem:pins end -->"
 documents = st.builds(

@@ -1,10 +1,30 @@
-"""Reading a file that the user names, as UTF-8 and within a size limit."""
+"""Reading a file within a size limit, as bytes or as UTF-8."""
 
+import os
+import stat
 from pathlib import Path
 
 from mdmem.files.errors import InvalidInputError
 
 MIB = 1024 * 1024
+LARGEST_FILE = MIB
+# Not blocking, in case the file was just replaced by a pipe.
+_READ_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """A file of the store. Raises OSError for a link, and for a file past the size limit."""
+    return read_with_status(os.fspath(path))[0]
+
+
+def read_with_status(path: str) -> tuple[bytes, os.stat_result]:
+    if not hasattr(os, "O_NOFOLLOW") and os.path.islink(path):
+        raise OSError(0, "it is a link")
+    with open(os.open(path, _READ_FLAGS), "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        if status.st_size > LARGEST_FILE or not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "it is over 1 MiB", path)
+        return file.readall(), status
 
 
 def read_text(path: Path, at_most: int = 16 * MIB) -> str:
