@@ -3,11 +3,12 @@
 import errno
 import os
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from mdmem.files.errors import FileChangedError, WriteError
+from mdmem.files.errors import FileChangedError, MdmemError, WriteError
 from mdmem.files.folders import STATE, hand_over, state_folder
 from mdmem.files.locations import Locations
 from mdmem.files.scanning import is_inside, read_bytes
@@ -91,12 +92,128 @@ def write_atomically(
 
 
 def _flush_folder(folder: Path) -> None:
-    if os.name == "posix":
+    """The change is made by now, so a disk that cannot flush a folder does not fail it."""
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+class Edit(NamedTuple):
+    """A change to one file. None stands for no file, so it also creates and removes."""
+
+    path: Path
+    old: bytes | None
+    new: bytes | None
+    mode: int = 0o666  # of a file that is created; one that is replaced keeps its own
+    # If set, the file is only renamed. `old` and `new` are its bytes, or None if it is unreadable.
+    moved_to: Path | None = None
+
+    @property
+    def inverse(self) -> "Edit":
+        if self.moved_to:
+            return self._replace(path=self.moved_to, moved_to=self.path)
+        return self._replace(old=self.new, new=self.old)
+
+
+def write_all(
+    edits: Iterable[Edit], draft_for: Callable[[Edit], Path | None] | None = None
+) -> None:
+    """Makes all the edits in order, or puts every file and folder back.
+
+    Raises FileChangedError if a file does not hold `old`, or else WriteError. A crash is not
+    undone, so order the edits such that one leaves two copies, never none.
+    """
+    undoing: list[Edit] = []
+    made: list[Path] = []
+    try:
+        for edit in edits:
+            with explained(f"write {edit.path}"):
+                undoing.append(_make(edit, draft_for and draft_for(edit), made))
+    except BaseException as error:
+        changed = []
+        for edit in reversed(undoing):
+            try:
+                _make(edit, draft_for and draft_for(edit), [])
+            except (OSError, MdmemError):
+                changed.append(str(edit.path))
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()
+        if changed:
+            raise WriteError(f"{error} These stay changed: {', '.join(changed)}") from error
+        raise
+
+
+def _make(edit: Edit, draft: Path | None, made: list[Path]) -> Edit:
+    """Returns the edit that takes it back, and adds the folders that it creates to `made`."""
+    path = edit.path
+    if edit.old == edit.new and not edit.moved_to:
+        return edit
+    if draft and not draft.parent.exists():
+        raise WriteError(f"{draft.parent.parent} was deleted meanwhile. Try again.")
+    if edit.old is not None or not edit.moved_to:
+        _expect(path, edit.old)
+    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    for folder in reversed((edit.moved_to or path).parents):
+        if not os.path.lexists(folder):
+            folder.mkdir(0o777 if edit.mode & 0o077 else 0o700, exist_ok=True)
+            hand_over(folder)
+            made.append(folder)
+    if edit.moved_to:
+        _rename(path, edit.moved_to)
+        return edit.inverse
+    if edit.new is None:
+        path.unlink()
+        _flush_folder(path.parent)
+    else:
+        draft = draft or _draft_beside(path)
+
+        def check_and_copy_mode() -> None:
+            # Editors and git ignore the lock, so look again after the slow flush.
+            _expect(path, edit.old)
+            if mode is not None:
+                draft.chmod(mode)
+
+        first_mode = edit.mode if mode is None else mode
+        write_atomically(
+            path, edit.new, draft=draft, mode=first_mode, before_rename=check_and_copy_mode
+        )
+    return edit.inverse._replace(mode=edit.mode if mode is None else mode)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".mdmem-draft-{os.getpid()}")
+
+
+def _expect(path: Path, data: bytes | None) -> None:
+    if data is None:
+        if os.path.lexists(path):
+            raise already_exists(path)
+    elif path.is_symlink() or not path.is_file() or path.read_bytes() != data:
+        raise changed_meanwhile(path)
+
+
+def _rename(source: Path, destination: Path) -> None:
+    # On a disk that ignores case, the new name may be this very file.
+    if not (destination.exists() and destination.samefile(source)):
+        _expect(destination, None)
+    try:
+        os.rename(source, destination)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # A worktree may be on another disk than its repository.
+        data, mode = source.read_bytes(), stat.S_IMODE(source.stat().st_mode)
+        copy = Edit(destination, None, data, mode)
+        write_all([copy, Edit(source, data, None)])
+    _flush_folder(destination.parent)
+
+
+def already_exists(path: Path) -> FileChangedError:
+    return FileChangedError(f"{path} already exists. Rename or forget it first.")
 
 
 class Writer:
