@@ -6,7 +6,7 @@ import json
 import os
 
 from mdmem.hook import journal
-from mdmem.hosts.protocols import PROTOCOLS
+from mdmem.hosts import find_host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def claimed_output(host: str, payload: dict[str, Any], answer: dict[str, Any]) -
     context = "\n".join(filter(None, [_claimed_context(answer), answer.get("hint")]))
     texts = [text for file, text in answer.get("notices", ()) if _claim_notice(file)]
     notice = "\n".join(f"mdmem: {text}" for text in texts)
-    lines = PROTOCOLS[host].output(payload, context, notice)
+    lines = find_host(host).output(payload, context, notice)
     return "".join(f"{json.dumps(line)}\n" for line in lines)
 
 

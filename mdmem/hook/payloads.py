@@ -8,7 +8,7 @@ import os
 from mdmem.capture.tool_calls import edited_files, touched_files
 from mdmem.files.errors import InvalidInputError
 from mdmem.hook import shell_calls
-from mdmem.hosts.protocols import OTHER_EVENTS, PROTOCOLS, event_name
+from mdmem.hosts.base.protocols import OTHER_EVENTS, PROTOCOLS, event_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

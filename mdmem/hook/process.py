@@ -14,7 +14,7 @@ from mdmem.files.discovery import find_store, named_store
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
 from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in, read_payload
-from mdmem.hosts.protocols import PROTOCOLS
+from mdmem.hosts import host_names
 from mdmem.watch import client
 from mdmem.watch.fault_log import described, log_fault
 
@@ -120,9 +120,9 @@ def _options(arguments: list[str]) -> tuple[str, str, str]:
     for word in words:
         flag, equals, value = word.partition("=")
         options[flag] = value if equals else next(words, "")
-    if len(options) > 2 or options["--host"] not in PROTOCOLS:
+    if len(options) > 2 or options["--host"] not in host_names():
         raise InvalidInputError(
-            f"`mdmem hook` takes only --dir, --user and --host {'|'.join(PROTOCOLS)}. "
+            f"`mdmem hook` takes only --dir, --user and --host {'|'.join(host_names())}. "
             "Run `mdmem install HOST` to mend the host's settings."
         )
     entry = options["--host"] + (" user" if "--user" in arguments else "")

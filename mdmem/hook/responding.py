@@ -13,8 +13,8 @@ from mdmem.capture.prompts import human_words
 from mdmem.hook import journal
 from mdmem.hook.context_reset import AT_START, REOPENED, reset_keys
 from mdmem.hook.payloads import UNNAMED_AGENT
-from mdmem.hosts.last_run import record_run
-from mdmem.hosts.protocols import PROTOCOLS
+from mdmem.hosts import find_host
+from mdmem.hosts.base.last_run import record_run
 from mdmem.recall.packing import seen_key
 from mdmem.recall.shell import only_reads
 from mdmem.text.private import without_private
@@ -63,7 +63,7 @@ def _answer(
     captured = store.capture_event(event, until=until)
     if captured.saved:  # the agent has just heard these from the user
         journal.claim(journal_file, list(map(seen_key, captured.saved)))
-    if event.name in PROTOCOLS[event.host].silent_events:
+    if event.name in find_host(event.host).silent_events:
         return {}
     answer: dict[str, Any] = {}
     if event.moment in _TAKES_CONTEXT:
@@ -87,7 +87,7 @@ def _journal_of(folder: Path, agent: str) -> Path:
 
 def _with_agent(event: Event, folder: Path) -> Event:
     """Where sub-agents have no id, the events during the delegating tool call are theirs."""
-    if not PROTOCOLS[event.host].delegating_tool or event.moment == "opening":
+    if not find_host(event.host).delegating_tool or event.moment == "opening":
         return event
     delegated = _journal_of(folder, UNNAMED_AGENT)
     if event.agent or event.moment in ("prompt", "turn end"):

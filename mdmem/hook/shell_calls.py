@@ -6,7 +6,7 @@ import json
 import re
 
 from mdmem.hook.journal import tail
-from mdmem.hosts.protocols import event_name
+from mdmem.hosts.base.protocols import event_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

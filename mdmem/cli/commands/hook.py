@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mdmem.hook.process import Hook
-from mdmem.hosts.protocols import PROTOCOLS
+from mdmem.hosts.base.protocols import PROTOCOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

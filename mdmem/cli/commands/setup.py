@@ -12,12 +12,12 @@ from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import locate
 from mdmem.files.shell import command
-from mdmem.hosts import git_hook, installing
-from mdmem.hosts.checks import Check
-from mdmem.hosts.doctor import examine
-from mdmem.hosts.hosts import HOSTS, Host
-from mdmem.hosts.installing import FileEdit, Plan
-from mdmem.hosts.target import find_target, target_of
+from mdmem.hosts.settings.target import find_target, target_of
+from mdmem.install import git_hook, installing
+from mdmem.install.checks import Check
+from mdmem.install.doctor import examine
+from mdmem.install.hosts import HOSTS, Host
+from mdmem.install.installing import FileEdit, Plan
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 

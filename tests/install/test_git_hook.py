@@ -9,7 +9,7 @@ import pytest
 
 from mdmem import MdmemError
 from mdmem.files.locations import locate
-from mdmem.hosts import git_hook
+from mdmem.install import git_hook
 from tests.support import MDMEM, Project
 
 BAD = "Fine. <!-- hidden -->"

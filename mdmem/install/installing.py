@@ -17,10 +17,10 @@ from mdmem.files.project_file import ProjectFile
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import is_inside
 from mdmem.files.writing import write_atomically
-from mdmem.hosts import guide
-from mdmem.hosts.hosts import HOSTS, Host
-from mdmem.hosts.parts import Part
-from mdmem.hosts.target import PLAIN_PATH, AnyTarget, Target, readable
+from mdmem.hosts.settings import instructions as guide
+from mdmem.hosts.settings.parts import Part
+from mdmem.hosts.settings.target import PLAIN_PATH, AnyTarget, Target, readable
+from mdmem.install.hosts import HOSTS, Host
 from mdmem.text.lines import one_line
 
 NOT_ON_PATH = (

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdmem.hosts.json_text import loads, with_value, without
+from mdmem.hosts.settings.json_text import loads, with_value, without
 
 values = st.recursive(
     st.none() | st.integers() | st.text('a/*"\\}, 中', max_size=4),

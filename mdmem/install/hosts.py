@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import platformdirs
 
-from mdmem.hosts import guide, json_text
-from mdmem.hosts.hook_entries import CLAUDES_ROOT, GITS_ROOT, POSIX, POWERSHELL, Hooks
-from mdmem.hosts.parts import WRITTEN_BY, AllowedTools, OwnFile, Part
-from mdmem.hosts.server_entries import JsonServer, StartupWait, TomlServer, server_entry
-from mdmem.hosts.target import AnyTarget, Target, UserTarget, readable
+from mdmem.hosts.settings import instructions as guide
+from mdmem.hosts.settings import json_text
+from mdmem.hosts.settings.hook_entries import CLAUDES_ROOT, GITS_ROOT, POSIX, POWERSHELL, Hooks
+from mdmem.hosts.settings.parts import WRITTEN_BY, AllowedTools, OwnFile, Part
+from mdmem.hosts.settings.server_entries import JsonServer, StartupWait, TomlServer, server_entry
+from mdmem.hosts.settings.target import AnyTarget, Target, UserTarget, readable
 
 _HOOK_SECONDS = 10  # a hook gives up after two by itself; this allows for a slow shell
 _READ_ONLY_TOOLS = ("search", "read")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mdmem.files.errors import MdmemError
 from mdmem.files.project_file import has_block, with_block
-from mdmem.hosts.parts import section
-from mdmem.hosts.target import Target, readable
+from mdmem.hosts.settings.parts import section
+from mdmem.hosts.settings.target import Target, readable
 
 AGENTS = "AGENTS.md"
 GEMINI_SETTINGS = ".gemini/settings.json"

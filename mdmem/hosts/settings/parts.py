@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple, Protocol
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.hosts import json_text
+from mdmem.hosts.settings import json_text
 
 WRITTEN_BY = "Written by `mdmem install"
 _LONGEST_SETTINGS = 200_000

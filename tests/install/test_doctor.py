@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from mdmem.hosts import installing
-from mdmem.hosts.doctor import examine
+from mdmem.install import installing
+from mdmem.install.doctor import examine
 from mdmem.watch.fault_log import log_fault
 from tests.hook.chat import Chat
-from tests.hosts.test_installing import for_user, install, put_earlier_install
+from tests.install.test_installing import for_user, install, put_earlier_install
 from tests.support import Project
 
 

@@ -14,11 +14,11 @@ from mdmem.files.locations import WITHOUT_GIT, Locations, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME
-from mdmem.hosts import git_hook
-from mdmem.hosts.checks import Check, guarded
-from mdmem.hosts.host_checks import examine_hosts, hosts_without_store
-from mdmem.hosts.installing import ignore_rules
-from mdmem.hosts.target import find_target, target_of
+from mdmem.hosts.settings.target import find_target, target_of
+from mdmem.install import git_hook
+from mdmem.install.checks import Check, guarded
+from mdmem.install.host_checks import examine_hosts, hosts_without_store
+from mdmem.install.installing import ignore_rules
 from mdmem.store import Store
 from mdmem.watch import client, control
 from mdmem.watch.fault_log import recent_faults

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.hosts import json_text
-from mdmem.hosts.parts import pruned, section
-from mdmem.hosts.protocols import PROTOCOLS
-from mdmem.hosts.target import PLAIN_PATH
+from mdmem.hosts.base.protocols import PROTOCOLS
+from mdmem.hosts.settings import json_text
+from mdmem.hosts.settings.parts import pruned, section
+from mdmem.hosts.settings.target import PLAIN_PATH
 
 # With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
 POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"

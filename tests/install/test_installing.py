@@ -8,10 +8,11 @@ import pytest
 
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
-from mdmem.hosts import installing, json_text
-from mdmem.hosts.hook_entries import handlers
-from mdmem.hosts.hosts import HOSTS
-from mdmem.hosts.target import Target
+from mdmem.hosts.settings import json_text
+from mdmem.hosts.settings.hook_entries import handlers
+from mdmem.hosts.settings.target import Target
+from mdmem.install import installing
+from mdmem.install.hosts import HOSTS
 from tests.support import DATA, Project
 
 THEIRS = {"hooks": [{"type": "command", "command": "echo 完成"}]}

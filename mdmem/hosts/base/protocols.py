@@ -6,6 +6,10 @@ No output here can block a prompt or a tool, or make the agent take another turn
 from __future__ import annotations
 
 import os
+import re
+from itertools import groupby, pairwise
+
+from mdmem.hosts.base.records import tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,6 +91,14 @@ class Protocol:
         self.status_in_transcript = status_in_transcript  # a command's exit status is only there
         self.compaction_in_transcript = compaction_in_transcript  # no event confirms one
         self.resume_drops_opening = resume_drops_opening  # but keeps what other events gave
+
+    def last_compaction(self, transcript: str) -> str:
+        """A compression shows one call later, as a fall in the size of the model's input."""
+        counts = re.findall(rb'"tokens":\s*\{\s*"input":\s*(\d{1,12})', tail(transcript, 2**20))
+        # A message is written again whenever it gains a tool's result.
+        sizes = [int(size) for size, _ in groupby(counts)]
+        falls = [(old, new) for old, new in pairwise(sizes) if new < 0.8 * old]
+        return "input fell from {} to {}".format(*falls[-1]) if falls else ""
 
 
 _COMMON_EVENTS = {

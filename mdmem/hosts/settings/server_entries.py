@@ -9,8 +9,8 @@ import tomlkit
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.project_file import BOM, appended, bom_of, cut
-from mdmem.hosts import json_text
-from mdmem.hosts.parts import pruned, section
+from mdmem.hosts.settings import json_text
+from mdmem.hosts.settings.parts import pruned, section
 from mdmem.text.lines import newline_of
 
 NAME = "mdmem"

@@ -10,20 +10,20 @@ from contextlib import suppress
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.shell import command, find_program
-from mdmem.hosts.checks import Check, guarded
-from mdmem.hosts.hook_entries import Hooks, handlers
-from mdmem.hosts.hosts import HOSTS, Host
-from mdmem.hosts.installing import (
+from mdmem.hosts.base.last_run import last_run
+from mdmem.hosts.base.protocols import PROTOCOLS
+from mdmem.hosts.settings.hook_entries import Hooks, handlers
+from mdmem.hosts.settings.parts import Part
+from mdmem.hosts.settings.target import AnyTarget, Target, readable
+from mdmem.install.checks import Check, guarded
+from mdmem.install.hosts import HOSTS, Host
+from mdmem.install.installing import (
     NOT_ON_PATH,
     installed_target,
     is_installed,
     is_present,
     obstacles,
 )
-from mdmem.hosts.last_run import last_run
-from mdmem.hosts.parts import Part
-from mdmem.hosts.protocols import PROTOCOLS
-from mdmem.hosts.target import AnyTarget, Target, readable
 from mdmem.text.lines import one_line
 
 _PATIENCE_SECONDS = 10

@@ -1,0 +1,1 @@
+"""`install`, `uninstall` and `doctor`: for hosts, and for git's pre-commit hook."""
