@@ -19,7 +19,7 @@ from mdmem.web.undo import Change
 
 calls = Blueprint("changing", __name__)
 
-_BATCH_ACTIONS = {"update": "set", "confirm": "confirm", "promote": "promote", "forget": "forget"}
+_BATCH_ACTIONS = ("set", "confirm", "promote", "forget", "unlink")
 
 
 @calls.post("/add")
@@ -111,66 +111,26 @@ def overwrite() -> Json:
     return _answer(change, saved, notes)
 
 
-@calls.post("/settle")
-def settle() -> Json:
-    """Makes edits such as the review queue proposes, as one change.
-
-    With `recheck`, a kind of review item, only if the queue still proposes them: a path's file can
-    come back while the memory stays as it was.
-    """
-    edits, steps = request.required("edits", list), []
-    for edit in edits:
-        memory = request.memory_at(request.required("id", str, edit))
-        steps.append(Step("set", memory, request.required("keys", dict, edit)))
-    for step, edit in zip(steps, edits, strict=True):
-        if step.memory.revision != edit.get("revision"):
-            raise request.changed_since_shown(step.memory)
-    if kind := request.optional("recheck", str):
-        proposed = request.reviewer().review(kinds=[kind])
-        if edits not in (presenting.edits(item.remedy) for item in proposed):
-            raise FileChangedError("The project's files have changed, so nothing was done.")
-    return _apply(steps) if steps else {"undo": None}
-
-
-@calls.post("/confirm")
-def confirm() -> Json:
-    return _apply([Step("confirm", request.memory())])
-
-
-@calls.post("/promote")
-def promote() -> Json:
-    return _apply([Step("promote", request.memory())])
-
-
-@calls.post("/forget")
-def forget() -> Json:
-    return _apply([Step("forget", request.memory())])
-
-
-@calls.post("/unlink")
-def unlink() -> Json:
-    """Turns a memory's dead `[[links]]` into plain text."""
-    return _apply([Step("unlink", request.memory())])
-
-
-@calls.post("/restore")
-def restore() -> Json:
-    return _restore([request.body()])
-
-
 @calls.post("/batch")
 def batch() -> Json:
-    """The call `name` for each of several memories, as one change."""
+    """The action `name` for each of one or more memories, as one change.
+
+    With `recheck`, a kind of review item, only if the queue still proposes these edits: a path's
+    file can come back while the memory stays as it was.
+    """
     name, each = request.required("name", str), request.required("each", list)
     if not each:
         raise InvalidInputError("The request names no memory.")
     if name == "restore":
         return _restore(each)
     if name not in _BATCH_ACTIONS:
-        raise InvalidInputError(f"{name[:50]!r} cannot be done to several memories at once.")
-    action = _BATCH_ACTIONS[name]
+        raise InvalidInputError(f"There is no action {name[:50]!r}.")
+    if kind := request.optional("recheck", str):
+        proposed = request.reviewer().review(kinds=[kind])
+        if each not in (presenting.edits(item.remedy) for item in proposed):
+            raise FileChangedError("The project's files have changed, so nothing was done.")
     with request.store().session():
-        return _apply([Step(action, request.memory(fields=one), _keys(one)) for one in each])
+        return _apply([Step(name, request.memory(fields=one), _keys(one)) for one in each])
 
 
 @calls.post("/supersede")

@@ -1,18 +1,15 @@
 """Memories in the shapes that the page draws."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from mdmem.changes.key_edits import with_items
 from mdmem.changes.trash import Trashed
 from mdmem.checks.queue import ReviewItem
-from mdmem.files.keys import split_items
 from mdmem.files.memory import Memory
 from mdmem.search.passages import LONGEST_PASSAGE
 from mdmem.search.ranking import Hit
-from mdmem.state.links import items_under
-from mdmem.state.remedies import Remedy, Step
+from mdmem.state.remedies import Remedy
 from mdmem.state.stats import Details
 from mdmem.text.markdown import heading_of
 from mdmem.web import markdown
@@ -93,33 +90,21 @@ def broken(memory: Memory, project: Path) -> Json:
 
 
 def edits(remedy: Remedy) -> list[Json]:
-    """What /settle takes. Empty unless every step sets keys: the others have buttons."""
+    """What /batch takes. Empty unless every step sets keys: the others have buttons."""
     if any(step.action != "set" for step in remedy):
         return []
     by_address: dict[str, Json] = {}
     for step in remedy:
         edit = {"id": step.memory.address, "revision": step.memory.revision, "keys": {}}
-        by_address.setdefault(step.memory.address, edit)["keys"].update(_whole_values(step))
+        by_address.setdefault(step.memory.address, edit)["keys"].update(step.keys)
     return list(by_address.values())
 
 
-def _whole_values(step: Step) -> Iterator[tuple[str, Any]]:
-    """Each key with all of its new value. A list is text, unless commas would change its items."""
-    for key, value in step.keys.items():
-        # A broken file's list may be unreadable. The store then refuses to add to it.
-        if key.endswith("+") and not step.memory.problems:
-            key = key.removesuffix("+")
-            value = with_items(key, items_under(key, step.memory), value)
-        is_plain = isinstance(value, list) and split_items(",".join(value)) == value
-        yield key, ",".join(value) if is_plain else value
-
-
 def _summary(memory: Memory, text: str, terms: Collection[str] = ()) -> Json:
-    """`snippet` is the whole line: the pieces of `title_line`, one separator, and the text's."""
-    title = markdown.inline(memory.stated_title, terms)
-    lead = [*title, markdown.Piece(" · ", False)] if title else []
-    rest = markdown.snippet(text, terms, title=memory.stated_title)
-    return {"title_line": title, "snippet": [*lead, *rest]}
+    return {
+        "title_line": markdown.inline(memory.stated_title, terms),
+        "snippet": markdown.snippet(text, terms, title=memory.stated_title),
+    }
 
 
 def _heading(memory: Memory, terms: Collection[str] = ()) -> list[markdown.Piece]:

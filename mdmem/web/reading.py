@@ -97,22 +97,17 @@ def file() -> Json:
     }
 
 
-@calls.get("/review-state")
-def review_state() -> Json:
-    memory = request.memory()
-    return {"state": request.store().review_states([memory]).get(memory.address)}
-
-
 @calls.get("/in-git")
 def in_git() -> Json:
     """Apart from /memory, and in the second store, because it waits for git."""
-    store, address = request.reviewer(), request.memory().address
-    references = store.references(address)
+    store, memory = request.reviewer(), request.memory()
+    references = store.references(memory.address)
     missing = [each for each in references if each.is_missing]
     history = []
     with suppress(GitError):
-        history = [commit._asdict() for commit in store.log(address)]
-    return review_state() | {
+        history = [commit._asdict() for commit in store.log(memory.address)]
+    return {
+        "state": store.review_states([memory]).get(memory.address),
         "references": [each.to_json() for each in references],
         "warning": outdated_warning(missing) if missing else None,
         "history": history,

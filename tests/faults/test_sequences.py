@@ -62,6 +62,8 @@ class Sequences(RuleBasedStateMachine):
         with suppress(MdmemError):
             if route == "web":
                 path, fields = web
+                if path in ("promote", "forget", "restore"):
+                    path, fields = "batch", {"name": path, "each": [fields]}
                 headers = {"Authorization": "Bearer token"}
                 reply = self.client.post(f"/api/{path}", json=fields, headers=headers)
                 assert reply.status_code < 500, reply.text

@@ -33,6 +33,9 @@ def api(client):
         def post(self, name, status=200, /, **fields):
             return self._answer(client.post(f"/api/{name}", json=fields), status)
 
+        def act(self, name, status=200, /, **fields):
+            return self.post("batch", status, name=name, each=[fields])
+
         def _answer(self, response, status):
             assert response.status_code == status, response.text
             return response.json

@@ -11,8 +11,8 @@ def files(project):
     ("name", "fields"),
     [
         ("update", {"id": "team:queue", "text": "Jobs use Kafka.", "keys": {"tags": "a，b"}}),
-        ("confirm", {"id": "team:queue"}),
-        ("forget", {"id": "team:queue"}),
+        ("batch", {"name": "confirm", "each": [{"id": "team:queue"}]}),
+        ("batch", {"name": "forget", "each": [{"id": "team:queue"}]}),
         ("supersede", {"old": "team:queue", "new": "team:plain"}),
         ("add", {"text": "Jobs use Kafka."}),
         ("add", {"text": "Jobs use Kafka.", "supersedes": "team:queue"}),
@@ -42,7 +42,7 @@ def test_undo_never_overwrites_a_later_edit_of_either_file(api, project):
 
 def test_the_address_of_a_deleted_file_never_names_another_memory(api, project):
     longer = project.write("queue-limits", "The queue holds 500 jobs.")
-    api.post("forget", 404, id="team:queue")
+    api.act("forget", 404, id="team:queue")
     assert longer.exists()
 
 
@@ -79,44 +79,40 @@ def test_a_proposed_edit_settles_its_item_and_can_be_undone(api, project, kind, 
     project.write("rival", "Uploads are limited to 50 MB.")
     project.commit()
     [item] = items()
-    ticket = api.post("settle", edits=item[proposal])["undo"]
+    ticket = api.post("batch", name="set", each=item[proposal])["undo"]
     assert items() == []
-    api.post("settle", 409, edits=item[proposal])
+    api.post("batch", 409, name="set", each=item[proposal])
     api.post("undo", ticket=ticket)
     assert project.status() == ""
 
 
-def test_settle_makes_any_edit_of_the_revision_given_unless_it_is_to_recheck(api, project, store):
-    project.write("cart", "The cart rounds down.", paths="[cart.py]")
-    edit = {"id": "team:cart", "keys": {"paths": "basket.py"}}
-    for wrong in ({}, {"revision": 3}, {"revision": "other"}):
-        assert api.post("settle", 409, edits=[edit | wrong])["kind"] == "changed"
-    edit["revision"] = store.get("cart").revision
-    api.post("settle", 409, edits=[edit], recheck="stale-path")
-    assert store.get("cart").paths == ["cart.py"]
-    api.post("settle", edits=[edit])
-    assert store.get("cart").paths == ["basket.py"]
+def test_a_proposal_to_drop_a_path_is_refused_once_its_file_is_back(api, project, store):
+    project.write_file("app.py", "")
+    project.write("cart", "The cart rounds down.", paths="[app.py, cart.py]")
+    [item] = api.get("review")["items"]
+    project.write_file("cart.py", "")
+    api.post("batch", 409, name="set", each=item["remedy"], recheck="stale-path")
+    assert store.get("cart").paths == ["app.py", "cart.py"]
 
 
-@pytest.mark.parametrize(
-    ("kept", "proposed"), [("b.py", "app.py,b.py"), ("a, b.py", ["app.py", "a, b.py"])]
-)
-def test_a_proposal_holds_whole_values_as_text_unless_that_splits_an_item(
-    api, project, kept, proposed
-):
+@pytest.mark.parametrize("kept", ["b.py", "a, b.py"])
+def test_a_proposal_keeps_the_other_items_of_a_list(api, project, store, kept):
     for name in ("app.py", kept):
         project.write_file(name, "")
     keys = {"paths": f'[app.py, gone.py, "{kept}"]', "distinct_from": "[other]"}
     project.write("ten", "Uploads are limited to 10 MB.", created="2026-01-01", **keys)
     project.write("fifty", "Uploads are limited to 50 MB.", created="2026-02-01")
-    items = {item["kind"]: item for item in api.get("review")["items"]}
-    assert items["stale-path"]["remedy"][0]["keys"] == {"paths": proposed}
-    assert items["conflict"]["dismissal"][0]["keys"] == {"distinct_from": "other,fifty"}
+    project.write("other", "Jobs use Redis.")
+    for kind, proposal in (("stale-path", "remedy"), ("conflict", "dismissal")):
+        items = {item["kind"]: item for item in api.get("review")["items"]}
+        api.post("batch", name="set", each=items[kind][proposal])
+    assert store.get("ten").paths == ["app.py", kept]
+    assert store.get("ten").distinct_from == ["other", "fifty"]
 
 
 def test_undo_of_forgetting_says_that_the_memory_has_left_the_trash(api, project, store):
     project.write("queue", "Jobs use Redis.")
-    ticket = api.post("forget", id="team:queue")["undo"]
+    ticket = api.act("forget", id="team:queue")["undo"]
     store.restore("queue")
     assert api.post("undo", 404, ticket=ticket)["kind"] == "missing"
 
@@ -135,7 +131,7 @@ def test_undo_takes_back_the_override_of_a_user_memory(api, project, store):
 
 def test_undo_of_forgetting_leaves_a_newer_memory_of_that_name(api, project):
     project.write("queue", "Jobs use Redis.")
-    ticket = api.post("forget", id="team:queue")["undo"]
+    ticket = api.act("forget", id="team:queue")["undo"]
     path = project.write("queue", "Jobs use Kafka.")
     assert "free name" in api.post("undo", 409, ticket=ticket)["message"]
     assert path.read_text() == "Jobs use Kafka.\n"
@@ -145,7 +141,8 @@ def test_undo_of_forgetting_leaves_a_newer_memory_of_that_name(api, project):
 def test_a_file_that_changed_since_it_was_shown_is_refused(api, store, name):
     memory = store.add("Jobs use Redis.", scope="local").memory
     edited = store.update(memory.id, text="Jobs use Kafka.")
-    api.post(name, 409, id=memory.address, revision=memory.revision, text="A", content="A")
+    send = api.post if name in ("update", "overwrite") else api.act
+    send(name, 409, id=memory.address, revision=memory.revision, text="A", content="A")
     assert store.list() == [edited]
 
 
@@ -190,7 +187,7 @@ def test_a_refused_edit_of_a_deleted_file_leaves_no_memory(api, store):
         {"name": "undo", "each": [{"id": "team:queue"}]},
         {"name": "forget", "each": []},
         {"name": "restore", "each": ["team:queue"]},
-        {"name": "update", "each": [{"id": "team:queue", "keys": {"importance": "very"}}]},
+        {"name": "set", "each": [{"id": "team:queue", "keys": {"importance": "very"}}]},
     ],
 )
 def test_a_malformed_batch_changes_nothing(api, project, fields):

@@ -66,8 +66,9 @@ def test_no_get_changes_a_memory_or_counts_as_use(client, project, store):
 def test_ids_cannot_reach_outside_the_store(api, project, id):
     outside = project.write_file("outside.md", "Not a memory.\n")
     api.get("memory", 404, id=id)
-    for name in ("update", "forget", "restore", "promote"):
-        api.post(name, 404, id=id, text="Overwritten.")
+    api.post("update", 404, id=id, text="Overwritten.")
+    for name in ("forget", "restore", "promote"):
+        api.act(name, 404, id=id)
     assert outside.read_text() == "Not a memory.\n"
 
 

@@ -73,10 +73,11 @@ def test_the_preview_takes_a_path_with_a_space_whose_file_does_not_exist(api, pr
     assert "English" in api.post("preview", paths="docs/read me.md")["text"]
 
 
-def test_a_snippet_starts_with_the_title(api, project):
+def test_a_snippet_does_not_repeat_the_title(api, project):
     project.write("queue", "# The queue\n\nJobs use Redis.")
     [row] = api.get("memories")["rows"]
-    assert "".join(text for text, *_ in row["snippet"]).strip() == "The queue · Jobs use Redis."
+    assert "".join(text for text, *_ in row["snippet"]).strip() == "Jobs use Redis."
+    assert row["title_line"][0][0] == "The queue"
 
 
 @pytest.mark.parametrize("address", ["/memory", "/a/b", "/api"])

@@ -30,10 +30,9 @@ function singleClickButton(label, symbol, key, run) {
 }
 
 /** One change, however many memories. `sentence` is given the words that name them. */
-function changeAll(name, memories, sentence, fieldsOf = () => ({})) {
-  const each = memories.map((memory) => ({ ...shown(memory), ...fieldsOf(memory) }));
-  const said = sentence(subject(memories));
-  return each.length === 1 ? change(name, each[0], said) : change("batch", { name, each }, said);
+function changeAll(name, memories, sentence, fields = {}, consent = {}) {
+  const each = memories.map((memory) => ({ ...shown(memory), ...fields }));
+  return change("batch", { name, each, ...consent }, sentence(subject(memories)));
 }
 
 export const edit = (memory, options) =>
@@ -46,7 +45,7 @@ export function pin(target) {
   const pinned = ![target].flat().every((memory) => memory.pinned);
   const sentence = (words) => `${pinned ? "Pinned" : "Unpinned"} ${words}.`;
   return action(target, pinned ? "Pin" : "Unpin", "pin", "p", (memories) =>
-    changeAll("update", memories, sentence, () => ({ keys: { pinned } })),
+    changeAll("set", memories, sentence, { keys: { pinned } }),
   );
 }
 
@@ -57,12 +56,7 @@ export const confirm = (target, label = "Confirm", key = "c") =>
 
 export const finish = (target, label = "Mark done", key = "d") =>
   action(target, label, "check", key, (memories) =>
-    changeAll(
-      "update",
-      memories,
-      (words) => `Marked ${words} as done.`,
-      () => ({ keys: { status: "done" } }),
-    ),
+    changeAll("set", memories, (words) => `Marked ${words} as done.`, { keys: { status: "done" } }),
   );
 
 export const forget = (target, label = "Forget", key = "x") =>
@@ -72,12 +66,7 @@ export const forget = (target, label = "Forget", key = "x") =>
 
 export const restore = (target) =>
   action(target, "Restore", "undo", "r", (memories) =>
-    changeAll(
-      "restore",
-      memories,
-      (words) => `Restored ${words}.`,
-      () => ({ free_name: true }),
-    ),
+    changeAll("restore", memories, (words) => `Restored ${words}.`, { free_name: true }),
   );
 
 export const tag = (target) =>
@@ -91,9 +80,7 @@ export const tag = (target) =>
     const [add, remove] = typed.map(parseList);
     if (add.length + remove.length === 0) return;
     const sentence = (words) => `Changed the tags of ${words}.`;
-    await changeAll("update", memories, sentence, () => ({
-      keys: { "tags+": add, "tags-": remove },
-    }));
+    await changeAll("set", memories, sentence, { keys: { "tags+": add, "tags-": remove } });
   });
 
 export const keepInsteadOf = (memory, other, { merge }) =>
@@ -114,12 +101,12 @@ export const keepInsteadOf = (memory, other, { merge }) =>
 /** Makes the edits that the review queue proposed for this item. */
 export const settle = ({ memories }, fields, [label, sentence]) =>
   singleClickButton(label, null, "a", () =>
-    change("settle", fields, sentence(...memories.map(named))),
+    change("batch", { name: "set", ...fields }, sentence(...memories.map(named))),
   );
 
 export const rewriteRenamed = (memory) =>
-  action(memory, "Use the new names", "pencil", "a", (memories) =>
-    changeAll("rewrite-renamed", memories, (words) => `Updated the names in ${words}.`),
+  action(memory, "Use the new names", "pencil", "a", () =>
+    change("rewrite-renamed", shown(memory), `Updated the names in ${named(memory)}.`),
   );
 
 export const unlink = (memory) =>
@@ -133,12 +120,7 @@ export function promote(target, label = "Promote", key = "m") {
     const consequence = `This moves ${subject(memories)} into the repository, for the whole team to read after the next commit. Undo does not cover it.`;
     if (!(await ask("Promote to the team?", consequence, "Promote"))) return;
     const send = (consent) =>
-      changeAll(
-        "promote",
-        memories,
-        (words) => `Promoted ${words} to the team.`,
-        () => consent,
-      );
+      changeAll("promote", memories, (words) => `Promoted ${words} to the team.`, {}, consent);
     try {
       await send({});
     } catch (error) {

@@ -76,6 +76,7 @@ async function send(name, fields) {
 
 /** A memory that is still drawn as it was before this tab's own edit has not changed unseen. */
 function withOwnRevisions(fields) {
+  if ("recheck" in fields) return fields; // a proposal holds only for the revision that it saw
   if (fields.each) return { ...fields, each: fields.each.map(withOwnRevisions) };
   const revision = ownRevisions.get(`${fields.id} ${fields.revision}`);
   return revision ? withOwnRevisions({ ...fields, revision }) : fields;

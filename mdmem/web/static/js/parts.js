@@ -55,8 +55,7 @@ const marked = (pieces) =>
   });
 
 /** A memory's title, if it has one of its own, and the start or the matching part of its text. */
-export function summary({ title_line: title = [], snippet: whole }) {
-  const snippet = title.length ? whole.slice(title.length + 1) : whole; // after the separator
+export function summary({ title_line: title = [], snippet }) {
   const line = (style, pieces) => el(style, { lang: languageOf(pieces.join("")) }, marked(pieces));
   if (title.length + snippet.length === 0) return el("span.snippet", {}, el("em", {}, "No text"));
   return [

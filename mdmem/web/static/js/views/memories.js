@@ -197,7 +197,8 @@ export function memoriesView() {
     if (!node.isConnected) return;
     let id = parameters().get("id");
     if (name === "undo") undone = answer.address;
-    if (["add", "recreate", "promote"].includes(name)) id = answer.address;
+    const isPromoted = fields.name === "promote" && fields.each.length === 1;
+    if (isPromoted || ["add", "recreate"].includes(name)) id = answer.address;
     if (answer.removed?.includes(id)) id = null;
     isOutdated = true;
     go(withParameters({ id }), { replace: true });

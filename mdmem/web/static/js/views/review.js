@@ -85,7 +85,8 @@ export function reviewView() {
     if (!node.isConnected) return;
     ownChanges += 1;
     // Only the store knows what an undo, an addition, an edit or a batch does to the queue.
-    const address = fields.id ?? fields.old ?? fields.edits?.[0].id;
+    const isOneItem = fields.each?.length === 1 || "recheck" in fields;
+    const address = isOneItem ? fields.each[0].id : (fields.id ?? fields.old);
     if (!address || "text" in fields || "content" in fields) return loadVisibly();
     if (isSlow) draw((queue = without(queue, address)));
     load();
@@ -185,7 +186,7 @@ function reviewItem(item) {
   const recheck = item.kind === "stale-path" ? item.kind : null;
   const proposals = ["remedy", "dismissal"]
     .filter((name) => wording[name] && item[name].length)
-    .map((name) => actions.settle(item, { edits: item[name], recheck }, wording[name]));
+    .map((name) => actions.settle(item, { each: item[name], recheck }, wording[name]));
   return el(
     "div.box",
     {
