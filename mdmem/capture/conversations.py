@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mdmem.capture.hint_pacing import HintPacing
-from mdmem.capture.rules import TurnFinding
+from mdmem.capture.findings import Finding
+from mdmem.capture.hints import HintPacing
 from mdmem.capture.summary import SummaryProgress
 from mdmem.files.dates import DAY
 from mdmem.files.folders import private_folder
@@ -26,7 +26,7 @@ _FOLDER = "conversations"
 class State:
     progress: SummaryProgress = field(default_factory=SummaryProgress)
     # By the id that each will get, so that a save which was cut short is recognised.
-    pending: dict[str, TurnFinding] = field(default_factory=dict)
+    pending: dict[str, Finding] = field(default_factory=dict)
     handled: list[str] = field(default_factory=list)  # fingerprints
     summaries: list[str] = field(default_factory=list)  # digests of the texts that mdmem wrote
     is_answering: bool = False  # a prompt was noted, which Gemini repeats at the end of the turn
@@ -66,9 +66,10 @@ class Conversation:
         with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
             stored = "" if path.is_symlink() else path.read_text(encoding="utf-8")
             fields = json.loads(stored)
-            state = State(**fields | {"hints": HintPacing(**fields.get("hints", {}))})
+            state = State(**fields | {"hints": HintPacing()})
+            vars(state.hints).update(fields.get("hints", {}))
             state.progress = SummaryProgress(*state.progress)
-            state.pending = {id: TurnFinding(*found) for id, found in state.pending.items()}
+            state.pending = {id: Finding(*found) for id, found in state.pending.items()}
             self.state, self._stored = state, stored
 
     def save(self) -> None:

@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from mdmem.capture import notices, saving
 from mdmem.capture.conversations import Conversation
-from mdmem.capture.hint_pacing import command_key
-from mdmem.capture.hints import COMMAND_HINT, save_hint
-from mdmem.capture.prompts import human_words
-from mdmem.capture.proposals import may_be_assent
+from mdmem.capture.findings import may_be_assent
+from mdmem.capture.hints import COMMAND_HINT, command_key, save_hint
 from mdmem.capture.summary import holds_private
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
@@ -23,6 +21,7 @@ from mdmem.files.settings import load_settings
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import without_private
+from mdmem.text.prompts import human_words
 from mdmem.watch.fault_log import described, log_fault
 
 _LOCK_SECONDS = 0.1

@@ -1,15 +1,16 @@
-"""The sentences that a writer says in their own voice: no code, logs or quotations."""
+"""Reading a message's own sentences (no code, logs or quotations), and writing them out."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mdmem.capture.prompts import without_spans
+from mdmem.text.prompts import without_spans
+from mdmem.text.scripts import has_chinese, is_cjk
 from mdmem.text.sentences import sentences as split_sentences
 
 _LONGEST_LINE = 4000  # nobody types more without a line break
 
-# Quoted characters are shifted into a private plane, where no sign can match them.
+# Quoted characters are shifted into a private plane, where no pattern can match them.
 _HIDDEN = 0xF0000
 _QUOTED = (
     r'`[^`]{1,400}`|"[^"]{1,400}"|“[^“”]{1,400}”|「[^「」]{1,400}」'
@@ -22,6 +23,9 @@ _OUTPUT = (
     r"|WARN|INFO|DEBUG|ERROR|FATAL|FAIL|\w{0,40}(?:[wW]arning|[eE]rror|Exception):|- \(\w+.*\]$"
 )
 _BLOCKS = {"```": "```", "~~~": "~~~", '"""': '"""', "/*": "*/", "<!--": "-->"}
+_PLAIN_WORD = r"[^\W\d_]+(?:'[a-z]+)?[,:]? (?!-)"
+# These keep their small letter, as does any word without a vowel.
+_PROGRAM = r"[^aeiouy]+|py.*|.*(?:ctl|lint|fmt|env)|uvx?|git|pipx?|yarn|bun|cargo|docker|curl|ruff"
 
 
 class Line(NamedTuple):
@@ -59,6 +63,33 @@ def revealed(text: str) -> str:
 def size(text: str) -> int:
     """In bytes, which allows for how much more a Chinese character says."""
     return len(revealed(text).encode(errors="replace"))
+
+
+def joined(*parts: str) -> str:
+    text = ""
+    for part in filter(None, map(str.strip, parts)):
+        is_tight = not text or text[-1] in "。，；：！" or (is_cjk(text[-1]) and is_cjk(part))
+        text += part if is_tight else f" {part}"
+    return text
+
+
+def says_something(fact: str) -> bool:
+    return len(fact) >= 4 and (" " in revealed(fact) or not fact.isascii())
+
+
+def as_sentence(fact: str) -> str:
+    """Only plain words get a capital: `pnpm`, `iOS` and `api.ts` must keep their spelling."""
+    first = re.match(_PLAIN_WORD, fact)
+    word = first[0].rstrip(",: ") if first else ""
+    if word.islower() and not (word.isascii() and re.fullmatch(_PROGRAM, word)):
+        fact = fact[0].upper() + fact[1:]
+    return revealed(fact if "\n" in fact else ended(fact))
+
+
+def ended(sentence: str) -> str:
+    if revealed(sentence[-2:]).rstrip('"”」').endswith(tuple(".!?。！？")):
+        return sentence
+    return sentence + ("。" if has_chinese(sentence) else ".")
 
 
 def _prose(row: str) -> Line:

@@ -3,8 +3,8 @@
 import json
 from typing import Any, NamedTuple
 
-from mdmem.capture.prompts import human_words
 from mdmem.capture.tool_calls import edited_files
+from mdmem.text.prompts import human_words
 
 Record = dict[str, Any]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.capture.conversations import Conversation, digest, record_captured, was_captured
+from mdmem.capture.findings import Finding, findings
 from mdmem.capture.paths import holds_absolute_path, project_files, with_relative_paths
-from mdmem.capture.rules import TurnFinding, findings
 from mdmem.capture.summary import advance, summary_text
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
@@ -61,13 +61,13 @@ def capture_file(collection: StoreState, path: Path, *, dry_run: bool = False) -
     return [*unchanged, *saved, *refused, *filter(None, [summary])]
 
 
-def findings_in(conversation: Conversation, turns: Sequence[Turn]) -> list[TurnFinding]:
+def findings_in(conversation: Conversation, turns: Sequence[Turn]) -> list[Finding]:
     project = conversation.locations.project
     return [f._replace(text=with_relative_paths(f.text, project)) for f in findings(turns)]
 
 
 def note_findings(
-    conversation: Conversation, found: Sequence[TurnFinding], *, is_replay: bool
+    conversation: Conversation, found: Sequence[Finding], *, is_replay: bool
 ) -> list[Captured]:
     """Makes the new ones pending, and returns those refused.
 
@@ -105,12 +105,12 @@ def note_progress(conversation: Conversation, transcript: Transcript) -> None:
     state.progress = advance(state.progress, turns, transcript.summary or "")
 
 
-def _fingerprint(finding: TurnFinding) -> str:
+def _fingerprint(finding: Finding) -> str:
     """Asking to remember what was only said in passing before is a new wish."""
     return digest(f"{finding.kind in _FOR_THE_TEAM} {fold(finding.text)}")
 
 
-def _known(collection: StoreState, finding: TurnFinding) -> Memory | None:
+def _known(collection: StoreState, finding: Finding) -> Memory | None:
     scopes = collection.indexes.scopes
     same = (neighbours.same_fact(collection, finding.text, scope) for scope in scopes)
     return next(filter(None, same), None)
@@ -170,7 +170,7 @@ def _captured(added: adding.Added, reason: str) -> Captured:
     return Captured("created", added.memory, conflicts, reason)
 
 
-def _scope(collection: StoreState, finding: TurnFinding) -> tuple[str, str]:
+def _scope(collection: StoreState, finding: Finding) -> tuple[str, str]:
     """The scope, and why it is not the team's where the user may have expected that."""
     if finding.kind not in _FOR_THE_TEAM or collection.settings.capture_mode != "team":
         return "local", ""
@@ -181,7 +181,7 @@ def _scope(collection: StoreState, finding: TurnFinding) -> tuple[str, str]:
     return "team", ""
 
 
-def _keys(conversation: Conversation, finding: TurnFinding, scope: str) -> dict[str, Any]:
+def _keys(conversation: Conversation, finding: Finding, scope: str) -> dict[str, Any]:
     layer, confidence = ("short", 0.8) if finding.kind in _PASSING else ("long", 0.9)
     keys = {"source": "user", "type": finding.type, "layer": layer, "confidence": confidence}
     origin = {"session": conversation.session, "branch": conversation.branch}

@@ -9,7 +9,6 @@ from typing import Any
 
 from mdmem import Event, Store
 from mdmem.capture.conversations import digest
-from mdmem.capture.prompts import human_words
 from mdmem.hook import journal
 from mdmem.hook.context_reset import AT_START, REOPENED, reset_keys
 from mdmem.hook.payloads import UNNAMED_AGENT
@@ -18,6 +17,7 @@ from mdmem.hosts.base.last_run import record_run
 from mdmem.recall.packing import seen_key
 from mdmem.recall.shell import only_reads
 from mdmem.text.private import without_private
+from mdmem.text.prompts import human_words
 
 _TAKES_CONTEXT = ("opening", "prompt", "tool")
 _SHOWN_TO_THE_USER = (*_TAKES_CONTEXT, "turn end")

@@ -8,9 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from mdmem.capture.hint_pacing import HintPacing
-from mdmem.capture.hints import save_hint
-from mdmem.capture.rules import findings
+from mdmem.capture.findings import findings
+from mdmem.capture.hints import HintPacing, save_hint
 from mdmem.capture.turns import Turn
 from mdmem.text.credentials import find_credentials
 from tests.benchmarks.report import print_table

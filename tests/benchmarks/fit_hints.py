@@ -1,4 +1,4 @@
-"""Fits the weights of the signs that earn a hint.
+"""Fits the weights of the patterns that earn a hint.
 
 python -m tests.benchmarks.fit_hints FOLDER... [--write]
 
@@ -12,14 +12,13 @@ from pathlib import Path
 import numpy
 
 from mdmem.capture import hint_weights
-from mdmem.capture.hint_signs import WEIGHED
-from mdmem.capture.hints import evidence
+from mdmem.capture.hints import WEIGHED, evidence
 from tests.benchmarks.capture import PARTS, real_prompts, shares
 from tests.benchmarks.report import print_table
 
 HINTED_SHARE = 0.105  # of all prompts; it leaves room under 12% for people who correct more
 CLEAR_WEIGHT = 3  # a statement that should last beyond doubt counts this many times
-NAMES = [sign.name for sign in WEIGHED]
+NAMES = list(WEIGHED)
 
 
 def strengths(rows):

@@ -6,9 +6,8 @@ import time
 import pytest
 
 from mdmem import Event
-from mdmem.capture.hint_signs import WEIGHED
 from mdmem.capture.hint_weights import WEIGHTS
-from mdmem.capture.hints import COMMAND_HINT, PROMPT_HINT, save_hint
+from mdmem.capture.hints import COMMAND_HINT, PROMPT_HINT, WEIGHED, save_hint
 
 CORRECTION = "why by hand? we have a script for that"
 
@@ -59,17 +58,17 @@ def test_other_prompts_get_none(prompt):
     assert save_hint(prompt) is None
 
 
-def test_every_weighed_sign_has_a_fitted_weight():
-    assert list(WEIGHTS) == [sign.name for sign in WEIGHED]
+def test_every_weighed_pattern_has_a_fitted_weight():
+    assert list(WEIGHTS) == list(WEIGHED)
 
 
-def test_a_weighed_sign_counts_for_less_in_a_long_prompt():
+def test_a_weighed_pattern_counts_for_less_in_a_long_prompt():
     assert save_hint("Use the blue icon.")
     assert not save_hint("Use the blue icon. " + "The page has a header and a footer. " * 9)
 
 
 def test_a_hint_loads_no_rule_that_saves():
-    script = "import sys, mdmem.capture.hints; assert 'mdmem.capture.rules' not in sys.modules"
+    script = "import sys, mdmem.capture.hints; assert 'mdmem.capture.findings' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

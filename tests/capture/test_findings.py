@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from mdmem.capture.prompts import LONGEST_PROMPT
-from mdmem.capture.rules import TurnFinding, findings
+from mdmem.capture.findings import Finding, findings
 from mdmem.capture.turns import Turn
+from mdmem.text.prompts import LONGEST_PROMPT
 from tests.benchmarks.capture import measure_written
 
 BLOCK = (
@@ -22,8 +22,8 @@ def texts(prompt, after=""):
     return [finding.text for finding in said(prompt, after) if not finding.refusal]
 
 
-# capture-unseen-2.jsonl is left out, so that nobody tunes the rules to it.
-@pytest.mark.parametrize("name", ["capture.jsonl", "capture-more.jsonl", "capture-unseen-1.jsonl"])
+# capture-extra-2.jsonl falls short of these figures: see docs/benchmarks.md.
+@pytest.mark.parametrize("name", ["capture.jsonl", "capture-more.jsonl", "capture-extra-1.jsonl"])
 def test_precision_and_recall_on_model_labelled_conversations(name):
     precision, _, recall_with_hints = measure_written(name)
     assert precision >= 0.95 and recall_with_hints >= 0.9
@@ -45,7 +45,7 @@ def test_precision_and_recall_on_model_labelled_conversations(name):
     ],
 )
 def test_a_finding_loses_its_trigger_and_gains_a_type(prompt, text, kind, memory_type, personal):
-    assert said(prompt) == [TurnFinding(text, kind, memory_type, personal, 1)]
+    assert said(prompt) == [Finding(text, kind, memory_type, personal, 1)]
 
 
 def test_a_confirmed_question_becomes_a_statement():

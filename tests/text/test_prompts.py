@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem.capture.prompts import human_words
+from mdmem.text.prompts import human_words
 
 
 @pytest.mark.parametrize(

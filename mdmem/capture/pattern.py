@@ -1,7 +1,7 @@
-"""A sign: a named list of phrases to look for in a sentence, with examples that a test runs.
+"""Phrases to look for in a sentence. tests/capture/test_pattern.py has each pattern's examples.
 
 Phrases are separated by commas or line breaks, and are matched word by word, whatever the case.
-They are no regular expressions, which every prompt would have to wait for while they compile.
+They are not regular expressions, because every prompt would wait while those compile.
 
     use/prefer   either word                 ^    the start of the sentence
     make_sure    two words as one choice     $    its end
@@ -35,18 +35,15 @@ _Choices = tuple[str, ...]
 _Phrase = list[list[_Choices]]  # the runs of words between its gaps
 
 
-class Sign(NamedTuple):
-    name: str
+class Pattern(NamedTuple):
     phrases: str
-    takes: tuple[str, ...]  # sentences that show the sign
-    leaves: tuple[str, ...]  # and near misses
     unless: str = ""  # phrases that overrule it, anywhere in the sentence
 
-    def is_in(self, sentence: str) -> bool:
+    def matches(self, sentence: str) -> bool:
         return self.around(sentence) is not None
 
     def around(self, sentence: str) -> tuple[str, str] | None:
-        """The text before and after the sign. Of several matches, the first and longest counts."""
+        """The text before and after the match. Of several, the first and longest counts."""
         words, places = _words(sentence)
         spans = _spans(self.phrases, words)
         if not spans or _spans(self.unless, words):

@@ -1,0 +1,344 @@
+"""What the user unmistakably established in a conversation: requests, rules, decisions and todos.
+
+An explicit request to remember is saved whole, or the user is told why not.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from mdmem.capture import phrases, prose
+from mdmem.capture.pattern import Pattern
+from mdmem.capture.prose import joined, says_something, size
+from mdmem.capture.turns import Turn
+from mdmem.text.private import recordable
+from mdmem.text.prompts import LONGEST_PROMPT, human_words
+
+LONGEST_REQUEST = 4000
+_LONGEST_REMARK = 500  # with more prose than this, a prompt is a specification or holds a paste
+_MOST_READ = 20  # lines or sentences, when looking for a paste or an order
+_LONGEST_ANSWER = 120
+_LONGEST_LIST = 10
+_PUNCTUATION = " ,:;，：；、—–"
+_POLITE_OPENING = (
+    r"(?i)^(?:(?:ok(?:ay)?|so|also|and|oh|btw|fyi|please|pls|remember to)[, ]+"
+    r"|(?:nice|great|good|cool|thanks|no|ugh), |另外，?|对了，)+"
+)
+
+
+class Finding(NamedTuple):
+    text: str
+    kind: str  # request, confirmed, instruction, decision or todo
+    type: str  # a memory's type
+    personal: bool  # about this person rather than the project
+    turn: int  # its place among the turns
+    refusal: str = ""  # why it cannot be saved
+
+
+class _Rule(NamedTuple):
+    kind: str
+    pattern: Pattern
+    is_label: bool = False  # the pattern's words are no part of the fact
+    fits_a_task: bool = False  # beside an order, the same words would only specify that order
+
+
+_RULES = (
+    _Rule("todo", phrases.TODO, is_label=True),
+    _Rule("instruction", phrases.LABELLED_RULE, is_label=True, fits_a_task=True),
+    _Rule("instruction", phrases.ORDER_FROM_NOW_ON),
+    _Rule("instruction", phrases.ALWAYS_OR_NEVER, fits_a_task=True),
+    _Rule("decision", phrases.LABELLED_DECISION, is_label=True),
+    _Rule("decision", phrases.WE_DECIDED),
+)
+
+
+class _Statement(NamedTuple):
+    kind: str
+    fact: str
+    refusal: str = ""  # why an explicit request cannot be saved
+
+
+class _Place(NamedTuple):
+    """Where a sentence stands in its prompt."""
+
+    earlier: list[str]  # the sentences that stated nothing
+    previous: str
+    later: list[str]  # on the same line
+    lines: list[prose.Line]
+    row: int
+    is_pasted: bool
+    is_remark: bool
+
+    def follows_order(self) -> bool:
+        return any(map(phrases.ERRAND.matches, self.earlier[:_MOST_READ]))
+
+
+def findings(turns: Sequence[Turn]) -> list[Finding]:
+    """Each fact once, in the order said."""
+    found: dict[str, Finding] = {}
+    for index, turn in enumerate(turns):
+        if turn.role != "user":
+            continue
+        before = turns[index - 1] if index else turn
+        answered = before.text if before.role == "assistant" else ""
+        for kind, fact, refusal in _established(human_words(turn.text), answered):
+            text = prose.as_sentence(fact)
+            memory_type, personal = _memory_type(kind, fact), _is_personal(kind, fact)
+            if text.lower() not in found or kind == "request":
+                found[text.lower()] = Finding(text, kind, memory_type, personal, index, refusal)
+    return list(found.values())
+
+
+def _established(prompt: str, answered: str) -> Iterator[_Statement]:
+    # A gap shows where private words stood within a sentence, so that the rest does not mislead.
+    prompt = recordable(prompt, gap="…")[:LONGEST_PROMPT]
+    if "…" in prompt:
+        prompt = re.sub(r"(?m)(?:^|(?<=[.!?。！？])) ?…", "", prompt)
+    agreed = _agreed(answered, prompt) if answered else []
+    yield from (_Statement("confirmed", rule) for rule in agreed)
+    yield from (s for s in _statements(prompt) if not (agreed and may_be_assent(s.fact)))
+
+
+def _is_personal(kind: str, fact: str) -> bool:
+    return kind in ("request", "instruction") and phrases.PERSONAL.matches(fact)
+
+
+def _memory_type(kind: str, fact: str) -> str:
+    if kind in ("decision", "todo"):
+        return kind
+    if _is_personal(kind, fact):
+        return "preference"
+    if kind != "request" or phrases.DIRECTIVE.matches(fact):
+        return "convention"
+    return "gotcha" if phrases.PITFALL.matches(fact) else "fact"
+
+
+def _trimmed(fact: str) -> str:
+    """Without "from now on", which a memory implies, and without fillers at either end."""
+    fact = re.sub(_POLITE_OPENING, "", fact.strip(_PUNCTUATION))
+    before, after = phrases.ONWARDS.around(fact) or (fact, "")
+    if not (before and after.strip(".!。！")):
+        fact = before or after.removeprefix("都")
+    plain = re.sub(_POLITE_OPENING, "", fact.strip(_PUNCTUATION)).rstrip(".!?。！？")
+    return re.sub(r"(?i)(?:,? please|, (?:pls|thanks|ok))$", "", plain).strip(_PUNCTUATION)
+
+
+# What one prompt states
+
+
+def _statements(prompt: str) -> Iterator[_Statement]:
+    lines = list(prose.lines(prompt))
+    is_remark = (
+        len(prompt) <= LONGEST_REQUEST and sum(len(x.text) for x in lines) <= _LONGEST_REMARK
+    )
+    own, previous, taken = _own_rows(lines), "", ""
+    earlier: list[str] = []
+    for row, line in enumerate(lines):
+        sentences = line.sentences()
+        for index, sentence in enumerate(sentences, 1):
+            if sentence.rstrip(".!。！") in taken:
+                continue
+            found = []
+            if is_remark or ":" in sentence or "：" in sentence:
+                is_buried = len(earlier) > _MOST_READ and row < len(lines) - 1
+                is_pasted = is_buried or row not in own
+                place = _Place(
+                    earlier, previous, sentences[index:], lines, row, is_pasted, is_remark
+                )
+                found = _requested(sentence, place) or _stated(sentence, place)
+            yield from found
+            if found:
+                previous, taken = "", "\n".join(each.fact for each in found)
+            else:
+                previous = sentence
+                earlier.append(sentence)
+
+
+def _own_rows(lines: list[prose.Line]) -> range:
+    """Nothing shows where an unfenced paste ends, so it is taken to run to the end."""
+    rows = [row for row, line in enumerate(lines) if line.text]
+    last = lines[rows[-1]].text if len(rows) > 2 else ""
+    if (phrases.QUESTION.matches(last) or phrases.ERRAND.matches(last)) and phrases.PASTE.matches(
+        last
+    ):
+        return range(rows[-1], len(lines))
+    for row in rows[:-1][:_MOST_READ]:
+        line = lines[row]
+        is_fenced = any(each.raw.startswith(("```", ">")) for each in lines[row + 1 : row + 3])
+        is_lead = not line.is_item and (len(line.text) < 60 or line.text.endswith((":", "：")))
+        introduces = line.raw.startswith(("# ", "## ")) or (
+            is_lead and phrases.PASTE.matches(line.text)
+        )
+        if introduces and not is_fenced and not phrases.REQUEST_WITH_COLON.matches(line.text):
+            return range(row + 1)
+    return range(len(lines))
+
+
+def _requested(sentence: str, place: _Place) -> list[_Statement]:
+    labelled = phrases.REQUEST_WITH_COLON.around(sentence)
+    around = labelled or phrases.REQUEST_WITHOUT_COLON.around(sentence)
+    if not around or (
+        phrases.REPORTED.matches(around[0]) and not phrases.CONDITION.matches(around[0])
+    ):
+        return []
+    before, after = around
+    if not labelled and not _trimmed(after):  # "We squash. Remember that."
+        facts = [_trimmed(before) or _trimmed(place.previous)]
+    else:
+        facts = _facts_after(before, after, place)
+    place = place._replace(
+        earlier=[*place.earlier[:_MOST_READ], before] if _trimmed(before) else place.earlier
+    )
+    found = [_Statement("request", fact, _refusal(fact, sentence, place)) for fact in facts]
+    if labelled and sentence.endswith(("?", "？")) and phrases.QUESTION.matches(_trimmed(after)):
+        return [_Statement("request", _trimmed(after), "it is a question")]
+    if labelled:
+        return found
+    # Without a colon it is as often a reminder about the work at hand, which only earns a hint.
+    said = (each for line in place.lines for each in line.sentences())
+    is_aside = not place.is_remark or len(place.earlier) > 2 or place.follows_order()
+    is_aside = is_aside or any(
+        phrases.ERRAND.matches(each) or phrases.QUESTION.matches(each) for each in said
+    )
+    is_clear = all(phrases.ASSERTION.matches(each.fact) and not each.refusal for each in found)
+    return found if is_clear and not is_aside else []
+
+
+def _facts_after(before: str, after: str, place: _Place) -> list[str]:
+    """The rest of the paragraph, up to the next order or question. Each item of a list is one."""
+    is_needed = phrases.CONDITION.matches(before) or phrases.DANGLING.matches(after)
+    lead = (_trimmed(before) + "," if _trimmed(before) else place.previous) if is_needed else ""
+    after, *cut = phrases.NEXT_REQUEST.around(after) or [after]
+    parts = [lead, after.lstrip(" :：,，"), *takewhile(_goes_on, [] if cut else place.later)]
+    is_open = not _trimmed(joined(*parts)) or parts[-1].endswith((":", "："))
+    if cut or len(parts) - 2 < len(place.later):
+        return [_trimmed(joined(*parts))]
+    block = _block(islice(place.lines, place.row + 1, None), is_awaited=is_open)
+    if block and not _trimmed(joined(*parts)) and all(line.is_item for line in block):
+        return [_trimmed(line.text) for line in block]
+    if all(line.text and not line.is_item for line in block):
+        return [_trimmed(joined(*parts, *(line.text for line in block)))]
+    return ["\n".join([joined(*parts), *(line.raw for line in block)]).strip()]
+
+
+def _goes_on(sentence: str) -> bool:
+    if phrases.ERRAND.matches(sentence) and not phrases.STEP.matches(sentence):
+        return False
+    return not any(
+        each.matches(sentence)
+        for each in (phrases.QUESTION, phrases.REQUEST_WITH_COLON, phrases.REQUEST_WITHOUT_COLON)
+    )
+
+
+def _block(below: Iterator[prose.Line], *, is_awaited: bool) -> list[prose.Line]:
+    """The lines that continue a request. A blank line ends them, except in a list or in code."""
+    block: list[prose.Line] = []
+    in_fence = after_blank = False
+    for line in below:
+        if not (line.raw.strip() or in_fence):
+            after_blank = bool(block) or not is_awaited
+            continue
+        is_next = phrases.EXCEPTION.matches(line.text) or (
+            line.is_item and block and block[0].is_item
+        )
+        is_sentence = line.text and not line.is_item and (block or not is_awaited)
+        if (after_blank and not is_next) or (is_sentence and not _goes_on(line.text)):
+            break
+        block.append(line)
+        in_fence, after_blank = in_fence ^ (line.raw.count("```") % 2 == 1), False
+    return block
+
+
+def _refusal(fact: str, sentence: str, place: _Place) -> str:
+    alone = "send it as a prompt of its own"
+    if place.is_pasted:
+        return f"it seems to be part of a pasted text; {alone}"
+    if len(fact) > LONGEST_REQUEST:
+        return f"it is over {LONGEST_REQUEST:,} characters; shorten it, or use `mdmem add -`"
+    if not says_something(fact) or (size(fact) < 30 and phrases.DANGLING.matches(fact)):
+        return "it does not say by itself what to remember"
+    if size(fact) < 60 and phrases.TEMPORARY.matches(fact):
+        return "it seems to hold only for now; if it should last, use `mdmem add`"
+    follows_work = place.follows_order() or size("".join(place.earlier)) > 30
+    is_detail = phrases.DETAIL.matches(fact) and not phrases.GENERAL.matches(sentence)
+    if (follows_work and is_detail) or (place.follows_order() and not place.is_remark):
+        return f"it seems to be a detail of the task; if it should last, {alone}"
+    return ""
+
+
+def _stated(sentence: str, place: _Place) -> list[_Statement]:
+    rules = _RULES if place.is_remark and not place.is_pasted else ()
+    rule, around = next(((r, a) for r in rules if (a := r.pattern.around(sentence))), (None, None))
+    if not rule or not around:
+        return []
+    doubts = (
+        (phrases.QUESTION, phrases.HEDGE)
+        if rule.kind == "todo"
+        else (phrases.QUESTION, phrases.HEDGE, phrases.TEMPORARY)
+    )
+    is_doubted = any(each.matches(sentence) for each in doubts) or phrases.HEDGE.matches(
+        joined(*place.later)
+    )
+    is_quoted = place.previous.endswith((":", "：")) or phrases.PASTE.matches(place.previous)
+    is_detail = rule.fits_a_task and (place.follows_order() or len(place.earlier) > 1)
+    if is_doubted or is_quoted or is_detail or phrases.REPORTED.matches(around[0]):
+        return []
+    exceptions = takewhile(phrases.EXCEPTION.matches, place.later)
+    fact = around[1] if rule.is_label else sentence
+    fact = _trimmed(joined((phrases.NEXT_REQUEST.around(fact) or [fact])[0], *exceptions))
+    if phrases.DANGLING.matches(fact):
+        is_explained = says_something(place.previous) and _goes_on(place.previous)
+        fact = joined(place.previous, fact) if is_explained else ""
+    return [_Statement(rule.kind, fact)] if says_something(fact) else []
+
+
+# A yes to what the assistant proposed
+
+
+def may_be_assent(reply: str) -> bool:
+    answer = _answer(reply)
+    return (
+        phrases.ASSENT.matches(answer) or phrases.ADOPTION.matches(answer)
+    ) and not phrases.RESERVATION.matches(answer)
+
+
+def _agreed(message: str, reply: str) -> list[str]:
+    """The rules that the reply accepts. A yes answers the last thing said, and nothing before."""
+    if not may_be_assent(reply):
+        return []
+    said = [
+        (sentence, line.is_item)
+        for line in prose.lines(message)
+        for sentence in ([line.text] if line.is_item else line.sentences())
+    ]
+    is_rule = phrases.ADOPTION.matches(_answer(reply))
+    if said and phrases.CLOSING.matches(said[-1][0]) and not _content(said[-1][0]):
+        is_rule |= phrases.LASTING.matches(said.pop()[0])
+    items = [text for text, _ in takewhile(lambda each: each[1], reversed(said))][::-1]
+    if len(items) == len(said) or len(items) > _LONGEST_LIST:
+        return []
+    proposal = said[-len(items) - 1][0]
+    if not (phrases.PROPOSAL.matches(proposal) and (is_rule or phrases.LASTING.matches(proposal))):
+        return []
+    return list(filter(says_something, map(_trimmed, items) if items else [_content(proposal)]))
+
+
+def _answer(reply: str) -> str:
+    """The reply's first two sentences, but for a question that opens the next subject."""
+    first, second, *_ = [*prose.sentences(reply[: 4 * _LONGEST_ANSWER]), "", ""]
+    answer = first if second.endswith(("?", "？")) else f"{first.rstrip('.!。！')}, {second}"
+    return answer if len(first) <= _LONGEST_ANSWER else ""
+
+
+def _content(proposal: str) -> str:
+    """Empty for "Shall we adopt that?", which proposes nothing of its own."""
+    content = proposal
+    while around := phrases.PROPOSAL.around(content):
+        content = around[1]
+    if content == proposal or (
+        (closing := phrases.CLOSING.around(content)) and not closing[0].strip()
+    ):
+        return ""
+    content = _trimmed(closing[0] if closing else content).removesuffix("吗").strip()
+    return "" if phrases.DANGLING.matches(content) else content
