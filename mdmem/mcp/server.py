@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import pkgutil
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, NamedTuple
 from urllib.request import url2pathname
 
@@ -37,6 +39,8 @@ TIDY = types.Prompt(
     description="Check the memories that need review against the code, and correct them",
 )
 _ROOTS_SECONDS = 1
+# The other interfaces, and the module that needs the optional numpy.
+_NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web", "mdmem.search.vectors")
 
 
 class _Tool(NamedTuple):
@@ -67,6 +71,7 @@ _TOOLS = {
 
 def serve(given: str | None) -> None:
     """Returns when standard input closes."""
+    _preload_modules()
     opener = Opener(given)
     try:
         asyncio.run(_Handlers(opener).serve())
@@ -74,6 +79,13 @@ def serve(given: str | None) -> None:
         pass  # the client has gone
     finally:
         opener.close()
+
+
+def _preload_modules() -> None:
+    """A module first imported after an upgrade would not match those that are already loaded."""
+    for module in pkgutil.walk_packages(mdmem.__path__, "mdmem."):
+        if not module.name.startswith(_NOT_PRELOADED):
+            import_module(module.name)
 
 
 class _Handlers:
@@ -180,6 +192,12 @@ async def _roots(session: Any, call: types.CallToolRequestParams) -> list[str] |
 
 def _for_agent(error: Exception) -> str:
     """The message, and what an agent that has no shell can do about it."""
+    if isinstance(error, ImportError):
+        logging.getLogger(__name__).error("An import failed", exc_info=error)
+        return (
+            "A library could not be loaded, as happens when mdmem is upgraded while this server "
+            "runs. Ask the user to restart the server."
+        )
     if not isinstance(error, MdmemError | OSError):
         logging.getLogger(__name__).error("A call failed", exc_info=error)
         return f"This is a bug in mdmem ({type(error).__name__}). The server's log shows where."

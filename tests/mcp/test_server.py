@@ -4,12 +4,13 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
-from tests.support import MDMEM
+from tests.support import MDMEM, REPOSITORY
 
 
 def talk(conversation, cwd, *arguments, env=None, **options):
@@ -90,6 +91,28 @@ def test_mistakes_get_errors_that_an_agent_can_act_on(project, tmp_path):
 
     talk(conversation, tmp_path, env={"CLAUDE_PROJECT_DIR": str(project.root)})
     assert project.status() == ""
+
+
+def test_it_goes_on_working_when_the_package_is_upgraded_under_it(project, tmp_path):
+    installed = tmp_path / "installed"
+    shutil.copytree(REPOSITORY / "mdmem", installed / "mdmem")
+    project.write("deploys", "Deploys go through Argo.")
+    project.commit()
+
+    async def conversation(client, call):
+        for module in installed.rglob("*.py"):
+            module.write_text("from mdmem import a_name_of_the_next_release\n")
+        await call("remember", text="Jobs are queued in Redis.", basis="user_said")
+        assert "[deploys]" in await call("search", query="argo")
+        assert "Argo" in await call("read", id="deploys")
+        await call("forget", id="deploys")
+
+        # A library that the server has not needed yet.
+        (installed / "pathspec.py").write_text("import a_module_of_its_next_release\n")
+        project.write("styles", "Use rem.", paths="['*.css']")
+        assert "restart the server" in await call("search", path="app.css", fails=True)
+
+    talk(conversation, project.root, env={"PYTHONPATH": str(installed)})
 
 
 def test_a_relative_store_is_found_from_a_subfolder(project):
