@@ -107,7 +107,7 @@ def test_a_proposal_keeps_the_other_items_of_a_list(api, project, store, kept):
         items = {item["kind"]: item for item in api.get("review")["items"]}
         api.post("batch", name="set", each=items[kind][proposal])
     assert store.get("ten").paths == ["app.py", kept]
-    assert store.get("ten").distinct_from == ["other", "fifty"]
+    assert store.get("ten").extra["distinct_from"] == ["other", "fifty"]
 
 
 def test_undo_of_forgetting_says_that_the_memory_has_left_the_trash(api, project, store):

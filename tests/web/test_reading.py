@@ -49,9 +49,9 @@ def test_retired_memories_are_listed_on_request_and_linked_to_their_successor(ap
 
 def test_the_review_state_follows_git(api, project):
     project.write("queue", "Jobs are queued in Postgres.")
-    assert api.get("review-state", id="team:queue") == {"state": "uncommitted"}
+    assert api.get("in-git", id="team:queue")["state"] == "uncommitted"
     project.commit()
-    assert api.get("review-state", id="team:queue") == {"state": "merged"}
+    assert api.get("in-git", id="team:queue")["state"] == "merged"
 
 
 def test_the_review_queue_does_not_take_turns_with_searches(api, project, store):
