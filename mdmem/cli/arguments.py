@@ -23,6 +23,11 @@ def add_id(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="an id, or any unambiguous start of one")
 
 
+def add_limit(parser: argparse.ArgumentParser, default: int | None = None) -> None:
+    meaning = f"default: {default}" if default else "at most this many"
+    parser.add_argument("-n", "--limit", type=positive, default=default, help=meaning)
+
+
 def add_allow_credentials(parser: argparse.ArgumentParser) -> None:
     meaning = "go ahead even if it looks like a credential"
     parser.add_argument("--allow-credentials", action="store_true", help=meaning)

@@ -68,7 +68,7 @@ def report_applied(
         if not args.json:
             print(safe_line(planned(result) if args.dry_run else sentence(result)))
         for line in result.notes:
-            note(safe_line(line))
+            note(line)
         if result.step.action != "forget":
             warn_of_problems(result.memory)
     if not results:

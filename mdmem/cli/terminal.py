@@ -9,12 +9,14 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any, TextIO
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _STYLES["match"] = "1;33"
 # Controls other than tab and newline, and the marks that reorder text.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_MOST_LAID_OUT = 1000  # rows of a table; rich takes about a millisecond for each
 
 
 def safe(text: str) -> str:
@@ -32,10 +34,10 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def styled(text: str, style: str, stream: TextIO | None = None) -> str:
-    """The text made safe, and coloured if it goes to a terminal."""
+    """The text made one safe line, and coloured if it goes to a terminal."""
     if not text or not has_colour(stream or sys.stdout):
-        return safe(text)
-    return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
+        return safe_line(text)
+    return f"\x1b[{_STYLES[style]}m{safe_line(text)}\x1b[0m"
 
 
 def indented(text: str) -> str:
@@ -52,6 +54,28 @@ def print_json(value: Any, indent: int | None = None) -> None:
     if not text.isprintable():
         text = re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)
     print(text)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Tab-separated when piped. On a terminal, the last column takes the room that is left."""
+    cells = [[safe_line(cell) for cell in row] for row in rows]
+    if not sys.stdout.isatty() or len(rows) > _MOST_LAID_OUT:
+        for row in cells:
+            print("\t".join(row))
+        return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(color_system="auto" if has_colour(sys.stdout) else None)
+    table = Table(box=None, header_style="dim", pad_edge=False, expand=True)
+    table.add_column(headings[0], style="cyan", overflow="fold", max_width=console.width // 3)
+    for heading in headings[1:-1]:
+        table.add_column(heading, no_wrap=True, max_width=16)
+    table.add_column(headings[-1], ratio=1, overflow="fold")
+    for row in cells:
+        table.add_row(*map(Text, row))
+    console.print(table)
 
 
 def report(value: Any, sentence: str, *, as_json: bool) -> None:

@@ -8,13 +8,13 @@ from typing import Any
 from mdmem.checks.state import in_words
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened, warn_of_problems
-from mdmem.cli.tables import print_table
 from mdmem.cli.terminal import (
     counted,
     fail,
     near,
     note,
     print_json,
+    print_table,
     safe_line,
     say,
     spelled,
@@ -38,7 +38,7 @@ mdmem list --all --json
 
 def configure_list(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="add expired and superseded memories")
-    parser.add_argument("-n", "--limit", type=arguments.positive, help="at most this many")
+    arguments.add_limit(parser)
     arguments.add_filters(parser)
 
 
@@ -105,15 +105,15 @@ def run_show(args: argparse.Namespace) -> None:
         )
     else:
         if memory.has_title:
-            print(styled(safe_line(memory.title), "bold"))
-        print(styled(safe_line(memory.id), "cyan"), end="\n\n")
+            print(styled(memory.title, "bold"))
+        print(styled(memory.id, "cyan"), end="\n\n")
         # With the text, since an agent may not be shown stderr.
         for warning in warnings:
-            print(styled(safe_line(f"Warning: {warning}."), "yellow"), end="\n\n")
+            print(styled(f"Warning: {warning}.", "yellow"), end="\n\n")
         say(memory.text + "\n")
         for name, value in _detail_rows(details, references, review_state).items():
             if value not in (None, "", []):
-                print(styled(safe_line(f"{name:<14}"), "dim"), safe_line(spelled(value)))
+                print(styled(f"{name:<14}", "dim"), safe_line(spelled(value)))
     warn_of_problems(memory)
 
 
@@ -151,11 +151,9 @@ def _detail_rows(
 
 
 def _flat(value: Any) -> Any:
-    return (
-        [f"{key}: {spelled(each)}" for key, each in value.items()]
-        if isinstance(value, dict)
-        else value
-    )
+    if isinstance(value, dict):
+        return [f"{key}: {spelled(each)}" for key, each in value.items()]
+    return value
 
 
 STATS_EXAMPLES = """
@@ -197,7 +195,7 @@ mdmem recent -n 100 --json
 
 
 def configure_recent(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-n", "--limit", type=arguments.positive, default=20, help="default: 20")
+    arguments.add_limit(parser, 20)
 
 
 def run_recent(args: argparse.Namespace) -> None:
@@ -230,7 +228,7 @@ def configure_eval(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help='JSON lines of {"query": ..., "expect": [ids]}'
     )
-    parser.add_argument("-n", "--limit", type=arguments.positive, default=5, help="default: 5")
+    arguments.add_limit(parser, 5)
     for measure in ("recall", "mrr"):
         meaning = "exit 1 below this, from 0 to 1"
         parser.add_argument(

@@ -8,8 +8,7 @@ from pathlib import Path
 from mdmem.capture.notices import describe
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
-from mdmem.cli.tables import print_table
-from mdmem.cli.terminal import counted, fail, near, note, print_json, report, say, warn
+from mdmem.cli.terminal import counted, fail, near, note, print_json, print_table, report, say, warn
 from mdmem.exchange.importing import Imported
 from mdmem.exchange.places import is_instruction_file
 from mdmem.files.memory import Memory

@@ -7,8 +7,20 @@ import os
 import sys
 
 from mdmem.cli import arguments
-from mdmem.cli.asking import ask
-from mdmem.cli.terminal import has_colour, indented, note, print_json, safe, safe_line, say, styled
+from mdmem.cli.terminal import (
+    has_colour,
+    indented,
+    near,
+    note,
+    print_json,
+    safe,
+    say,
+    styled,
+    warn,
+)
+from mdmem.files.discovery import find_store
+from mdmem.files.errors import MdmemError
+from mdmem.watch import client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +38,7 @@ def configure_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "query", nargs="+", metavar="QUERY", help="plain words; - reads standard input"
     )
-    parser.add_argument("-n", "--limit", type=arguments.positive, default=10, help="default: 10")
+    arguments.add_limit(parser, 10)
     parser.add_argument(
         "--or", dest="rewordings", metavar="QUERY", action="append", help="the same in other words"
     )
@@ -44,7 +56,7 @@ def run_search(args: argparse.Namespace) -> None:
         "explain": args.explain,
         "highlight": not args.json and has_colour(sys.stdout),
     }
-    hits = ask(args.dir, "search", {**request, **arguments.filters(args)})
+    hits = _ask(args.dir, "search", {**request, **arguments.filters(args)})
     if args.json:
         print_json(hits)
     elif hits:
@@ -62,11 +74,11 @@ def _described(hit: dict[str, Any]) -> str:
     if hit["predecessor"]:
         labels.append(f"supersedes {hit['predecessor']}")
     labels += [f"{word} → {found}" for word, found in hit["repairs"].items()]
-    heading = styled(safe_line(f"{hit['score']:.2f}  {'  '.join(labels)}"), "dim")
-    lines = [f"{styled(safe_line(hit['id']), 'cyan')}  {heading}"]
+    heading = styled(f"{hit['score']:.2f}  {'  '.join(labels)}", "dim")
+    lines = [f"{styled(hit['id'], 'cyan')}  {heading}"]
     # A short memory is its own title, and a passage may open with the heading.
     if not " ".join(hit["passage"].split()).lstrip("# ").startswith(hit["title"].removesuffix("…")):
-        lines.append(indented(styled(safe_line(hit["title"]), "bold")))
+        lines.append(indented(styled(hit["title"], "bold")))
     lines.append(indented(_highlighted(hit)))
     if "explain" in hit:
         lines += [styled(line, "dim") for line in _explanation(hit)]
@@ -127,7 +139,7 @@ def run_context(args: argparse.Namespace) -> None:
         "budget": args.budget,
         "preview": args.preview,
     }
-    context = ask(args.dir, "context", request)
+    context = _ask(args.dir, "context", request)
     if args.json:
         print_json(context)
         return
@@ -135,3 +147,19 @@ def run_context(args: argparse.Namespace) -> None:
         say(context["text"])
     for omitted in context["omitted"]:
         note(f"Left out {omitted['id']}: {omitted['reason']}")
+
+
+def _ask(directory: str | None, command: str, given: dict[str, Any]) -> Any:
+    """The watcher's answer or, failing that, one from the files. Both run the same code."""
+    folder, request = find_store(directory), client.request_for(command, given)
+    if not (reply := client.ask(folder, request)):
+        from mdmem.cli.opening import with_progress
+        from mdmem.cli.watcher_service import answer
+
+        with with_progress(folder) as store:
+            reply = answer(store, request)
+    if "error" in reply:
+        raise MdmemError(reply["error"])
+    for warning in reply["warnings"]:
+        warn(near(warning))
+    return reply["result"]

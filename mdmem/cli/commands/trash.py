@@ -8,8 +8,7 @@ from mdmem.changes.trash import Trashed
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened
 from mdmem.cli.review_items import undo_of, warn_of_broken_links
-from mdmem.cli.tables import print_table
-from mdmem.cli.terminal import counted, note, print_json
+from mdmem.cli.terminal import counted, note, print_json, print_table
 from mdmem.files.shell import command
 from mdmem.state.remedies import Step
 from mdmem.text.lines import one_line

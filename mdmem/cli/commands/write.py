@@ -118,25 +118,21 @@ def _describe_added(added: Added) -> None:
         "replaced": "Rewrote",
     }
     place = near(memory.path) if memory.scope == "team" else f"private, {memory.scope} scope"
-    print(verb[added.action], styled(safe_line(memory.id), "cyan"), safe_line(f"({place})"))
+    print(verb[added.action], styled(memory.id, "cyan"), safe_line(f"({place})"))
     for neighbour in added.neighbours:
         heading = styled(_HEADINGS[neighbour.relation], "yellow")
         print(
             f"\n{heading}",
-            styled(safe_line(neighbour.memory.id), "cyan"),
+            styled(neighbour.memory.id, "cyan"),
             safe_line(f"({neighbour.reason})"),
         )
         say(f"  {one_line(neighbour.memory.title, 200)}")
         print(styled(f"  To retire that one: {neighbour.command}", "dim"))
     if added.suggested_tags:
         step = Step("set", memory, {"tags+": added.suggested_tags})
-        note(
-            safe_line(
-                f"Tags that fit: {', '.join(added.suggested_tags)}. To add them: {step.command}"
-            )
-        )
+        note(f"Tags that fit: {', '.join(added.suggested_tags)}. To add them: {step.command}")
     for hint in added.hints:
-        note(safe_line(hint))
+        note(hint)
 
 
 EDIT_EXAMPLES = """
