@@ -35,7 +35,7 @@ from mdmem.recall.packing import Omitted as Omitted
 from mdmem.recall.recent import Given as Given
 from mdmem.search.evaluation import Evaluation as Evaluation
 from mdmem.search.ranking import Hit as Hit
-from mdmem.search.relevance import Match as Match
+from mdmem.search.ranking import Match as Match
 from mdmem.similarity.neighbours import Neighbour as Neighbour
 from mdmem.state.links import Link as Link
 from mdmem.state.remedies import Step as Step

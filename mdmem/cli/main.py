@@ -18,6 +18,11 @@ def run() -> None:
     gc.disable()
     prepare_streams()
     status = main(sys.argv[1:])
+    if status == 0 and _split(sys.argv[1:])[0] in ("hook", "search", "context"):
+        # An agent waits for these, and they leave nothing for Python's teardown to do.
+        sys.stderr.flush()
+        sys.stdout.flush()
+        os._exit(status)
     gc.freeze()  # spares the collection at exit
     sys.exit(status)
 

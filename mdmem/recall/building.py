@@ -139,7 +139,7 @@ def _withheld(state: StoreState, prompt: str) -> list[Omitted]:
         queries.planned(state, [prompt[: 2 * _READ_PART]]),
         state.indexes,
         limit=5,
-        stand_in=lambda memory: memory,
+        current_version=lambda memory: memory,
         factors=state.factors,
     )
     reasons = ((hit.id, withheld_reason(state, hit.memory)) for hit in hits)

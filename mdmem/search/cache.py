@@ -3,6 +3,7 @@
 It is disposable, so whatever is wrong with it just means that there is none.
 """
 
+import json
 import os
 import struct
 import time
@@ -90,3 +91,12 @@ def code_fingerprint() -> int:
                 with open(f"{package}/{part}/{name}", "rb", buffering=0) as source:
                     fingerprint = zlib.crc32(source.readall(), fingerprint)
     return fingerprint
+
+
+def to_json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors="surrogatepass")
+
+
+def from_json(data: memoryview) -> list[str]:
+    loaded: list[str] = json.loads(str(data, "utf-8", "surrogatepass"))
+    return loaded

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from mdmem.files.memory import Memory, Problem, name_of
 from mdmem.search.scoring import posting_codes
@@ -95,10 +95,6 @@ class Document:
     @property
     def body_length(self) -> int:
         return max(self.body.count(" ") - 1, 0)
-
-    @cached_property
-    def folded_text(self) -> str:
-        return self.memory.text.casefold()
 
     def facets(self) -> set[str]:
         return set(_facets(self.memory))

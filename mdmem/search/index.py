@@ -1,14 +1,20 @@
 """The inverted index of one scope, updated one memory at a time."""
 
 from array import array
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 
 from mdmem.files.memory import Memory, name_of
-from mdmem.search.cache import Packed, pack
+from mdmem.search.cache import Packed, from_json, pack, to_json
 from mdmem.search.document import Document
-from mdmem.search.postings import Postings, from_json, to_json
-from mdmem.search.spellings import Spellings
 
 _MOST_DECODED = 20_000
+_BLOCK = 64  # terms that are decoded together
+_MOST_LOOKED_UP = 10_000
+_ENDINGS = ("", "s", "ed", "ing")
 
 
 class Index:
@@ -134,3 +140,169 @@ class Index:
         self.spellings.remove(spellings)
         self._count(document, -1)
         del self._decoded[slot]
+
+
+class Postings:
+    """For each term, the documents that hold it: slots and posting codes in turn, by slot.
+
+    Lists and terms are decoded from the cache only when they are needed.
+    """
+
+    def __init__(self, saved: Packed | None = None) -> None:
+        self._first_terms = from_json(saved[0]) if saved else []  # of each saved block
+        self._saved_blocks = Packed(saved[2] if saved else pack([]))
+        self._blocks: dict[int, list[str]] = {}
+        self._saved_lists = Packed(saved[1] if saved else pack([]))
+        self._looked_up: dict[str, Sequence[int]] = {}  # a query asks for a term many times
+        self._changed: dict[str, array[int]] = {}
+
+    def get(self, term: str) -> Sequence[int]:
+        changed = self._changed.get(term)
+        if changed is not None:
+            return changed
+        found = self._looked_up.get(term)
+        if found is None:
+            if len(self._looked_up) >= _MOST_LOOKED_UP:
+                self._looked_up.clear()
+            saved = self._saved(term)
+            found = self._looked_up[term] = saved.cast("I") if saved else ()
+        return found
+
+    def codes(self, term: str, slots: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """The slot and code of each of these documents that holds the term."""
+        entries = self.get(term)
+        holders = entries[::2]
+        for slot in slots if holders else ():
+            place = bisect_right(holders, slot) - 1
+            if holders[place] == slot:
+                yield slot, entries[2 * place + 1]
+
+    def add(self, slot: int, codes: Iterable[tuple[str, int]]) -> None:
+        changed = self._changed
+        for term, code in codes:
+            entries = changed.get(term)
+            if entries is None:
+                entries = self._changeable(term)
+            if entries and entries[-2] > slot:
+                place = _place(entries, slot)
+                entries[place:place] = array("I", (slot, code))
+            else:
+                entries.append(slot)
+                entries.append(code)
+
+    def remove(self, slot: int, terms: Iterable[str]) -> None:
+        for term in terms:
+            entries = self._changed.get(term) or self._changeable(term)
+            place = _place(entries, slot)
+            del entries[place : place + 2]
+
+    def to_bytes(self) -> bytes:
+        saved_terms = chain.from_iterable(map(self._block, range(len(self._first_terms))))
+        lists: dict[str, bytes | memoryview] = {
+            term: self._saved_lists[place] for place, term in enumerate(saved_terms)
+        }
+        lists.update((term, entries.tobytes()) for term, entries in self._changed.items())
+        terms = sorted(term for term, entries in lists.items() if entries)
+        blocks = [to_json(terms[start : start + _BLOCK]) for start in range(0, len(terms), _BLOCK)]
+        return pack([to_json(terms[::_BLOCK]), pack([lists[term] for term in terms]), pack(blocks)])
+
+    def _saved(self, term: str) -> memoryview | None:
+        number = bisect_right(self._first_terms, term) - 1
+        if number < 0:
+            return None
+        block = self._block(number)
+        place = bisect_right(block, term) - 1
+        return self._saved_lists[number * _BLOCK + place] if block[place] == term else None
+
+    def _block(self, number: int) -> list[str]:
+        if number not in self._blocks:
+            self._blocks[number] = from_json(self._saved_blocks[number])
+        return self._blocks[number]
+
+    def _changeable(self, term: str) -> "array[int]":
+        entries = self._changed[term] = array("I")
+        if self._first_terms and (saved := self._saved(term)):
+            entries.frombytes(saved)
+        return entries
+
+
+def _place(entries: Sequence[int], slot: int) -> int:
+    return 2 * bisect_left(range(0, len(entries), 2), slot, key=entries.__getitem__)
+
+
+class Spellings:
+    """The words as memories spell them, for repairing typos and completing prefixes."""
+
+    def __init__(self, saved: Packed | None = None) -> None:
+        self._saved = saved
+        self._is_as_saved = True
+
+    def __contains__(self, word: str) -> bool:
+        words = self._alphabetical
+        place = bisect_left(words, word)
+        return words[place : place + 1] == [word]
+
+    def add(self, words: set[str]) -> None:
+        known = len(self._counts)
+        self._counts.update(words)
+        if len(self._counts) != known:
+            self._forget_orders()
+
+    def remove(self, words: set[str]) -> None:
+        for word in words:
+            self._counts[word] -= 1
+            if not self._counts[word]:
+                del self._counts[word]
+                self._forget_orders()
+
+    def starting_with(self, prefix: str) -> list[str]:
+        words = self._alphabetical
+        return words[bisect_left(words, prefix) : bisect_left(words, prefix + "\U0010ffff")]
+
+    def near(self, word: str, edits: int) -> list[str]:
+        """Words within so many edits. Swapping two neighbours is one edit."""
+        words = self._by_length
+        shortest = bisect_left(words, len(word) - edits, key=len)
+        longest = bisect_left(words, len(word) + edits + 1, key=len)
+        return _within(edits, word, words[shortest:longest])
+
+    def near_inflection(self, word: str) -> list[str]:
+        """Words one edit from another form of this one: depoly finds deploying."""
+        bases = {word.removesuffix(ending) for ending in _ENDINGS}
+        forms = {base + ending for base in bases if len(base) >= 5 for ending in _ENDINGS} - {word}
+        alike = self.starting_with(word[0])
+        return [found for form in forms for found in _within(1, form, alike)]
+
+    def to_bytes(self) -> bytes:
+        counts = array("I", map(self._counts.__getitem__, self._alphabetical))
+        return pack([" ".join(self._alphabetical).encode(), counts.tobytes()])
+
+    @cached_property
+    def _alphabetical(self) -> list[str]:
+        return self._saved_words() if self._is_as_saved else sorted(self._counts)
+
+    @cached_property
+    def _by_length(self) -> list[str]:
+        return sorted(self._alphabetical, key=len)
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """How many memories use each word. Only a change needs that."""
+        counts = self._saved[1].cast("I") if self._saved else ()
+        return Counter(dict(zip(self._saved_words(), counts, strict=True)))
+
+    def _saved_words(self) -> list[str]:
+        return str(self._saved[0], "utf-8").split() if self._saved else []
+
+    def _forget_orders(self) -> None:
+        self._is_as_saved = False
+        self.__dict__.pop("_alphabetical", None)
+        self.__dict__.pop("_by_length", None)
+
+
+def _within(edits: int, word: str, words: list[str]) -> list[str]:
+    from rapidfuzz import process  # slow to import, and only unknown words need it
+    from rapidfuzz.distance import OSA
+
+    matches = process.extract(word, words, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    return [match[0] for match in matches]

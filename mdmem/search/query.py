@@ -9,9 +9,14 @@ from mdmem.search.indexes import Indexes
 from mdmem.search.scoring import rarity
 from mdmem.search.synonyms import Synonyms, terms_of_entry
 from mdmem.search.words import Token, stem, tokens
-from mdmem.text.languages import has_hiragana, language_of, without_korean_endings
 from mdmem.text.scripts import is_cjk
-from mdmem.text.stop_words import CHINESE_STOP_WORDS, STOP_WORDS
+from mdmem.text.stop_words import (
+    CHINESE_STOP_WORDS,
+    STOP_WORDS,
+    has_hiragana,
+    language_of,
+    without_korean_endings,
+)
 
 KIND_WEIGHTS = {"word": 1.0, "whole": 1.0, "character": 1.0, "pair": 0.3, "stop": 0.2}
 TYPO_WEIGHTS = {1: 0.9, 2: 0.6}  # by number of edits
@@ -47,7 +52,6 @@ class Concept(NamedTuple):
     word: str
     kind: str
     forms: list[Form]
-    idioms: list[str]  # the word with a stop word that stood beside it
 
 
 class Query(NamedTuple):
@@ -93,8 +97,7 @@ def plan(
                 forms[term] = [form._replace(points=weight * form.points) for form in forms[term]]
     rarest = set(sorted(matched, key=lambda term: -forms[term][0].points)[:MOST_CONCEPTS])
     places = {term: place for place, term in enumerate(t for t in matched if t in rarest)}
-    idioms = _idioms(found) if is_short else {}
-    concepts = [Concept(*distinct[t][1:], forms[t], idioms.get(t, [])) for t in places]
+    concepts = [Concept(*distinct[t][1:], forms[t]) for t in places]
     return Query(" ".join(wordings), concepts, _neighbours(meant, places), long_share)
 
 
@@ -114,15 +117,6 @@ def _is_fragment(token: Token) -> bool:
     if token.kind == "pair":
         return not CHINESE_STOP_WORDS.isdisjoint(token.word)
     return token.kind == "character"
-
-
-def _idioms(found: Sequence[list[Token]]) -> dict[str, list[str]]:
-    idioms: dict[str, list[str]] = {}
-    for first, second in dict.fromkeys(pair for each in found for pair in pairwise(each)):
-        if {first.kind, second.kind} == {"word", "stop"}:
-            term = (first if first.kind == "word" else second).term
-            idioms.setdefault(term, []).append(f"{first.word} {second.word}")
-    return idioms
 
 
 def _neighbours(meant: list[list[Token]], places: dict[str, int]) -> list[tuple[int, int]]:

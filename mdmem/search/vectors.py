@@ -8,9 +8,8 @@ from typing import Any
 import numpy
 
 from mdmem.files.parsing import revision_of
-from mdmem.search.cache import Packed, pack
+from mdmem.search.cache import Packed, from_json, pack, to_json
 from mdmem.search.document import searchable_fields
-from mdmem.search.postings import from_json, to_json
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
 
 _BATCH = 16

@@ -7,7 +7,6 @@ conflict. "Receipts go through Postmark" and "Alerts go through Postmark" differ
 from collections.abc import Iterable
 from itertools import groupby
 
-from mdmem.similarity.differences import common_ends
 from mdmem.similarity.statements import Unit
 from mdmem.similarity.vocabulary import FILLERS, terms_of
 
@@ -161,3 +160,11 @@ def _clause_around(units: Units, first: int, last: int) -> tuple[Units, Units]:
 
 def is_a_name(unit: Unit) -> bool:
     return unit.spelling.isascii() and not (unit.spelling.isalpha() and unit.spelling.islower())
+
+
+def common_ends(a: tuple[Unit, ...], b: tuple[Unit, ...]) -> tuple[int, int]:
+    """How many units at the start, and how many of the rest at the end, are the same in both."""
+    shortest = min(len(a), len(b))
+    start = next((at for at in range(shortest) if a[at].term != b[at].term), shortest)
+    rest = shortest - start
+    return start, next((at for at in range(rest) if a[~at].term != b[~at].term), rest)

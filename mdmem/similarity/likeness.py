@@ -7,7 +7,7 @@ import zlib
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
-from mdmem.similarity.changes import gives_up_what_is_banned, outdates
+from mdmem.similarity.changes_of_mind import gives_up_what_is_banned, outdates
 from mdmem.similarity.headings import comparable, filed_apart, without_heading
 from mdmem.similarity.statements import Reading, Statement, read
 from mdmem.similarity.verdicts import Verdict, judge

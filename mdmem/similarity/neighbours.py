@@ -10,9 +10,9 @@ from mdmem.search.filters import checked_scope
 from mdmem.search.index import Index
 from mdmem.search.ranking import Hit
 from mdmem.search.words import tokens
-from mdmem.similarity.changes import changes_in
+from mdmem.similarity.changes_of_mind import changes_in
 from mdmem.similarity.likeness import compare
-from mdmem.similarity.opposites import rivals_of
+from mdmem.similarity.vocabulary import rivals_of
 from mdmem.state import queries, succession
 from mdmem.state.store_state import StoreState
 from mdmem.text.folding import fold

@@ -5,14 +5,13 @@ the tokeniser's terms, and synonyms are reduced to one term.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from mdmem.search.words import Token, chunk_tokens
 from mdmem.similarity import vocabulary
-from mdmem.similarity.opposites import JOBS
 from mdmem.text.scripts import HAN, is_cjk
 
 LONGEST_READ = 10_000  # characters; the opening of a long note is enough to say what it is about
@@ -67,7 +66,8 @@ def _read(text: str) -> Reading:
 
 def _statement(units: tuple[Unit, ...]) -> Statement:
     terms = frozenset([unit.term for unit in units if unit.kind in _MEANINGFUL])
-    return Statement(units, terms.union([JOBS[term] for term in terms if term in JOBS]))
+    jobs = [vocabulary.JOBS[term] for term in terms if term in vocabulary.JOBS]
+    return Statement(units, terms.union(jobs))
 
 
 def _chunks(text: str) -> list[str]:
@@ -156,3 +156,8 @@ def _han_number(digits: str) -> int:
     if not has_ten:
         return _HAN_DIGITS[digits[0]]
     return _HAN_DIGITS.get(tens, 1) * 10 + _HAN_DIGITS.get(ones, 0)
+
+
+def weight(units: Sequence[Unit]) -> float:
+    """A length in words. A Chinese word is about two characters."""
+    return sum(0.5 if len(unit.term) == 1 and is_cjk(unit.term) else 1 for unit in units)

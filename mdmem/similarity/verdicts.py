@@ -1,29 +1,53 @@
 """Decide whether two statements that share most of their words agree or contradict each other."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mdmem.similarity.differences import Differences, Side, differences, weight
 from mdmem.similarity.grammar import (
     CONDITIONS,
+    common_ends,
     denied_terms,
     is_label,
     is_swapped,
     is_value,
 )
-from mdmem.similarity.statements import Statement, Unit
-from mdmem.similarity.vocabulary import CASES
+from mdmem.similarity.statements import Statement, Unit, weight
+from mdmem.similarity.vocabulary import CASES, are_antonyms, are_rivals
 from mdmem.text.scripts import is_cjk
 
 _SECONDS = {"millisecond": 0.001, "second": 1, "minut": 60, "hour": 3600, "day": 86400}
 _SECONDS["week"] = 7 * _SECONDS["day"]
 _LONGEST_VALUE = 4  # units
+_MOST_PAIRED = 8  # past this many unshared words, two texts are not rewordings of each other
 _MOST_CHANGED = 3  # words, typos included
 
 
 class Verdict(NamedTuple):
     relation: str
     reason: str
+
+
+class Side(NamedTuple):
+    """One statement, and the places in it of the words and numbers that the other lacks."""
+
+    units: tuple[Unit, ...]
+    own: list[int]
+
+    def unshared(self, *kinds: str) -> list[Unit]:
+        return [self.units[at] for at in self.own if self.units[at].kind in kinds]
+
+
+class Differences(NamedTuple):
+    first: Side
+    second: Side
+    antonyms: list[tuple[Unit, Unit]]
+    rivals: list[tuple[Unit, Unit]]
+    typos: list[tuple[Unit, Unit]]
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.first, self.second
 
 
 class _Comparison(NamedTuple):
@@ -64,7 +88,7 @@ def judge(a: Statement, b: Statement) -> Verdict | None:
 
 
 def _compare(a: Statement, b: Statement) -> _Comparison:
-    found = differences(a, b)
+    found = _differences(a, b)
     denied = denied_terms(a.units), denied_terms(b.units)
     negated = _is_negated(a, b, *denied)
     # The tail of "use pnpm, not npm" adds nothing to "use pnpm".
@@ -179,3 +203,75 @@ def _against(first: list[Unit], second: list[Unit]) -> Verdict:
 def spelled(units: Sequence[Unit]) -> str:
     spellings = dict.fromkeys(unit.spelling[:40] for unit in units[:_LONGEST_VALUE])
     return ("" if is_cjk(units[-1].spelling) else " ").join(spellings)
+
+
+def _differences(a: Statement, b: Statement) -> Differences:
+    """Lines two statements up, and lists what each says that the other does not."""
+    start, end = common_ends(a.units, b.units)
+    first, second = _side(a, b, start, end), _side(b, a, start, end)
+    antonyms = _take_pairs(first, second, _are_opposed)
+    rivals = _take_pairs(first, second, lambda x, y: are_rivals(x.term, y.term))
+    typos = _take_pairs(first, second, _is_typo)
+    for side, other in ((first, b), (second, a)):
+        side.own[:] = [at for at in side.own if _is_new(side.units[at], other)]
+    if _letters(first) == _letters(second):  # "web hook" and "webhook"
+        first.own.clear()
+        second.own.clear()
+    return Differences(first, second, antonyms, rivals, typos)
+
+
+def _side(this: Statement, other: Statement, start: int, end: int) -> Side:
+    spare = Counter(unit.term for unit in other.units[start : len(other.units) - end])
+    own = []
+    for at in range(start, len(this.units) - end):
+        if spare.get(this.units[at].term):
+            spare[this.units[at].term] -= 1
+        else:
+            own.append(at)
+    return Side(this.units, own)
+
+
+def _is_new(unit: Unit, other: Statement) -> bool:
+    return unit.kind == "number" or (unit.kind == "word" and unit.term not in other.terms)
+
+
+def _take_pairs(
+    first: Side, second: Side, belong_together: Callable[[Unit, Unit], bool]
+) -> list[tuple[Unit, Unit]]:
+    """Remove from both sides the units that explain each other, and return them."""
+    if min(len(first.own), len(second.own)) > _MOST_PAIRED:
+        return []
+    pairs = []
+    for here in list(first.own):
+        for there in second.own:
+            if belong_together(first.units[here], second.units[there]):
+                pairs.append((first.units[here], second.units[there]))
+                first.own.remove(here)
+                second.own.remove(there)
+                break
+    return pairs
+
+
+def _are_opposed(a: Unit, b: Unit) -> bool:
+    """The stemmer may cut "stable" and "unstable" differently, so spellings are tried too."""
+    return are_antonyms(a.term, b.term) or are_antonyms(a.spelling.lower(), b.spelling.lower())
+
+
+def _is_typo(a: Unit, b: Unit) -> bool:
+    x, y = a.spelling.lower(), b.spelling.lower()
+    if x[0] != y[0] or abs(len(x) - len(y)) > 1 or not (x + y).isalpha() or not x.isascii():
+        return False
+    if x == y or "not" in (a.kind, b.kind):
+        return False
+    if max(len(x), len(y)) < 5:
+        return sorted(x) == sorted(y)
+    from rapidfuzz.distance import OSA  # slow to import, and most prompts never get here
+
+    return OSA.distance(x, y, score_cutoff=1) <= 1
+
+
+def _letters(side: Side) -> str:
+    spellings = (unit.spelling for unit in side.unshared("word"))
+    numbers = (f"<{unit.term}>" for unit in side.unshared("number"))
+    letters = "".join([*spellings, *numbers])
+    return letters if letters.startswith("-") else letters.lower().replace("-", "")

@@ -35,7 +35,7 @@ def search(
     """`everything` also finds expired and superseded memories, as themselves."""
     accepts = accepting(filters, state.now, state.locations.project)
 
-    def stand_in(memory: Memory) -> Memory | None:
+    def current_version(memory: Memory) -> Memory | None:
         if everything:
             return memory if accepts(memory) else None
         shown = succession.current(memory, state.indexes)
@@ -45,7 +45,7 @@ def search(
         query,
         state.indexes,
         limit=checked_limit(limit),
-        stand_in=stand_in,
+        current_version=current_version,
         factors=state.factors,
         meaning=meaning,
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 # Inline code is matched only so that the search skips it.
 _CANDIDATE = (
     r"(?P<code>`[^`\n]{1,400}`)"
-    r"|(?P<stop>(?<=[^\s.!?])[.!?]++[*_)\"'”’]*+)(?=\s)"
+    r"|(?P<stop>(?<![.!?])[.!?]++[*_)\"'”’]*+)(?=\s)"
     r"|[。！？]++[*）”」]*+"
     r"|\n(?=[ \t\r]*+(?:\n|[-*+] |\d+[.)] |[#|]|```|~~~))"
 )
@@ -41,7 +41,7 @@ def _is_full_stop(text: str, start: int, end: int) -> bool:
     if word[0].isdecimal() and word[1:] == "." and _is_list_number(before[:-2], int(word[0])):
         return False
     # People start sentences in lower case too, so case decides only after a doubtful stop.
-    is_doubtful = word.endswith(("etc.", "..")) or word[-1] not in ".!?*_"
+    is_doubtful = word == "." or word.endswith(("etc.", "..")) or word[-1] not in ".!?*_"
     return not (is_doubtful and text[end : end + 20].lstrip()[:1].islower())
 
 

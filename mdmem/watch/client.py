@@ -6,13 +6,13 @@ Every prompt pays for this module's imports, so it uses `_socket`: `socket` cost
 from __future__ import annotations
 
 import _socket
-import json
 import os
 import stat
 import time
 import zlib
 
 import mdmem
+from mdmem.text import fast_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,9 +82,9 @@ def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) 
             deadline = time.monotonic() + seconds
             connection.settimeout(seconds)
             connection.connect(runtime_file(store, ".sock"))
-            connection.sendall(json.dumps(envelope).encode())
+            connection.sendall(fast_json.dumps(envelope).encode())
             connection.shutdown(_socket.SHUT_WR)
-            return json.loads(receive(connection, deadline))
+            return fast_json.loads(receive(connection, deadline).decode())
         finally:
             connection.close()
     except (OSError, ValueError):

@@ -7,6 +7,7 @@ from mdmem.text.sentences import first_sentence, sentences
     "expected",
     [
         ["Use pnpm.", "Never npm!", "Why?", "It is slow"],
+        ["Ça marche !", "Ensuite , rien .", "Fini"],
         ["fix the build.", "never push to main"],
         ["Use a queue, e.g. Redis.", "Compare A vs. B (i.e. Both)."],
         ["Logs, caches etc. are ignored.", "So are logs, caches etc.", "Keep the rest."],

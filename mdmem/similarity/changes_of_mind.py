@@ -6,13 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from mdmem.similarity.differences import weight
 from mdmem.similarity.grammar import denied_terms, is_a_name
 from mdmem.similarity.headings import without_heading
-from mdmem.similarity.opposites import are_antonyms, are_rivals
-from mdmem.similarity.statements import Unit, read
+from mdmem.similarity.statements import Unit, read, weight
 from mdmem.similarity.verdicts import Verdict, spelled
-from mdmem.similarity.vocabulary import CASES
+from mdmem.similarity.vocabulary import CASES, are_antonyms, are_rivals
 from mdmem.text.sentences import first_sentence
 
 _LONGEST_FACT = 400  # characters; of a longer note, only the opening sentence is read
