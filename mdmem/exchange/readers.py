@@ -11,10 +11,9 @@ from mdmem.exchange.notes import Note, Skipped, Source
 from mdmem.exchange.outline import mentions
 from mdmem.exchange.splitting import Piece, only_introduces_its_file, speaks_of_its_file, split
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.header import Entry, is_filler, layout_of
+from mdmem.files.header import Entry, UnreadableValueError, is_filler, layout_of, read_value
 from mdmem.files.keys import READERS, TYPES, checked, known_key, split_items
 from mdmem.files.parsing import line_at, parse_memory, trimmed
-from mdmem.files.values import UnreadableValueError, read_value
 from mdmem.state import provenance
 from mdmem.text.lines import one_line
 from mdmem.text.markdown import heading_of, wiki_links, without_code

@@ -3,20 +3,31 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from mdmem.files.header import Entry, Layout, is_filler, layout_of
-from mdmem.files.keys import ALWAYS_WRITTEN, READERS, known_key, with_defaults
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from mdmem.files.header import (
+    Entry,
+    Layout,
+    block_item,
+    is_filler,
+    layout_of,
+    read_value,
+    split_comment,
+)
+from mdmem.files.keys import KEYS, kind_of, known_key, with_defaults
 from mdmem.files.parsing import trimmed
-from mdmem.files.values import block_item, read_value, split_comment, write_value
 from mdmem.text.lines import lines_of, newline_of
 
 
 def compose(text: str, values: Mapping[str, Any]) -> str:
-    """A new memory file: the eight usual keys, and others only when set."""
+    """A new memory file: the keys that are always written, and others only when set."""
     given = {key: value for key, value in values.items() if value not in (None, [])}
     header = with_defaults(given)
-    keys = [key for key in header if key in ALWAYS_WRITTEN or key in given]
+    keys = [key for key in header if key in given or KEYS[key].always_written]
     lines = [_line(key, header[key], "\n") for key in keys if header[key] is not None]
     return f"---\n{''.join(lines)}---\n\n{trimmed(text)}\n"
 
@@ -59,7 +70,7 @@ def with_text(content: str, text: str) -> str:
 
 
 def _line(key: str, value: Any, newline: str) -> str:
-    return f"{key}: {write_value(key, value)}{newline}"
+    return f"{key}: {_written(key, value)}{newline}"
 
 
 def _with_key(entries: list[Entry], key: str, value: Any, newline: str) -> list[Entry]:
@@ -69,10 +80,10 @@ def _with_key(entries: list[Entry], key: str, value: Any, newline: str) -> list[
     edited = list(entries)
     # Of a repeated key the last one counts, so it is the one that stays.
     for at in places:
-        comments = [line for line in _split(entries[at])[1] if is_filler(line)]
+        comments = [line for line in _first_line_and_rest(entries[at])[1] if is_filler(line)]
         edited[at] = Entry(None, 0, "", "".join(comments))
     if value is not None:
-        edited[places[-1]] = _revalued(entries[places[-1]], key, value, newline)
+        edited[places[-1]] = _with_value(entries[places[-1]], key, value, newline)
     return edited
 
 
@@ -84,11 +95,11 @@ def _appended(entries: list[Entry], key: str, value: Any, newline: str) -> list[
     heads = [entry.head for entry in entries if entry.key]
     indent = min((head[: len(head) - len(head.lstrip())] for head in heads), key=len, default="")
     gap = newline if entries and entries[-1].rest[-1:] not in "\r\n" else ""
-    return [*entries, Entry(key, 0, f"{gap}{indent}{key}:", f" {write_value(key, value)}{newline}")]
+    return [*entries, Entry(key, 0, f"{gap}{indent}{key}:", f" {_written(key, value)}{newline}")]
 
 
-def _split(entry: Entry) -> tuple[str, list[str]]:
-    """The first line, and those below it that are not part of a block of text."""
+def _first_line_and_rest(entry: Entry) -> tuple[str, list[str]]:
+    """The lines of a `|` or `>` block are left out of the rest."""
     first, *below = lines_of(entry.rest) or [""]
     if first.lstrip()[:1] in ("|", ">"):
         indented = [at for at, line in enumerate(below) if line[0] in " \t" and line.strip()]
@@ -96,8 +107,8 @@ def _split(entry: Entry) -> tuple[str, list[str]]:
     return first, below
 
 
-def _revalued(entry: Entry, key: str, value: Any, newline: str) -> Entry:
-    first, below = _split(entry)
+def _with_value(entry: Entry, key: str, value: Any, newline: str) -> Entry:
+    first, below = _first_line_and_rest(entry)
     old, after = split_comment(first, key)
     items = [line for line in below if not is_filler(line)]
     is_block = items and not old.strip() and all(block_item(line) is not None for line in items)
@@ -111,7 +122,7 @@ def _revalued(entry: Entry, key: str, value: Any, newline: str) -> Entry:
     gap = old[: len(old) - len(old.lstrip())] or " "
     after = f" {after}" if after.startswith("#") else after
     comments = "".join(filter(is_filler, below))
-    return entry._replace(rest=f"{gap}{write_value(key, value)}{after}{comments}")
+    return entry._replace(rest=f"{gap}{_written(key, value)}{after}{comments}")
 
 
 def _block_list(key: str, items: list[str], lines: list[str], newline: str) -> list[str]:
@@ -129,14 +140,51 @@ def _block_list(key: str, items: list[str], lines: list[str], newline: str) -> l
         if kept := [own for held, own in old if held == [item]]:
             written += kept[0]
             continue
-        # One that takes another's place, as after a rename, takes its comments too.
-        is_respelled = len(old) == len(items) and not set(old[at][0]) & set(items)
-        *comments, line = old[at][1] if is_respelled else [newline]
-        written += [*comments, f"{dash} {write_value(key, item)}{split_comment(line)[1]}"]
+        # An item that replaces another, as after a rename, keeps that one's comments.
+        is_renamed = len(old) == len(items) and not set(old[at][0]) & set(items)
+        *comments, line = old[at][1] if is_renamed else [newline]
+        written += [*comments, f"{dash} {_written(key, item)}{split_comment(line)[1]}"]
     return [*written, *above]
 
 
 def _items_on(key: str, line: str) -> list[str]:
     with suppress(ValueError):
-        return list(READERS.get(key, list)(read_value(key, f"\n{line}")))
+        value = read_value(key, f"\n{line}")
+        return list(KEYS[key].read(value) if key in KEYS else value)
     return []
+
+
+class _OneLineDumper(yaml.SafeDumper):
+    """Quotes whatever header.py might take for something else."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        is_plain = re.fullmatch(r"\w[\w ./:@+*()-]*(?<![ :])", data) and ": " not in data
+        style = None if is_plain else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_OneLineDumper.add_representer(str, _OneLineDumper.represent_str)
+
+
+def _written(key: str, value: Any) -> str:
+    """One line of standard YAML that reading turns back into the value."""
+    if kind_of(key) == "date":
+        return str(value)
+    return _dumped_scalar(value) if isinstance(value, str | int | float) else _dumped(value)
+
+
+def _dumped(value: Any) -> str:
+    written = YAMLHandler().export(
+        {"value": value},
+        Dumper=_OneLineDumper,
+        default_flow_style=True,
+        sort_keys=False,
+        width=float("inf"),
+    )
+    return written.removeprefix("{value: ").removesuffix("}")
+
+
+_dumped_scalar = lru_cache(maxsize=256, typed=True)(_dumped)  # it is slow, and most values recur

@@ -1,24 +1,63 @@
-"""Where a file's header is, and which lines belong to which key.
+"""Splitting a file into its header and its text, and loading the header's values as text.
 
-Each key is read on its own, so that one bad line costs only that key and an edit can replace one
-key's lines without touching another's.
+python-frontmatter splits and loads. What YAML would reject or change (`source: PR #123`,
+`paths: *.ts`) is read here key by key, so one bad line costs only its own key.
 """
 
 import re
-from functools import lru_cache
-from itertools import count, takewhile
-from typing import NamedTuple
+from contextlib import suppress
+from itertools import accumulate, takewhile
+from typing import Any, NamedTuple
 
-from mdmem.files.keys import known_key
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from mdmem.files.keys import LIST_KEYS, kind_of, known_key
+from mdmem.files.values import split_items, unquoted
 from mdmem.text.lines import lines_of
 
 LONGEST_HEADER = 64 * 1024
+DEEPEST_NESTING = 8
 
+# Blank lines and a title may stand above the header.
 _OPENING = re.compile(
-    r"(?:[ \t]*+(?:#[^\r\n]*+)?(?:\r\n?|\n)){0,20}?[ \t]*+-{3,}+[ \t]*+(?:\r\n?|\n)"
+    r"(?:[ \t]*+(?:#[^\r\n]*+)?(?:\r\n?|\n)){0,20}?[ \t]*+(-{3,}+[ \t]*+(?:\r\n?|\n))"
 )
-_CLOSING = re.compile(r"(?<=[\r\n]) ?(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
 _KEY = re.compile(r"""(\s*+)["']?(\w[\w .$/-]{0,63}?|<<)["']?[ \t]*+[:：]""")
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
+# `PR #123` and `#auth` hold no comment: a hash starts one only between spaces.
+_COMMENT = re.compile(rf"(?:^|(?<=[\s\[,])){_QUOTED}|(?:^|(?<=\s))(#(?:\s|$))")
+_CLOSED_LIST = re.compile(rf"(\s*+\[(?:{_QUOTED}|[^\]])*+\])\s++#")
+_BLOCK_ITEM = re.compile(r"([ \t]*)-(?!-)[ \t]*(.*)")
+# Where YAML may read a value otherwise than its writer means: comments, tags, aliases, nulls,
+# curly quotes, wide brackets, and Unicode's spaces and line breaks.
+_YAML_MAY_CHANGE = re.compile(r"[#!&*~“‘【［]|null|[^\S \r\n]")
+# In a list, also what YAML takes for a nested value, and separators that it does not know.
+_YAML_MAY_CHANGE_LIST = re.compile(r"[:?{|>;，；、]|- +-")
+_YAML_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
+
+class UnreadableValueError(ValueError):
+    """The message gives the cause and the remedy."""
+
+
+class _Handler(YAMLHandler):
+    FM_BOUNDARY = re.compile(r"(?<![^\r\n]) ?(?:-{3,}+|\.\.\.)[ \t]*+(?:\r\n?|\n|\Z)")
+
+    def load(self, fm: str, **kwargs: object) -> Any:
+        """Scalars stay text. Aliases and deep nesting are refused, since they can take minutes."""
+        depth = 0
+        for event in yaml.parse(fm, Loader=_YAML_LOADER):
+            if getattr(event, "anchor", None):
+                raise _uses_aliases()
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEEPEST_NESTING:
+                raise _too_deep()
+        return super().load(fm, Loader=_YAML_LOADER)
+
+
+_HANDLER = _Handler()
 
 
 class Entry(NamedTuple):
@@ -56,32 +95,28 @@ def is_filler(line: str) -> bool:
 def layout_of(content: str) -> Layout:
     """Raises ValueError for a header past the size limit."""
     headerless = Layout("", [], "", content)
-    opening = _OPENING.match(content)
-    if opening is None:
+    match = _OPENING.match(content)
+    if match is None:
         return headerless
-    start = opening.end()
-    closing = _CLOSING.search(content, start)
-    end = closing.start() if closing else len(content)
-    block = content[start : min(end, start + LONGEST_HEADER)]
-    lines, first_line = lines_of(block), len(lines_of(opening[0])) + 1
-    # Most headers are one key a line, and need none of the judgement below.
-    entries = list(filter(None, map(_one_line_entry, lines, count(first_line))))
-    if closing and len(entries) == len(lines) > 0 and end - start <= LONGEST_HEADER:
-        return Layout(opening[0], entries, closing[0], content[closing.end() :])
-    entries = _entries(lines, first_line)
+    opening = match[0]
+    try:
+        header, body = _HANDLER.split(content[match.start(1) :])
+    except ValueError:  # it is never closed
+        header, body = content[len(opening) :], ""
+    closing = content[len(opening) + len(header) : len(content) - len(body)]
+    entries = _entries(lines_of(header[:LONGEST_HEADER]), len(lines_of(opening)) + 1)
     keys = [entry.key for entry in entries if entry.key]
-    has_known_key = any(map(known_key, keys))
     strays = [at for at, entry in enumerate(entries) if not (entry.key or is_filler(entry.rest))]
 
-    # Without a known key, two rules make a header only if nothing else would explain them.
-    is_plain = closing and "#" not in opening[0] and not strays and (keys or not block.strip())
-    if not (has_known_key or is_plain) or _opens_as_prose(opening[0], entries):
+    # Without a known key, two lines of --- are a header only if they hold nothing but keys.
+    is_plain = closing and "#" not in opening and not strays and (keys or not header.strip())
+    if not (any(map(known_key, keys)) or is_plain) or _opens_as_prose(opening, entries):
         return headerless
-    if closing is None or (strays and _is_prose_from(entries, strays[0])):
-        return _unclosed(content, opening[0], entries) or headerless
-    if end - start > LONGEST_HEADER:
+    if not closing or (strays and _is_prose_from(entries, strays[0])):
+        return _unclosed(content, opening, entries) or headerless
+    if len(header) > LONGEST_HEADER:
         raise ValueError(f"the header is over {LONGEST_HEADER // 1024} KiB. Move text below it")
-    return Layout(opening[0], entries, closing[0], content[closing.end() :])
+    return Layout(opening, entries, closing, body)
 
 
 def _opens_as_prose(opening: str, entries: list[Entry]) -> bool:
@@ -123,7 +158,8 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
     rests: list[list[str]] = []
     margin = 0
     for number, line in enumerate(lines, first_line):
-        key, indent, head = _key_of(line)
+        match = _KEY.match(line)
+        key, indent, head = (match[2], len(match[1]), match[0]) if match else (None, 0, "")
         under_key = bool(starts and starts[-1][0])
         if key and (not under_key or indent <= margin or _is_stray_indent(key, rests[-1][0])):
             margin = min(margin, indent) if under_key else indent
@@ -135,19 +171,6 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
             starts.append((None, number, ""))
             rests.append([line])
     return [Entry(*start, "".join(rest)) for start, rest in zip(starts, rests, strict=True)]
-
-
-@lru_cache(maxsize=4096)
-def _one_line_entry(line: str, number: int) -> Entry | None:
-    key, indent, head = _key_of(line)
-    is_plain = key and not indent and known_key(key)
-    return Entry(key, number, head, line[len(head) :]) if is_plain else None
-
-
-@lru_cache(maxsize=4096)
-def _key_of(line: str) -> tuple[str | None, int, str]:
-    match = _KEY.match(line)
-    return (match[2], len(match[1]), match[0]) if match else (None, 0, "")
 
 
 def _continues(line: str, value_above: str) -> bool:
@@ -164,3 +187,100 @@ def _is_stray_indent(key: str, value_above: str) -> bool:
         is_filler(value) or value[0] in "|>{&" or (value[0] in "\"'" and value[-1] != value[0])
     )
     return not is_open and known_key(key) is not None
+
+
+def load_values(entries: list[Entry]) -> dict[Entry, Any]:
+    """The values that YAML reads as they are meant. `read_value` reads each of the others."""
+    plain = [entry for entry in entries if entry.key and not _yaml_may_change(entry)]
+    with suppress(yaml.YAMLError, UnreadableValueError):
+        loaded = _HANDLER.load("".join(entry.head + entry.rest for entry in plain))
+        if isinstance(loaded, dict) and list(loaded) == [entry.key for entry in plain]:
+            return {entry: loaded[entry.key] for entry in plain if loaded[entry.key]}
+    return {}
+
+
+def _yaml_may_change(entry: Entry) -> bool:
+    is_list = known_key(entry.key or "") in LIST_KEYS
+    return bool(
+        _YAML_MAY_CHANGE.search(entry.rest)
+        or (is_list and _YAML_MAY_CHANGE_LIST.search(entry.rest))
+    )
+
+
+def read_value(key: str, typed: str) -> Any:
+    """Text, a list or a mapping; None where there is no value. `typed` follows the colon."""
+    first, *below = lines_of(typed) or [""]
+    value = split_comment(first, key)[0].strip()
+    meaningful = [line for line in below if not is_filler(line)]
+    if not meaningful and not re.fullmatch(r"[|>][+\-\d]*", value):
+        return _one_line(key, value)
+    items = [block_item(line) for line in meaningful]
+    if key in LIST_KEYS and not value and None not in items:
+        return [_one_line(key, item or "", is_item=True) or "" for item in items]
+    block = "".join(line.expandtabs(2) if line.lstrip(" ")[:1] == "\t" else line for line in below)
+    try:
+        return _load(key, " " + first.lstrip(" \t") + block)
+    except yaml.YAMLError:
+        lines = [value, *(split_comment(line)[0].strip() for line in meaningful)]
+        if key in LIST_KEYS and (value[:1] != "[" or value.endswith("]")):
+            raise UnreadableValueError("is not a list. Write it like [one, two]") from None
+        return _literal(key, " ".join(lines).strip())
+
+
+def _one_line(key: str, value: str, *, is_item: bool = False) -> Any:
+    if value in ("", "~", "null"):
+        return None
+    is_plain_list = key in LIST_KEYS and not re.search(r"""["']|^&|\[\s*[\[&]""", value)
+    if value[0] in "\"'[{&*" and not is_plain_list:
+        try:
+            loaded = _load(key, f" {value}")
+        except yaml.YAMLError:
+            pass
+        else:
+            return loaded
+    if value[0] == "*" and key != "paths" and re.fullmatch(r"\*\w+", value):
+        raise _uses_aliases()
+    return value if is_item else _literal(key, value)
+
+
+def _literal(key: str, value: str) -> str | list[str]:
+    # YAML gives up on very deep brackets before it reports a single one of them.
+    depths = accumulate((char in "[{") - (char in "]}") for char in value)
+    if value.startswith(("[", "{")) and any(depth > DEEPEST_NESTING for depth in depths):
+        raise _too_deep()
+    for opener, closer in ("[]", "{}", "【】", "［］"):
+        if value.startswith(opener) and value.count(opener) > value.count(closer):
+            raise UnreadableValueError(f"has a {opener} that is never closed. Add the {closer}")
+    return split_items(value) if kind_of(key) in ("list", "ids") else unquoted(value)
+
+
+def _load(key: str, value: str) -> Any:
+    if key == "paths" and re.search(r"(?:^|[\[,])\s*\*\w", value):
+        raise yaml.YAMLError("a glob, not an alias")
+    return _HANDLER.load(f"value:{value}")["value"]
+
+
+def _too_deep() -> UnreadableValueError:
+    return UnreadableValueError(f"nests over {DEEPEST_NESTING} levels deep. Flatten it")
+
+
+def _uses_aliases() -> UnreadableValueError:
+    return UnreadableValueError("uses a YAML anchor or alias. Write the value out, or quote it")
+
+
+def split_comment(line: str, key: str = "") -> tuple[str, str]:
+    """A line's value, and what follows it: spaces, a comment and the line end."""
+    comment = next((match for match in _COMMENT.finditer(line) if match[1]), None)
+    value = (line[: comment.start()] if comment else line).rstrip()
+    # Where a hash cannot be part of the value, it needs no space after it.
+    if kind_of(key) in ("number", "date", "flag") or key == "layer":
+        value = re.split(r"(?<=\s)#", value)[0].rstrip()
+    elif key in LIST_KEYS and (closed := _CLOSED_LIST.match(value)):
+        value = closed[1]
+    return value, line[len(value) :]
+
+
+def block_item(line: str) -> str | None:
+    """The text of a `- item` line."""
+    match = _BLOCK_ITEM.match(line)
+    return split_comment(match[2])[0] if match else None

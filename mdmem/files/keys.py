@@ -1,35 +1,237 @@
-"""The header's keys: what each may hold, and what it is when absent.
+"""The header's keys. To add one, add a line to `Fields`, and use a reader from values.py.
 
-Every scalar arrives as text. Its key decides whether it is a number, a date, a flag or a list.
+Parsing, defaults, `Memory`, JSON, the flags of `add`, the MCP arguments, the page's form and the
+table in docs/format.md all come from there.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
-from mdmem.files.dates import iso_date
+from mdmem.files import values
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.values import TYPES as TYPES
+from mdmem.files.values import split_items as split_items
 
-TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
-ALWAYS_WRITTEN = (
-    *("tags", "source", "confidence", "importance"),
-    *("pinned", "type", "layer", "created"),
-)
-LIST_KEYS = frozenset({"tags", "keywords", "paths", "supersedes", "superseded_by", "triggers"})
-DATE_KEYS = frozenset({"created", "confirmed", "expires"})
-TYPED_KEYS = DATE_KEYS | {"confidence", "importance", "pinned", "layer"}
 
-# A comma inside braces belongs to a glob: *.{ts,tsx}
-_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，；、])+")
-_FLAGS = {
-    **dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True),
-    **dict.fromkeys(("false", "no", "n", "off", "0", "否"), False),
+class Key(NamedTuple):
+    """One key. An item of `lines` may hold commas; in `list` and `ids` a comma ends an item."""
+
+    kind: Literal["text", "choice", "flag", "number", "date", "list", "ids", "lines"]
+    read: Callable[[Any], Any]  # takes text, or a list of it; raises ValueError with the remedy
+    meaning: str  # one line, for help, hints and tool descriptions
+    default: Any = None
+    machine_default: Any = None  # where a machine-written memory has another
+    detail: str = ""  # what the docs add to the meaning
+    choices: tuple[str, ...] = ()  # the usual values
+    flag: str = ""  # a shorter flag for `add`, beside the key's own name
+    mcp_tools: tuple[str, ...] = ()  # every conversation pays for an argument, so few are offered
+    always_written: bool = False
+    in_form: bool = True
+
+    @property
+    def is_list(self) -> bool:
+        return self.kind in ("list", "ids", "lines")
+
+    def default_for(self, source: str) -> Any:
+        if self.machine_default is not None and is_machine(source):
+            return self.machine_default
+        return [] if self.is_list else self.default
+
+
+class Problem(NamedTuple):
+    """Something wrong with a file. The message ends with the remedy."""
+
+    line: int
+    code: str
+    message: str
+
+
+_BOTH = ("remember", "update")
+
+
+class Fields(NamedTuple):
+    """The fields of `Memory`. Each one with a `Key` is a key of the header."""
+
+    id: str
+    scope: str
+    folder: str  # the scope's folder
+    text: str
+    tags: Annotated[
+        list[str],
+        Key(
+            "list",
+            values.read_tags,
+            "Labels to filter by",
+            flag="tag",
+            mcp_tools=_BOTH,
+            always_written=True,
+        ),
+    ]
+    source: Annotated[
+        str,
+        Key(
+            "text",
+            values.read_text,
+            "Where it comes from",
+            default="user",
+            detail="One that starts with `agent` marks it machine-written",
+            always_written=True,
+        ),
+    ]
+    confidence: Annotated[
+        float,
+        Key(
+            "number",
+            values.read_fraction,
+            "How sure, from 0 to 1",
+            default=0.9,
+            machine_default=0.6,
+            always_written=True,
+        ),
+    ]
+    importance: Annotated[
+        float,
+        Key(
+            "number",
+            values.read_fraction,
+            "How much it matters, from 0 to 1",
+            default=0.5,
+            always_written=True,
+        ),
+    ]
+    pinned: Annotated[
+        bool,
+        Key(
+            "flag",
+            values.read_flag,
+            "Opens every conversation",
+            default=False,
+            detail="It never fades and is never cleaned up",
+            flag="pin",
+            mcp_tools=_BOTH,
+            always_written=True,
+        ),
+    ]
+    type: Annotated[
+        str,
+        Key(
+            "text",
+            values.read_type,
+            ", ".join(TYPES),
+            default="fact",
+            detail="Your own word works too",
+            choices=TYPES,
+            mcp_tools=("remember",),
+            always_written=True,
+        ),
+    ]
+    layer: Annotated[
+        str,
+        Key(
+            "choice",
+            values.read_layer,
+            "`long` never fades; `short` does",
+            default="long",
+            machine_default="short",
+            detail="`L3` and `L2` mean the same",
+            choices=("long", "short"),
+            always_written=True,
+        ),
+    ]
+    created: Annotated[
+        str | None,
+        Key(
+            "date",
+            values.read_date,
+            "The date or time it was written",
+            always_written=True,
+            in_form=False,
+        ),
+    ]
+    confirmed: Annotated[
+        str | None,
+        Key("date", values.read_date, "When a person last vouched for it", in_form=False),
+    ]
+    expires: Annotated[
+        str | None,
+        Key("date", values.read_expiry, "The last date, or the time, until which it holds"),
+    ]
+    keywords: Annotated[
+        list[str],
+        Key(
+            "list",
+            values.read_items,
+            "Other words someone might search by",
+            flag="keyword",
+            mcp_tools=_BOTH,
+        ),
+    ]
+    paths: Annotated[
+        list[str],
+        Key(
+            "list",
+            values.read_items,
+            "Files or globs it is about",
+            detail="As in .gitignore, from the folder that holds the store. "
+            "`*.{ts,tsx}` and `app/[locale]/**` work",
+            flag="path",
+            mcp_tools=_BOTH,
+        ),
+    ]
+    supersedes: Annotated[
+        list[str],
+        Key("ids", values.read_ids, "Ids it makes outdated", detail="`[[name]]` works too"),
+    ]
+    superseded_by: Annotated[
+        list[str],
+        Key("ids", values.read_ids, "Ids that make it outdated", detail="Either key is enough"),
+    ]
+    status: Annotated[
+        str,
+        Key(
+            "choice",
+            values.read_status,
+            "For a todo: `open` or `done`",
+            default="open",
+            choices=("open", "done"),
+            mcp_tools=("update",),
+        ),
+    ]
+    session: Annotated[
+        str | None, Key("text", values.read_text, "The conversation it came from", in_form=False)
+    ]
+    branch: Annotated[
+        str | None, Key("text", values.read_text, "The branch it came from", in_form=False)
+    ]
+    triggers: Annotated[
+        list[str],
+        Key(
+            "lines",
+            values.read_lines,
+            "Commands or errors that should bring it",
+            detail="A line without brackets is one trigger. "
+            "With none, those that its text quotes count",
+            flag="trigger",
+            mcp_tools=_BOTH,
+        ),
+    ]
+    extra: dict[str, Any]  # keys that mdmem does not know, such as title
+    problems: list[Problem]
+    revision: str  # changes whenever the file's bytes do
+    origin: str = ""  # for a shared memory, its store: a path from the repository's root, or a name
+
+
+KEYS: dict[str, Key] = {
+    name: field.__metadata__[0]
+    for name, field in Fields.__annotations__.items()
+    if hasattr(field, "__metadata__")
 }
-_LAYERS = {"long": "long", "l3": "long", "长期": "long"}
-_LAYERS |= {"short": "short", "l2": "short", "短期": "short"}
+LIST_KEYS = frozenset(name for name, key in KEYS.items() if key.is_list)
+READERS = {name: key.read for name, key in KEYS.items()}
+ALWAYS_WRITTEN = tuple(name for name, key in KEYS.items() if key.always_written)
 # Names that callers try, and that would otherwise be written as keys that do nothing.
 _NOT_KEYS = {
     "text": "Use `mdmem add TEXT --replace ID`",
@@ -38,7 +240,6 @@ _NOT_KEYS = {
     "pin": "Use pinned",
     "ttl": "Use expires, with a date",
 }
-_DONE = ("done", "closed", "complete", "completed", "完成", "已完成")
 
 
 class Keys(TypedDict, total=False):
@@ -62,153 +263,24 @@ class Keys(TypedDict, total=False):
     triggers: Sequence[str] | None
 
 
-def split_items(typed: str) -> list[str]:
-    """A list typed on one line, with or without brackets."""
-    if typed[:1] + typed[-1:] in ("[]", "［］", "【】"):
-        typed = typed[1:-1]
-    return [unquoted(item.strip()) for item in _ITEM.findall(typed)]
-
-
-def unquoted(typed: str) -> str:
-    """Also without the curly quotes that word processors and input methods put in."""
-    inner = typed[1:-1]
-    is_quoted = len(typed) > 1 and typed[0] + typed[-1] in ('""', "''", "“”", "‘’")
-    return inner if is_quoted and typed[-1] not in inner else typed
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise ValueError("must be one value, not a list or a mapping")
-    return value
-
-
-def _folded(value: Any) -> str:
-    return unicodedata.normalize("NFKC", _text(value)).strip().lower()
-
-
-def _items(value: Any) -> list[str]:
-    items = split_items(value) if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise ValueError("must be a plain list. Write it like [one, two]")
-    return list(dict.fromkeys(filter(None, map(str.strip, items))))
-
-
-def _tags(value: Any) -> list[str]:
-    tags: list[str] = []
-    for item in _items(value):
-        tags += re.split(r"(?:^|\s)#+", item) if item.startswith("#") else [item]
-    return _items(tags)
-
-
-def _ids(value: Any) -> list[str]:
-    """Also as `[[name]]`, which YAML reads as a list within a list."""
-    items = [_unwrapped(item) for item in value] if isinstance(value, list) else value
-    return _items([item.strip("[]").removesuffix(".md") for item in _items(items)])
-
-
-def _unwrapped(item: Any) -> Any:
-    return _unwrapped(item[0]) if isinstance(item, list) and len(item) == 1 else item
-
-
-def _triggers(value: Any) -> list[str]:
-    """Commands and errors hold commas, so only brackets make a list of one line."""
-    if isinstance(value, str):
-        value = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
-    return _items(value)
-
-
-def _fraction(value: Any) -> float:
-    typed = _folded(value).replace(",", ".")
-    try:
-        number = float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
-    except ValueError:
-        number = -1
-    if not 0 <= number <= 1:
-        raise ValueError("must be a number from 0 to 1, like 0.8")
-    return number
-
-
-def _one_of(choices: Mapping[str, Any], expected: str) -> Callable[[Any], Any]:
-    def choose(value: Any) -> Any:
-        if _folded(value) not in choices:
-            raise ValueError(f"must be {expected}")
-        return choices[_folded(value)]
-
-    return choose
-
-
-def _type(value: Any) -> str:
-    return _folded(value) if _folded(value) in TYPES else _text(value)
-
-
-def _status(value: Any) -> str:
-    word = _folded(value)
-    return "done" if word in _DONE else "open" if word == "open" else _text(value)
-
-
-def _date(value: Any) -> str:
-    return iso_date(_text(value).strip())
-
-
-def _expiry(value: Any) -> str | None:
-    return None if _folded(value) in ("never", "none", "永不", "永久") else _date(value)
-
-
-READERS: dict[str, Callable[[Any], Any]] = {
-    "tags": _tags,
-    "source": _text,
-    "confidence": _fraction,
-    "importance": _fraction,
-    "pinned": _one_of(_FLAGS, "true or false"),
-    "type": _type,
-    "layer": _one_of(_LAYERS, "long or short"),
-    "created": _date,
-    "confirmed": _date,
-    "expires": _expiry,
-    "keywords": _items,
-    "paths": _items,
-    "supersedes": _ids,
-    "superseded_by": _ids,
-    "status": _status,
-    "session": _text,
-    "branch": _text,
-    "triggers": _triggers,
-}
+def kind_of(name: str) -> str:
+    """A key of the user's own counts as text."""
+    return KEYS[name].kind if name in KEYS else "text"
 
 
 def is_machine(source: str) -> bool:
     return source.lower().startswith("agent")
 
 
-def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
-    machine = is_machine(values.get("source", "user"))
-    return {
-        "tags": [],
-        "source": "user",
-        "confidence": 0.6 if machine else 0.9,
-        "importance": 0.5,
-        "pinned": False,
-        "type": "fact",
-        "layer": "short" if machine else "long",
-        "created": None,
-        "confirmed": None,
-        "expires": None,
-        "keywords": [],
-        "paths": [],
-        "supersedes": [],
-        "superseded_by": [],
-        "status": "open",
-        "session": None,
-        "branch": None,
-        "triggers": [],
-        **values,
-    }
+def with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    source = given.get("source", "")
+    return {name: key.default_for(source) for name, key in KEYS.items()} | dict(given)
 
 
 @lru_cache(maxsize=1024)
 def known_key(spelling: str) -> str | None:
-    key = re.sub("[ -]", "_", _folded(spelling))
-    return key if key in READERS else None
+    key = re.sub("[ -]", "_", values.folded(spelling))
+    return key if key in KEYS else None
 
 
 @lru_cache(maxsize=1024)
@@ -216,8 +288,10 @@ def misspelled_key(spelling: str) -> str | None:
     """The known key that is one edit away. Keys further off are the user's own."""
     from rapidfuzz.distance import OSA
 
-    keys = (key for key in READERS if key != "triggers")  # `trigger` is a key of other tools
-    return next((key for key in keys if OSA.distance(spelling.lower(), key) == 1), None)
+    spelling = spelling.lower()
+    if spelling == "trigger":  # a key of Windsurf's rule files
+        return None
+    return next((key for key in KEYS if OSA.distance(spelling, key) == 1), None)
 
 
 def checked(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -239,7 +313,7 @@ def _checked(spelling: str, value: Any) -> tuple[str, Any]:
             raise InvalidInputError(f"{spelling!r} cannot be a key. Use letters, digits, - and _.")
         return spelling, value
     try:
-        return key, READERS[key](value)
+        return key, KEYS[key].read(value)
     except ValueError as error:
         raise InvalidInputError(f"{key}: {shortened(value)} {error}.") from None
 

@@ -6,11 +6,12 @@ import unicodedata
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
-from mdmem.files.keys import is_machine
+from mdmem.files.keys import Fields, is_machine
+from mdmem.files.keys import Problem as Problem
 from mdmem.text import markdown
 from mdmem.text.lines import one_line
 
@@ -24,43 +25,10 @@ _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
 
 
-class Problem(NamedTuple):
-    """Something wrong with a file. The message ends with the remedy."""
-
-    line: int
-    code: str
-    message: str
-
-
-class Memory(NamedTuple):
+class Memory(Fields):
     """Every key has its default filled in. Dates are ISO text: a day, or a day and a time."""
 
-    id: str
-    scope: str
-    folder: str  # the scope's folder
-    text: str
-    tags: list[str]
-    source: str
-    confidence: float
-    importance: float
-    pinned: bool
-    type: str
-    layer: str
-    created: str | None
-    confirmed: str | None
-    expires: str | None
-    keywords: list[str]
-    paths: list[str]
-    supersedes: list[str]
-    superseded_by: list[str]
-    status: str
-    session: str | None
-    branch: str | None
-    extra: dict[str, Any]  # keys that mdmem does not know, such as title
-    problems: list[Problem]
-    revision: str  # changes whenever the file's bytes do
-    triggers: list[str] = []  # noqa: RUF012
-    origin: str = ""  # for a shared memory, its store: a path from the repository's root, or a name
+    __slots__ = ()
 
     @property
     def path(self) -> Path:

@@ -3,13 +3,19 @@
 import re
 import zlib
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from mdmem.files.header import Entry, Layout, is_filler, layout_of
-from mdmem.files.keys import READERS, known_key, misspelled_key, shortened, with_defaults
+from mdmem.files.header import (
+    Entry,
+    Layout,
+    UnreadableValueError,
+    is_filler,
+    layout_of,
+    load_values,
+    read_value,
+)
+from mdmem.files.keys import KEYS, known_key, misspelled_key, shortened, with_defaults
 from mdmem.files.memory import Memory, Problem
-from mdmem.files.values import UnreadableValueError, read_value
 from mdmem.text.lines import lines_of, newline_of
 
 MOST_PROBLEMS = 20
@@ -17,18 +23,13 @@ UNREAD = "(unread)"  # header lines that could not be read stay searchable under
 
 _CONFLICT_MARKER = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?: |\r|$)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\s*[\r\n]")
-_SAVE_AS_UTF8 = "the file is not UTF-8. Save it again with the encoding UTF-8"
-
-
-class _Reading(NamedTuple):
-    key: str | None  # None for a key that mdmem does not know
-    value: Any = None
-    code: str = ""
-    message: str = ""
+_UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` leaves for a bad byte
 
 
 def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
-    content, problems = _decoded(data)
+    content = data.decode("utf-8-sig", "surrogateescape")
+    if problems := _encoding_problems(content):
+        content = _UNDECODED.sub("\ufffd", content).replace("\0", "")  # the rest stays findable
     try:
         layout = layout_of(content)
     except ValueError as error:
@@ -36,7 +37,7 @@ def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
         problems.append(Problem(1, "header", str(error)))
     values, extra = _read_header(layout, problems)
     problems += _second_header(layout, values)
-    values = _nested(layout, extra, problems) | values
+    values = _under_metadata(layout, extra, problems) | values
     problems += _conflict_markers(content)
     return Memory(
         id=id,
@@ -76,14 +77,14 @@ def _text_of(layout: Layout, newline: str) -> str:
     return body.replace(newline, "\n")
 
 
-def _decoded(data: bytes) -> tuple[str, list[Problem]]:
-    content = data.decode("utf-8-sig", errors="replace")
-    # UTF-16 passes for UTF-8 with a NUL after each letter. A saved U+FFFD is not a fault.
-    if "\0" not in content and content.count("\ufffd") == data.count("\ufffd".encode()):
-        return content, []
-    first_fault = min(at for at in map(content.find, "\0\ufffd") if at >= 0)
-    problem = Problem(line_at(content, first_fault), "encoding", _SAVE_AS_UTF8)
-    return content.replace("\0", ""), [problem]
+def _encoding_problems(content: str) -> list[Problem]:
+    if bad_byte := _UNDECODED.search(content):
+        message = "the file is not UTF-8. Save it again with the encoding UTF-8"
+        return [Problem(line_at(content, bad_byte.start()), "encoding", message)]
+    if "\0" in content:
+        message = "the file holds a NUL character. Delete it, or save UTF-16 again as UTF-8"
+        return [Problem(line_at(content, content.index("\0")), "encoding", message)]
+    return []
 
 
 def _conflict_markers(content: str) -> list[Problem]:
@@ -101,35 +102,69 @@ def _read_header(layout: Layout, problems: list[Problem]) -> tuple[dict[str, Any
     if layout.opening and not layout.closing:
         message = "the header is never closed. Add a line of --- after its last key"
         problems.append(Problem(len(lines_of(layout.opening)), "header", message))
+    loaded = load_values(layout.entries)
     for entry in layout.entries:
-        key, value, code, message = _read_entry(entry.key, entry.rest)
-        if code:
-            problems.append(Problem(entry.line, code, message))
-        if code == "header":
-            _keep_searchable(entry, extra)
+        key = known_key(entry.key or "")
+        try:
+            value = loaded[entry] if entry in loaded else _read_entry(entry)
+        except UnreadableValueError as error:
+            problems.append(Problem(entry.line, "header", str(error)))
+            extra.setdefault(UNREAD, []).append((entry.head + entry.rest).strip())
+        else:
+            if key:
+                values |= _known_value(key, value, entry.line, problems)
+            elif entry.key:
+                extra |= _own_value(entry.key, value, entry.line, problems)
         if key in lines:
             message = f"{key} is also set on line {lines[key]}. Delete one of the two"
             problems.append(Problem(entry.line, "duplicate-key", message))
         if key:
             lines[key] = entry.line
-        if value is not None and key:
-            values[key] = value.copy() if isinstance(value, list) else value
-        elif value is not None and entry.key:
-            extra[entry.key] = value
     if values.get("type") == "todo" and values.get("status", "open") not in ("open", "done"):
         message = f"status: {shortened(values.pop('status'))} must be open or done"
         problems.append(Problem(lines["status"], "value", message))
     return values, extra
 
 
-def _nested(layout: Layout, extra: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
+def _read_entry(entry: Entry) -> Any:
+    if entry.key is None:
+        if is_filler(entry.rest):
+            return None
+        raise UnreadableValueError(
+            "this header line is not `key: value`. Fix it, or move it below the header"
+        )
+    try:
+        return read_value(known_key(entry.key) or entry.key, entry.rest)
+    except UnreadableValueError as error:
+        raise UnreadableValueError(f"{entry.key} {error}") from None
+
+
+def _known_value(key: str, typed: Any, line: int, problems: list[Problem]) -> dict[str, Any]:
+    try:
+        value = None if typed in (None, "") else KEYS[key].read(typed)
+    except ValueError as error:
+        problems.append(Problem(line, "value", f"{key}: {shortened(typed)} {error}"))
+        return {}
+    return {} if value is None else {key: value}
+
+
+def _own_value(key: str, value: Any, line: int, problems: list[Problem]) -> dict[str, Any]:
+    if meant := misspelled_key(key):
+        message = f"{key} is not a key, and is ignored. If you mean {meant}, correct it"
+        problems.append(Problem(line, "misspelled-key", message))
+    return {} if value is None else {key: value}
+
+
+def _under_metadata(
+    layout: Layout, extra: dict[str, Any], problems: list[Problem]
+) -> dict[str, Any]:
     """The known keys under `metadata:`, where Claude Code moves all but name and description."""
     nested = extra.get("metadata")
     values = {}
     for spelling, value in nested.items() if isinstance(nested, dict) else ():
         if (key := known_key(spelling)) and value not in (None, "", "null", "~"):
             try:
-                values[key] = READERS[key](value)
+                values[key] = KEYS[key].read(value)
             except ValueError as error:
                 line = next(entry.line for entry in layout.entries if entry.key == "metadata")
                 message = f"{key} under metadata is ignored: {shortened(value)} {error}"
@@ -153,33 +188,3 @@ def _second_header(layout: Layout, first: dict[str, Any]) -> list[Problem]:
             message = f"a second header is ignored. Move its keys ({keys}) into the first"
             return [Problem(line, "misplaced-key", message)]
     return []
-
-
-def _keep_searchable(entry: Entry, extra: dict[str, Any]) -> None:
-    extra.setdefault(UNREAD, []).append((entry.head + entry.rest).strip())
-
-
-# Most header lines recur all over a store, so each distinct one is parsed once.
-@lru_cache(maxsize=4096)
-def _read_entry(spelling: str | None, typed: str) -> _Reading:
-    if spelling is None:
-        if is_filler(typed):
-            return _Reading(None)
-        message = "this header line is not `key: value`. Fix it, or move it below the header"
-        return _Reading(None, None, "header", message)
-    key = known_key(spelling)
-    try:
-        value = read_value(key or spelling, typed)
-    except UnreadableValueError as error:
-        return _Reading(key, None, "header", f"{spelling} {error}")
-    if key is None:
-        if meant := misspelled_key(spelling):
-            message = f"{spelling} is not a key, and is ignored. If you mean {meant}, correct it"
-            return _Reading(None, value, "misspelled-key", message)
-        return _Reading(None, value)
-    try:
-        return _Reading(key, None if value in (None, "") else READERS[key](value))
-    except ValueError as error:
-        if key == "triggers":  # it was a key of the user's own before mdmem read it
-            return _Reading(None, value)
-        return _Reading(key, None, "value", f"{key}: {shortened(value)} {error}")

@@ -43,11 +43,10 @@ def decoded(data: bytes, name: str, at_most: int) -> str:
 
 
 def exact_text(data: bytes, name: str) -> str:
-    """With its BOM and line ends. UTF-16 passes for UTF-8 with a NUL after each letter."""
+    """With its BOM and line ends."""
     try:
-        text = data.decode()
+        return data.decode()
     except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InvalidInputError(f"{name} is not UTF-8. Save it again with the encoding UTF-8.")
-    return text
+        raise InvalidInputError(
+            f"{name} is not UTF-8. Save it again with the encoding UTF-8."
+        ) from None

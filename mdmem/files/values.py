@@ -1,151 +1,117 @@
-"""One key's value, from header text and back. Scalars stay text here; keys.py types them."""
+"""Reading each kind of value as people type it.
+
+Every scalar arrives as text. A reader raises ValueError with what the value must be.
+"""
 
 import re
-from functools import lru_cache
-from itertools import accumulate
+import unicodedata
 from typing import Any
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
+from mdmem.files.dates import iso_date
 
-from mdmem.files.header import is_filler
-from mdmem.files.keys import DATE_KEYS, LIST_KEYS, TYPED_KEYS, split_items, unquoted
-from mdmem.text.lines import lines_of
+TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
 
-DEEPEST_NESTING = 8
-
-_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
-_HANDLER = YAMLHandler()
-_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
-# `PR #123` and `#auth` hold no comment: a hash starts one only between spaces.
-_COMMENT = re.compile(rf"(?:^|(?<=[\s\[,])){_QUOTED}|(?:^|(?<=\s))(#(?:\s|$))")
-_CLOSED_LIST = re.compile(rf"(\s*+\[(?:{_QUOTED}|[^\]])*+\])\s++#")
-_BLOCK_ITEM = re.compile(r"([ \t]*)-(?!-)[ \t]*(.*)")
+# A comma inside braces belongs to a glob: *.{ts,tsx}
+_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，；、])+")
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0", "否"), False),
+}
+_LAYERS = {"long": "long", "l3": "long", "长期": "long"}
+_LAYERS |= {"short": "short", "l2": "short", "短期": "short"}
+_DONE = ("done", "closed", "complete", "completed", "完成", "已完成")
 
 
-class UnreadableValueError(ValueError):
-    """The message gives the cause and the remedy."""
+def split_items(typed: str) -> list[str]:
+    """A list typed on one line, with or without brackets."""
+    if typed[:1] + typed[-1:] in ("[]", "［］", "【】"):
+        typed = typed[1:-1]
+    return [unquoted(item.strip()) for item in _ITEM.findall(typed)]
 
 
-def split_comment(line: str, key: str = "") -> tuple[str, str]:
-    """A line's value, and what follows it: spaces, a comment and the line end."""
-    comment = next((match for match in _COMMENT.finditer(line) if match[1]), None)
-    value = (line[: comment.start()] if comment else line).rstrip()
-    # Where a hash cannot be part of the value, it needs no space after it.
-    if key in TYPED_KEYS:
-        value = re.split(r"(?<=\s)#", value)[0].rstrip()
-    elif key in LIST_KEYS and (closed := _CLOSED_LIST.match(value)):
-        value = closed[1]
-    return value, line[len(value) :]
+def unquoted(typed: str) -> str:
+    """Also without the curly quotes that word processors and input methods put in."""
+    inner = typed[1:-1]
+    is_quoted = len(typed) > 1 and typed[0] + typed[-1] in ('""', "''", "“”", "‘’")
+    return inner if is_quoted and typed[-1] not in inner else typed
 
 
-def block_item(line: str) -> str | None:
-    """The text of a `- item` line."""
-    match = _BLOCK_ITEM.match(line)
-    return split_comment(match[2])[0] if match else None
+def read_text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be one value, not a list or a mapping")
+    return value
 
 
-def read_value(key: str, typed: str) -> Any:
-    """Text, a list or a mapping; None where there is no value. `typed` follows the colon."""
-    first, *below = lines_of(typed) or [""]
-    value = split_comment(first, key)[0].strip()
-    meaningful = [line for line in below if not is_filler(line)]
-    if not meaningful and not re.fullmatch(r"[|>][+\-\d]*", value):
-        return _one_line(key, value)
-    items = [block_item(line) for line in meaningful]
-    if key in LIST_KEYS and not value and None not in items:
-        return [_one_line(key, item or "", is_item=True) or "" for item in items]
-    block = "".join(line.expandtabs(2) if line.lstrip(" ")[:1] == "\t" else line for line in below)
+def folded(value: Any) -> str:
+    return unicodedata.normalize("NFKC", read_text(value)).strip().lower()
+
+
+def read_items(value: Any) -> list[str]:
+    items = split_items(value) if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise ValueError("must be a plain list. Write it like [one, two]")
+    return list(dict.fromkeys(filter(None, map(str.strip, items))))
+
+
+def read_tags(value: Any) -> list[str]:
+    tags: list[str] = []
+    for item in read_items(value):
+        tags += re.split(r"(?:^|\s)#+", item) if item.startswith("#") else [item]
+    return read_items(tags)
+
+
+def read_ids(value: Any) -> list[str]:
+    """Also as `[[name]]`, which YAML reads as a list within a list."""
+    items = [_unwrapped(item) for item in value] if isinstance(value, list) else value
+    return read_items([item.strip("[]").removesuffix(".md") for item in read_items(items)])
+
+
+def _unwrapped(item: Any) -> Any:
+    return _unwrapped(item[0]) if isinstance(item, list) and len(item) == 1 else item
+
+
+def read_lines(value: Any) -> list[str]:
+    """Commands and errors hold commas, so only brackets make a list of one line."""
+    if isinstance(value, str):
+        value = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
+    return read_items(value)
+
+
+def read_fraction(value: Any) -> float:
+    typed = folded(value).replace(",", ".")
     try:
-        return _load(key, " " + first.lstrip(" \t") + block)
-    except yaml.YAMLError:
-        lines = [value, *(split_comment(line)[0].strip() for line in meaningful)]
-        if key in LIST_KEYS and (value[:1] != "[" or value.endswith("]")):
-            raise UnreadableValueError("is not a list. Write it like [one, two]") from None
-        return _literal(key, " ".join(lines).strip())
+        number = float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 1:
+        raise ValueError("must be a number from 0 to 1, like 0.8")
+    return number
 
 
-def _one_line(key: str, value: str, *, is_item: bool = False) -> Any:
-    if value in ("", "~", "null"):
-        return None
-    is_plain_list = key in LIST_KEYS and not re.search(r"""["']|^&|\[\s*[\[&]""", value)
-    if value[0] in "\"'[{&*" and not is_plain_list:
-        try:
-            loaded = _load(key, f" {value}")
-        except yaml.YAMLError:
-            pass
-        else:
-            return loaded
-    if value[0] == "*" and key != "paths" and re.fullmatch(r"\*\w+", value):
-        raise _uses_aliases()
-    return value if is_item else _literal(key, value)
+def read_flag(value: Any) -> bool:
+    if folded(value) not in _FLAGS:
+        raise ValueError("must be true or false")
+    return _FLAGS[folded(value)]
 
 
-def _literal(key: str, value: str) -> str | list[str]:
-    # YAML gives up on very deep brackets before it reports a single one of them.
-    depths = accumulate((char in "[{") - (char in "]}") for char in value)
-    if value.startswith(("[", "{")) and any(depth > DEEPEST_NESTING for depth in depths):
-        raise _too_deep()
-    for opener, closer in ("[]", "{}", "【】", "［］"):
-        if value.startswith(opener) and value.count(opener) > value.count(closer):
-            raise UnreadableValueError(f"has a {opener} that is never closed. Add the {closer}")
-    return split_items(value) if key in LIST_KEYS - {"triggers"} else unquoted(value)
+def read_layer(value: Any) -> str:
+    if folded(value) not in _LAYERS:
+        raise ValueError("must be long or short")
+    return _LAYERS[folded(value)]
 
 
-def _load(key: str, value: str) -> Any:
-    document = f"value:{value}"
-    depth = 0
-    for event in yaml.parse(document, Loader=_LOADER):
-        if getattr(event, "anchor", None):
-            if key == "paths" and isinstance(event, yaml.AliasEvent):
-                raise yaml.YAMLError("a glob, not an alias")
-            raise _uses_aliases()
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > DEEPEST_NESTING:
-            raise _too_deep()
-    return _HANDLER.load(document, Loader=_LOADER)["value"]
+def read_type(value: Any) -> str:
+    return folded(value) if folded(value) in TYPES else read_text(value)
 
 
-def _too_deep() -> UnreadableValueError:
-    return UnreadableValueError(f"nests over {DEEPEST_NESTING} levels deep. Flatten it")
+def read_status(value: Any) -> str:
+    word = folded(value)
+    return "done" if word in _DONE else "open" if word == "open" else read_text(value)
 
 
-def _uses_aliases() -> UnreadableValueError:
-    return UnreadableValueError("uses a YAML anchor or alias. Write the value out, or quote it")
+def read_date(value: Any) -> str:
+    return iso_date(read_text(value).strip())
 
 
-class _OneLineDumper(yaml.SafeDumper):
-    """Quotes whatever the forgiving reader above might take for something else."""
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        is_plain = re.fullmatch(r"\w[\w ./:@+*()-]*(?<![ :])", data) and ": " not in data
-        style = None if is_plain else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_OneLineDumper.add_representer(str, _OneLineDumper.represent_str)
-
-
-def write_value(key: str, value: Any) -> str:
-    """One line of standard YAML that read_value turns back into the value."""
-    if key in DATE_KEYS:
-        return str(value)
-    return _dumped_scalar(value) if isinstance(value, str | int | float) else _dumped(value)
-
-
-def _dumped(value: Any) -> str:
-    written = _HANDLER.export(
-        {"value": value},
-        Dumper=_OneLineDumper,
-        default_flow_style=True,
-        sort_keys=False,
-        width=float("inf"),
-    )
-    return written.removeprefix("{value: ").removesuffix("}")
-
-
-_dumped_scalar = lru_cache(maxsize=256, typed=True)(_dumped)  # it is slow, and most values recur
+def read_expiry(value: Any) -> str | None:
+    return None if folded(value) in ("never", "none", "永不", "永久") else read_date(value)

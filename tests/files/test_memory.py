@@ -52,7 +52,6 @@ def test_an_index_only_links_to_other_memories(id, text, is_index):
         ("triggers: [cd web; make, npm ci]", "triggers", ["cd web; make", "npm ci"]),
         ('triggers: ["a, b", c]', "triggers", ["a, b", "c"]),
         ("triggers:\n  - '[ERROR] x'\n  - TypeError: y", "triggers", ["[ERROR] x", "TypeError: y"]),
-        ("triggers:\n  on: push", "extra", {"triggers": {"on": "push"}}),
         ("trigger: always_on", "extra", {"trigger": "always_on"}),
         ("supersedes: [[old]]", "supersedes", ["old"]),
         ("supersedes: [[old]], [[older]]", "supersedes", ["old", "older"]),

@@ -94,6 +94,7 @@ def test_the_general_rules_cover_other_spellings(header, key, value):
         ("just some words", "not `key: value`"),
         ("created: March 2026", "more than one day"),
         ("created: tomorrow", "not a date"),
+        ("triggers:\n  on: push", "plain list"),
         ("pinned: maybe", "true or false"),
         ("layer: medium", "long or short"),
         ("tag: ci", "If you mean tags"),
@@ -114,6 +115,13 @@ def test_another_encoding_is_named_as_the_cause(encoding):
 
     assert "not UTF-8" in memory.problems[0].message
     assert "Deploy" in memory.text
+
+
+def test_a_nul_is_named_as_itself():
+    memory = parse("First line.\nDeploy\0 on Fridays.\n")
+
+    assert [(each.line, "NUL" in each.message) for each in memory.problems] == [(2, True)]
+    assert memory.text == "First line.\nDeploy on Fridays."
 
 
 def test_an_unclosed_header_does_not_swallow_text_up_to_a_later_rule():
@@ -156,3 +164,16 @@ def test_no_content_makes_reading_fail_and_the_layout_loses_no_byte(header, tail
     json.dumps(parse(content.encode() + tail).to_json())
 
     assert layout_of(content).content == content
+
+
+VALUE_PARTS = [*"a中 ,:[]{}\"'#*&!~|>?，“”\t\u3000", "null", "0.7", "\n  ", "\n  - "]
+
+
+@given(
+    st.sampled_from(["tags", "paths", "triggers", "supersedes", "source", "importance", "title"]),
+    st.lists(st.sampled_from(VALUE_PARTS), max_size=6).map("".join),
+)
+def test_a_value_is_the_same_whether_or_not_yaml_accepts_the_rest_of_the_header(key, value):
+    accepted, rejected = (with_header(f"branch: {name}\n{key}: {value}") for name in ("a", "@a"))
+
+    assert accepted._replace(branch="@a", revision=rejected.revision) == rejected

@@ -18,8 +18,8 @@ from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened, report_change, warn_of_pins, warn_of_problems
 from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled, warn
 from mdmem.files.errors import MdmemError
+from mdmem.files.header import read_value
 from mdmem.files.keys import LIST_KEYS, known_key, split_items
-from mdmem.files.values import read_value
 from mdmem.state.remedies import Step
 from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line
