@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from mdmem.changes.moving import Moved
     from mdmem.changes.superseding import Merged
     from mdmem.changes.trash import Trashed
-    from mdmem.checks.check import Finding
+    from mdmem.checks.check import Finding, TextFinding
     from mdmem.checks.diff import Diff
     from mdmem.checks.queue import ReviewItem
     from mdmem.checks.verify import Verification
@@ -576,11 +576,7 @@ class Store:
             return queue.review_queue(state, kinds and _listed(kinds), filters)
 
     def broken_links(self) -> builtins.list[ReviewItem]:
-        """The items of `review` that are superseding links which lead nowhere. Raises nothing."""
-        from mdmem.checks import queue
-
-        with self.session() as state:
-            return queue.broken_links(state.indexes)
+        return self.review(["broken-link"])
 
     def review_states(self, memories: Iterable[Memory]) -> dict[str, str]:
         """By address, for team memories in git: merged, branch or uncommitted. Raises nothing."""
@@ -598,8 +594,19 @@ class Store:
         from mdmem.recall import pins
 
         with self.session() as state:
-            team = Snapshot.of(state, staged=staged)
-            return check.check(team, pins.overflowing(team), pairs=pairs)
+            return check.check(Snapshot.of(state, staged=staged), pins.overflowing, pairs=pairs)
+
+    def check_text(self, path: str | os.PathLike[str], text: str) -> builtins.list[TextFinding]:
+        """All findings for one memory as if its file held this text, for an editor. Runs no git.
+
+        The path is absolute, or from the project. References are those that `verify` last found.
+        Raises InvalidInputError if no memory can have that path.
+        """
+        from mdmem.checks import check
+        from mdmem.recall import pins
+
+        with self.session() as state:
+            return check.check_text(state, path, text, pins.overflowing)
 
     def diff(self, base: str | None = None, *, staged: bool = False) -> Diff:
         """What this branch does to the team's memory, since its merge base with `base`.

@@ -1,41 +1,33 @@
-"""Lints the team's memory. An error is certainly wrong; a warning needs a person's judgement."""
+"""Runs the checks that judge text: on the team's store, or on one file as it is being edited."""
 
+import os
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
-from mdmem.checks import clashes
+from mdmem.checks.clashes import open_clashes
 from mdmem.checks.snapshot import CONFIG, Snapshot, file_name, shown_path
-from mdmem.code.project_files import ProjectFiles
-from mdmem.files.header import Layout, layout_of
-from mdmem.files.keys import known_key
-from mdmem.files.memory import Memory, Problem
-from mdmem.files.parsing import MOST_PROBLEMS
-from mdmem.state import succession
+from mdmem.checks.subject import Fault, FileText, ReviewItem, Subject
+from mdmem.checks.table import CHECKS, NOTE, without_quoted_secrets
+from mdmem.checks.table import severity as severity
+from mdmem.checks.verify import Stale
+from mdmem.code.lookup import cached_references
+from mdmem.code.project_files import FilesOnDisk, ProjectFiles
+from mdmem.code.references import missing_among
+from mdmem.files import scanning
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.memory import SHARED, Memory
+from mdmem.files.parsing import parse_memory
+from mdmem.similarity.neighbours import nearby
+from mdmem.similarity.pairs import Pair
+from mdmem.state import links
+from mdmem.state.remedies import Remedy
 from mdmem.state.store_state import StoreState
-from mdmem.text.credentials import find_credentials
-from mdmem.text.hidden_markup import hidden_markup
-from mdmem.text.invisible import invisible_characters
 from mdmem.text.lines import lines_of
 
-_WARNINGS = frozenset(
-    {
-        "conflict",
-        "duplicate",
-        "stale-path",
-        "hidden-text",
-        "misspelled-key",
-        "misplaced-key",
-        "pin-overflow",
-        "empty",
-    }
-)
-_CREDENTIAL_REMEDY = (
-    "Revoke it, and say where it is kept instead. "
-    f"If it is no secret, add `{ALLOW_CREDENTIALS}: true` to the header"
-)
+# Gives the pins that do not fit in an opening. That is recall's to say, which is a higher layer.
+OverflowingPins = Callable[[StoreState], list[Memory]]
 
 
 class Finding(NamedTuple):
@@ -49,112 +41,119 @@ class Finding(NamedTuple):
         return self._asdict()
 
 
-def check(
-    state: StoreState, overflowing_pins: list[Memory], *, pairs: bool = True
-) -> list[Finding]:
-    """In order of path and line. Given a Snapshot, judges that and not the files on disk.
+class TextFinding(NamedTuple):
+    line: int  # from 1
+    span: tuple[int, int]  # start and end within the line, in characters from 0
+    severity: str  # error, warning, or note for what `check` leaves to `review`
+    code: str
+    message: str
+    remedy: Remedy  # empty where the message says all that there is to do
+    dismissal: Remedy
+    other: Memory | None  # the memory that it may conflict with, or repeat
 
-    Comparing `pairs` is most of the work, and yields only warnings.
-    """
-    team = Snapshot.of(state)
-    files = ProjectFiles(team.locations, staged=not team.is_on_disk)
-    memories = list(team.indexes.memories())
-    problems = [(CONFIG, problem) for problem in _in_settings(team)]
-    for memory in memories:
-        problems += ((file_name(memory), problem) for problem in _in_memory(team, memory, files))
-    if pairs:
-        problems += _between_memories(team, memories)
-    for memory in overflowing_pins:
-        line = _line_of_key(team.content(file_name(memory)), "pinned")
-        message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
-        problems.append((file_name(memory), Problem(line, "pin-overflow", message)))
+
+def check(team: Snapshot, overflowing: OverflowingPins, *, pairs: bool = True) -> list[Finding]:
+    """In order of path and line. Comparing `pairs` is most of the work, and only gives warnings."""
+    subject = Subject(team, list(team.indexes.memories()))
+    subject.files = ProjectFiles(team.locations, staged=not team.is_on_disk)
+    subject.overflowing_pins = [each.address for each in overflowing(team)]
+    subject.stale = []  # the answer must not depend on how much history a clone has
+    if not pairs:
+        subject.pairs = []
+    checks = [each for each in CHECKS.values() if set(each.codes.values()) - {NOTE}]
+    faults = (fault for each in checks for item in each.find(subject) for fault in item.faults)
+    found = [(CONFIG, line, "config", message) for line, message in _in_settings(team)]
+    found += (
+        (file_name(memory), place.line, code, message)
+        for memory, place, code, message in without_quoted_secrets(faults)
+    )
     return sorted(
-        Finding(shown_path(team, name), line, severity(code), code, message)
-        for name, (line, code, message) in problems
+        {
+            Finding(shown_path(team, name), line, severity(code), code, message)
+            for name, line, code, message in found
+            if severity(code) != NOTE
+        }
     )
 
 
-def severity(code: str) -> str:
-    return "warning" if code in _WARNINGS else "error"
-
-
-def errors_by_memory(
-    state: StoreState, memories: list[Memory]
-) -> Iterator[tuple[Memory, list[Problem]]]:
-    """What fails `check` in each team file, and what cannot be read in each private one."""
-    team = Snapshot.of(state)
-    files = ProjectFiles(team.locations)
-    for memory in memories:
-        problems = _in_memory(team, memory, files) if memory.scope == "team" else memory.problems
-        if errors := sorted(each for each in problems if severity(each.code) == "error"):
-            yield memory, errors
-
-
-def _in_memory(team: Snapshot, memory: Memory, files: ProjectFiles) -> list[Problem]:
-    if any(problem.code == "encoding" for problem in memory.problems):
-        return memory.problems
-    content = team.content(file_name(memory))
-    problems = [*memory.problems, *_unseen_text(content), *_in_paths(team, memory, files, content)]
-    for key, code, message in succession.broken_links(memory, team.indexes):
-        problems.append(Problem(_line_of_key(content, key), code, message))
-    if not (memory.readable_text or problems):
-        problems.append(Problem(1, "empty", "the memory has no text. Write some, or delete it"))
-    if allows_credentials(memory):
-        return problems
-    secrets = [
-        Problem(line, "credential", f"holds {kind}. {_CREDENTIAL_REMEDY}")
-        for kind, line in find_credentials(content)[:MOST_PROBLEMS]
+def check_text(
+    state: StoreState, path: str | os.PathLike[str], text: str, overflowing: OverflowingPins
+) -> list[TextFinding]:
+    """As if the file held this text, in order of place. Runs no git, and writes no memory."""
+    subject = _Draft(state, path, text)
+    if subject.draft.pinned and subject.draft.scope == "team":
+        subject.overflowing_pins = [each.address for each in overflowing(Snapshot.of(state))]
+    items = [item for each in CHECKS.values() if each.codes for item in each.find(subject)]
+    shown = without_quoted_secrets(fault for item in items for fault in item.faults)
+    findings = [
+        _text_finding(item, fault) for item in items for fault in item.faults if fault in shown
     ]
-    # Other messages quote their line, and end up in CI logs.
-    lines = {secret.line for secret in secrets}
-    return secrets + [problem for problem in problems if problem.line not in lines]
+    return sorted(findings, key=lambda each: (each.line, each.span, each.code))
 
 
-def _unseen_text(content: str) -> Iterator[Problem]:
-    for line, message in islice(invisible_characters(content), MOST_PROBLEMS):
-        yield Problem(line, "invisible-character", message)
-    # Apart, so that a fence opened in the header cannot pass the text off as code.
-    header, body = _header_and_body(content)
-    for part, above in ((header, 0), (body, len(lines_of(header)))):
-        for line, is_comment, what in hidden_markup(part)[:MOST_PROBLEMS]:
-            message = f"{what} hides text from the rendered page. Delete it, or put it in backticks"
-            yield Problem(above + line, "html-comment" if is_comment else "hidden-text", message)
+def _text_finding(item: ReviewItem, fault: Fault) -> TextFinding:
+    draft, (line, span), code, message = fault
+    remedy = [step for step in item.remedy if step.action != "edit"]
+    # The item covers all that is broken in a file, but its dismissal only the credentials.
+    dismissal = item.dismissal if item.kind != "broken" or code == "credential" else ()
+    other = item.other if item.memory is draft else item.memory
+    return TextFinding(line, span, severity(code), code, message, remedy, dismissal, other)
 
 
-def _in_paths(
-    team: Snapshot, memory: Memory, files: ProjectFiles, content: str
-) -> Iterator[Problem]:
-    outside = [glob for glob in memory.paths if files.is_outside(glob)]
-    for glob in outside[:MOST_PROBLEMS]:
-        message = f"paths: {glob} exists on one machine only. Write it from the project's root"
-        yield Problem(_line_of_key(content, "paths", glob), "absolute-path", message)
-    if memory.paths and team.is_live(memory) and not memory.is_done_todo:
-        for glob in files.stale(memory)[:MOST_PROBLEMS]:
-            if glob not in outside:
-                message = f"paths: {glob} matches no file. Correct it, or retire the memory"
-                yield Problem(_line_of_key(content, "paths", glob), "stale-path", message)
+class _Draft(Subject):
+    """One unsaved text. It is compared with the closest memories, and with the cached code."""
+
+    def __init__(self, state: StoreState, path: str | os.PathLike[str], text: str) -> None:
+        text = text.removeprefix("\ufeff")
+        self.draft = draft = _parsed(state, path, text)
+        super().__init__(state, [draft])
+        self._text = FileText("" if scanning.TOO_LARGE in draft.problems else text)
+        self.files = FilesOnDisk(state.locations)
+        self.pairs = list(self._pairs()) if self.live else []
+        self.stale = list(self._stale()) if self.live and draft.is_claim else []
+
+    def text(self, memory: Memory) -> FileText:
+        return self._text
+
+    def shown_on(self, pair: Pair) -> Memory:
+        return self.draft
+
+    def _pairs(self) -> Iterator[Pair]:
+        draft, indexes = self.draft, self.state.indexes
+        for other in (hit.memory for hit in nearby(self.state, draft)):
+            if other.scope != SHARED and not links.names(draft.supersedes, draft, other, indexes):
+                yield from open_clashes([draft, other])
+
+    def _stale(self) -> Iterator[Stale]:
+        saved = self.state.indexes.get(self.draft.scope, self.draft.id)
+        if saved and saved.confirmed == self.draft.confirmed:
+            known = cached_references(self.state.locations, [saved])[0].get(saved.address, ())
+            if missing := missing_among(each for each in known if self._text.of_name(each.name)):
+                yield Stale(self.draft, missing)
 
 
-def _between_memories(team: Snapshot, memories: list[Memory]) -> Iterator[tuple[str, Problem]]:
-    """Reported on the newer file, which is the one that a pull request shows."""
-    for first, second, likeness in clashes.open_clashes(filter(team.is_live, memories)):
-        old, new = sorted((first, second), key=lambda memory: (memory.timestamp, memory.is_guess))
-        message = (
-            f"may {likeness.verb} {shown_path(team, file_name(old))} ({likeness.reason}). "
-            "`mdmem review` helps to retire one. "
-            f"To keep both, run `{clashes.telling_apart(new, old).command}`"
-        )
-        line = _line_of_text(team.content(file_name(new)))
-        yield file_name(new), Problem(line, likeness.relation, message)
+def _parsed(state: StoreState, path: str | os.PathLike[str], text: str) -> Memory:
+    file = state.locations.project / path
+    file = Path(os.path.realpath(file.parent), file.name)
+    for scope, scope_index in state.indexes.scopes.items():
+        folder = scope_index.index.folder
+        name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""
+        if scanning.is_memory_file(name):
+            data, id = text.encode(errors="replace"), name.removesuffix(".md")
+            if len(data) <= scanning.LARGEST_FILE:
+                return parse_memory(data, id=id, scope=scope, folder=folder)
+            empty = parse_memory(b"", id=id, scope=scope, folder=folder)
+            return empty._replace(problems=[scanning.TOO_LARGE])
+    raise InvalidInputError(f"{path} is not a memory's file. Name a .md file in the store.")
 
 
-def _in_settings(team: Snapshot) -> Iterator[Problem]:
+def _in_settings(team: Snapshot) -> Iterator[tuple[int, str]]:
     for _, name, message in team.settings.problems:
         if name is None:
             stated = re.search(r"at line (\d+)", message)  # tomllib gives it only in words
-            yield Problem(int(stated[1]) if stated else 1, "config", message)
+            yield int(stated[1]) if stated else 1, message
         else:
-            yield Problem(_line_of_setting(team.content(CONFIG), name), "config", message)
+            yield _line_of_setting(team.content(CONFIG), name), message
 
 
 def _line_of_setting(content: str, name: str) -> int:
@@ -165,29 +164,3 @@ def _line_of_setting(content: str, name: str) -> int:
         elif (section + line.partition("=")[0].strip(" \t\"'")).lower() == name.lower():
             return number
     return 1
-
-
-def _layout(content: str) -> Layout:
-    try:
-        return layout_of(content)
-    except ValueError:  # which is among the memory's problems already
-        return Layout("", [], "", content)
-
-
-def _header_and_body(content: str) -> tuple[str, str]:
-    body = _layout(content).body
-    return content[: len(content) - len(body)], body
-
-
-def _line_of_key(content: str, key: str, item: str = "") -> int:
-    """In a list over several lines, the line of the item."""
-    for entry in reversed(_layout(content).entries):
-        if known_key(entry.key or "") == key:
-            lines = enumerate(lines_of(entry.rest), entry.line)
-            return next((at for at, line in lines if item in line), entry.line)
-    return 1
-
-
-def _line_of_text(content: str) -> int:
-    body = _header_and_body(content)[1].lstrip()
-    return len(lines_of(content[: len(content) - len(body) + 1])) or 1

@@ -1,89 +1,41 @@
 """Items of the review queue as text."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mdmem.changes.applying import Applied
-from mdmem.checks.groups import Group
-from mdmem.checks.queue import ReviewItem
+from mdmem.checks.queue import Group, ReviewItem
 from mdmem.checks.state import in_words
+from mdmem.checks.table import CHECKS
 from mdmem.cli.terminal import indented, note, safe_line, styled, warn
 from mdmem.files.shell import command
 from mdmem.store import Store
 from mdmem.text.credentials import text_before_credentials
 from mdmem.text.lines import one_line
 
-
-class _Wording(NamedTuple):
-    title: str
-    remedies: dict[str, str]  # by action: what an item's first command is for
-    dismissal: str = ""
-
-
-_KINDS = {
-    "broken": _Wording(
-        "Files that fail `mdmem check`, or cannot be read",
-        {"edit": "to repair it"},
-        "if it is no secret",
-    ),
-    "conflict": _Wording(
-        "Memories that may contradict each other",
-        {"set": "to retire the first"},
-        "if both are true",
-    ),
-    "broken-link": _Wording(
-        "Superseding marks that lead nowhere",
-        {"set": "to mend the mark", "forget": "to end the override"},
-        "if it is still out of date",
-    ),
-    "outdated": _Wording(
-        "Memories that name code which is gone",
-        {"verify": "to write the new names", "edit": "to correct it"},
-        "if it still holds",
-    ),
-    "duplicate": _Wording(
-        "Memories that may say the same", {"set": "to retire the first"}, "to keep both"
-    ),
-    "stale-path": _Wording("Paths that match no file", {"set": "to drop the path"}),
-    "dead-link": _Wording(
-        "Links that lead nowhere", {"edit": "to correct the link"}, "to make it plain text"
-    ),
-    "guess": _Wording(
-        "Guesses that nobody has confirmed", {"confirm": "if it is true"}, "if it is not"
-    ),
-    "idle": _Wording(
-        "Memories that have not been used for long",
-        {"confirm": "if it still holds", "forget": "to clear it away"},
-    ),
-    "todo": _Wording("Open todos", {"set": "once it is done"}),
-    "promote": _Wording(
-        "Private memories that the team could use", {"promote": "to share it"}, "to keep it private"
-    ),
-}
 _MOST_WARNED = 5
 
 
 def group_text(group: Group, states: dict[str, str], most: int | None) -> str:
-    items, wording = group.items, _KINDS[group.kind]
+    items, check = group.items, CHECKS[group.kind]
     blocks = [_item_text(item, states) for item in items[:most]]
     if len(items) == 1:
         return blocks[0]
-    heading = styled(f"{wording.title} ({len(items):,})", "bold")
+    heading = styled(f"{check.title} ({len(items):,})", "bold")
     hidden = len(items) - len(blocks)
     commands = [(f"to see the other {hidden:,}:", group.listing)] if hidden else []
     if group.command != group.listing:
         actions = (item.remedy[0].action for item in group.items)
-        labels = [wording.remedies[action] for action in actions if action != "edit"]
+        labels = [check.remedies[action] for action in actions if action != "edit"]
         commands.append((f"for each, {' or '.join(dict.fromkeys(labels))}:", group.command))
     if group.dismiss:
-        commands.append((f"for each, {wording.dismissal}:", group.dismiss))
+        commands.append((f"for each, {check.dismissal}:", group.dismiss))
     ending = "\n".join(f"{styled(label, 'dim')} {safe_line(run)}" for label, run in commands)
     return "\n\n".join(filter(None, [heading, *map(indented, [*blocks, ending])]))
 
 
 def warn_of_broken_links(store: Store) -> None:
     """For a command that removes memories, which others may name."""
-    items = store.broken_links()
+    items = store.review(["broken-link"])
     for item in items[:_MOST_WARNED]:
         warn(safe_line(f"{item.memory.id}: {item.reason}."))
         for label, run in _choices(item):
@@ -116,6 +68,6 @@ def _item_text(item: ReviewItem, states: dict[str, str]) -> str:
 
 
 def _choices(item: ReviewItem) -> list[tuple[str, str]]:
-    wording = _KINDS[item.kind]
-    choices = [(f"{wording.remedies[item.remedy[0].action]}:", item.command)]
-    return [*choices, (f"{wording.dismissal}:", item.dismiss)] if item.dismiss else choices
+    check = CHECKS[item.kind]
+    choices = [(f"{check.remedies[item.remedy[0].action]}:", item.command)]
+    return [*choices, (f"{check.dismissal}:", item.dismiss)] if item.dismiss else choices

@@ -34,7 +34,7 @@ def missing_references(
     chosen = [memory for memory in memories if memory.is_claim and is_about(memory, locations)]
     if not chosen:
         return {}
-    found, behind = _cached(locations, chosen)
+    found, behind = cached_references(locations, chosen)
     if behind and locations.checkout:
         found |= _catch_up(locations, indexes, behind)
     missing = {memory.address: missing_among(found.get(memory.address, ())) for memory in chosen}
@@ -45,7 +45,7 @@ def references_to_show(
     locations: Locations, indexes: Indexes, memory: Memory, progress: ProgressCallback | None
 ) -> list[Reference]:
     """All of a memory's references. In a huge repository, those that are known in good time."""
-    found, behind = _cached(locations, [memory])
+    found, behind = cached_references(locations, [memory])
     known = found.get(memory.address, [])
     if not (behind or missing_among(known) or _is_small_repository(locations)):
         return known
@@ -61,7 +61,7 @@ def outdated_warning(references: Sequence[Reference]) -> str:
     return f"may be outdated: {', '.join(each.sentence for each in missing[:_MOST_NAMED])}{more}"
 
 
-def _cached(
+def cached_references(
     locations: Locations, memories: list[Memory]
 ) -> tuple[dict[str, list[Reference]], list[Memory]]:
     """References by address, and the memories for which the cache is behind."""

@@ -15,6 +15,7 @@ from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 
 _MOST_WALKED = 200_000
+_MOST_TRIED = 5000
 _NOT_WALKED = (".git", ".venv", "node_modules", "__pycache__")
 _WILD = re.compile(r"\*+|\?|\[.*\]|\{.*\}")
 _LONGEST_GLOB = 1000
@@ -110,9 +111,24 @@ class ProjectFiles:
         return found
 
 
-def walk(project: Path) -> Iterator[str]:
-    """The files, for when git cannot list them."""
-    pending = [""]  # os.walk recurses in Python 3.11, and fails on deeply nested folders
+class FilesOnDisk(ProjectFiles):
+    """For an editor, which cannot wait for git. A glob with too many files to try is sound."""
+
+    def _matches(self, glob: str) -> bool:
+        path = glob.replace("\\", "/").removeprefix("./").lstrip("/")
+        if self._is_on_disk(path):
+            return True
+        fixed = _WILD.split(path.rstrip("/"))[0]
+        if ".." in fixed.split("/") or len(glob) > _LONGEST_GLOB:
+            return False
+        walked = walk(self._locations.project, fixed[: fixed.rfind("/") + 1])
+        matches = globs.matcher([glob])
+        return any(tried == _MOST_TRIED or matches(each) for tried, each in enumerate(walked))
+
+
+def walk(project: Path, start: str = "") -> Iterator[str]:
+    """The files, for when git cannot list them. `start` is a folder, with its final slash."""
+    pending = [start]  # os.walk recurses in Python 3.11, and fails on deeply nested folders
     while pending:
         folder = pending.pop()
         with suppress(OSError), os.scandir(project / folder) as entries:

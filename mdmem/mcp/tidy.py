@@ -1,21 +1,11 @@
 """The prompt `tidy`: mdmem lists the evidence, and the user's own agent judges it."""
 
 from mdmem import Reference, ReviewItem, Store
+from mdmem.checks.table import CHECKS
 from mdmem.mcp import results
 
 MOST_ITEMS = 10
 _MOST_OF_A_KIND = 4
-# What the code can settle. Sharing and keeping are the user's own choices.
-_QUESTIONS = {
-    "outdated": "Is it still true without what is gone? If that was renamed, use the new name.",
-    "conflict": "Which of the two does the code bear out? Both may be true.",
-    "stale-path": "Where is that code now? Correct its paths.",
-    "duplicate": "Do they say the same? If so, keep the fuller one, with the other's details.",
-    "dead-link": "Which memory did the link mean? Correct it, or remove it.",
-    "guess": "Does the code bear it out?",
-    "todo": "Has it been done?",
-    "idle": "Is it still true?",
-}
 _TASK = """\
 Tidy this project's memory. Below are {shown} of the {total} items that need review. For each, \
 `read` the memory, check it against the code and the git history, and then do one of these:
@@ -32,7 +22,7 @@ what you did. The user reviews the result with `git diff`.
 
 
 def tidy_prompt(store: Store) -> str:
-    items = [item for item in store.review() if item.kind in _QUESTIONS]
+    items = store.review([kind for kind, check in CHECKS.items() if check.question])
     if not items:
         return "Tell the user that no memory needs checking against the code."
     chosen = _top(items)
@@ -46,7 +36,7 @@ def tidy_prompt(store: Store) -> str:
 
 def _top(items: list[ReviewItem]) -> list[ReviewItem]:
     """In the queue's order, but so that a long run of one kind does not hide the others."""
-    by_kind = [[item for item in items if item.kind == kind] for kind in _QUESTIONS]
+    by_kind = [[item for item in items if item.kind == kind] for kind in CHECKS]
     first = [item for each in by_kind for item in each[:_MOST_OF_A_KIND]]
     rest = [item for each in by_kind for item in each[_MOST_OF_A_KIND:]]
     return [*first, *rest][:MOST_ITEMS]
@@ -63,7 +53,7 @@ def _evidence(
             for each in memories
         ],
         "reason": item.kind if withheld else item.reason,
-        "question": _QUESTIONS[item.kind],
+        "question": CHECKS[item.kind].question,
     }
     if item.kind == "outdated":
         gone = missing.get(item.memory.address, [])

@@ -166,18 +166,23 @@ _RULES = (
 
 def find_credentials(text: str) -> list[Credential]:
     """The credentials in the text, in order. Placeholders and references are not credentials."""
-    found: dict[int, str] = {}
+    if not (found := credential_spans(text)):
+        return []
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    located = (Credential(kind, bisect_left(breaks, start) + 1) for kind, start, _ in found)
+    return list(dict.fromkeys(located))
+
+
+def credential_spans(text: str) -> list[tuple[str, int, int]]:
+    """The kind, start and end of each credential, in order."""
+    found = []
     claimed = bytearray(len(text))
     for kind, start, end in _matches(text):
         # The rules that name a provider come first, and a general one must not repeat them.
         if 1 not in claimed[start:end]:
             claimed[start:end] = b"\1" * (end - start)
-            found[start] = kind
-    if not found:
-        return []
-    breaks = [match.start() for match in re.finditer("\n", text)]
-    located = (Credential(found[start], bisect_left(breaks, start) + 1) for start in sorted(found))
-    return list(dict.fromkeys(located))
+            found.append((kind, start, end))
+    return sorted(found, key=lambda each: each[1])
 
 
 def text_before_credentials(text: str) -> str:

@@ -32,8 +32,8 @@ _IN_HONEST_USE = re.compile(
 )
 
 
-def invisible_characters(content: str) -> Iterator[tuple[int, str]]:
-    """The line and a message, for the first such character of each line."""
+def invisible_characters(content: str) -> Iterator[tuple[int, int, str]]:
+    """The line, the column from 0 and a message, for the first such character of each line."""
     if not _INVISIBLE.search(content):
         return
     for number, line in enumerate(lines_of(content), 1):
@@ -41,7 +41,8 @@ def invisible_characters(content: str) -> Iterator[tuple[int, str]]:
             name = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".strip()
             reorders = re.match(f"[{_DIRECTION}]", found[0])
             effect = "changes the direction of text" if reorders else "is invisible"
-            yield number, f"{name} in column {found.start() + 1} {effect}. Delete it"
+            column = found.start()
+            yield number, column, f"{name} in column {column + 1} {effect}. Delete it"
 
 
 def revealed(text: str) -> str:

@@ -85,5 +85,5 @@ def test_a_long_chain_is_walked_once(project, store, monkeypatch):
     monkeypatch.setattr(succession, "_next", lambda *given: steps.append(1) or step(*given))
 
     assert [hit.id for hit in store.search("deploy")] == ["v199"]
-    assert store.broken_links() == []
+    assert store.review(["broken-link"]) == []
     assert len(steps) <= 3 * 200

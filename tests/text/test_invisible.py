@@ -16,7 +16,7 @@ SMUGGLED = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
     ],
 )
 def test_a_character_that_cannot_be_seen_is_found(text):
-    assert [line for line, _ in invisible_characters(f"One.\r\n{text}")] == [2]
+    assert [line for line, *_ in invisible_characters(f"One.\r\n{text}")] == [2]
 
 
 @pytest.mark.parametrize(

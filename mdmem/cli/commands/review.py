@@ -5,8 +5,8 @@ from typing import Any
 
 from mdmem.changes.applying import Applied
 from mdmem.checks.check import Finding
-from mdmem.checks.groups import Group, grouped
-from mdmem.checks.queue import KINDS
+from mdmem.checks.queue import Group, grouped
+from mdmem.checks.table import CHECKS
 from mdmem.checks.verify import Stale
 from mdmem.cli import arguments, diff_report, selection
 from mdmem.cli.opening import opened, with_progress
@@ -31,7 +31,7 @@ _FEW = 10  # so many items are all shown
 def configure_review(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="only the items of these memories")
     meaning = "only items of this kind, and all of them"
-    parser.add_argument("--kind", choices=KINDS, action="append", help=meaning)
+    parser.add_argument("--kind", choices=list(CHECKS), action="append", help=meaning)
     parser.add_argument("--all", action="store_true", help="show every item of every group")
     acts = parser.add_mutually_exclusive_group()
     acts.add_argument("--apply", action="store_true", help="run each item's first command")

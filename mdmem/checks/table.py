@@ -1,0 +1,443 @@
+"""The checks. `check`, `review`, `tidy`, the page and `check_text` all read CHECKS, at the end.
+
+To add one, write its finder here and give it a row.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mdmem.changes import superseding
+from mdmem.changes.cleanup import lapse_reason
+from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
+from mdmem.checks import clashes
+from mdmem.checks.snapshot import shown_path
+from mdmem.checks.subject import Fault, FileText, Place, ReviewItem, Subject
+from mdmem.files.globs import is_absolute
+from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.parsing import MOST_PROBLEMS
+from mdmem.search.indexes import Indexes
+from mdmem.similarity.likeness import compare, says_more
+from mdmem.similarity.pairs import Pair
+from mdmem.state import links, succession
+from mdmem.state.remedies import Remedy, Step
+from mdmem.state.store_state import StoreState
+from mdmem.text.credentials import credential_spans, find_credentials
+from mdmem.text.hidden_markup import hidden_markup
+from mdmem.text.invisible import invisible_characters
+from mdmem.text.lines import lines_of
+from mdmem.text.markdown import wiki_links
+
+# `check` fails on an error and reports a warning. Only an editor shows a note.
+ERROR, WARNING, NOTE = "error", "warning", "note"
+
+_TEAM_TYPES = ("convention", "decision", "gotcha")
+_OFTEN_USED = 3
+_MOST_NAMED = 3
+_ALIKE_NAMES = 85  # of 100
+_PRIVATE_TAGS = frozenset({"private", "personal"})
+_PERSONAL = re.compile(
+    r"\b(?:I|[Mm]y|me|mine|[Tt]his (?:machine|laptop))\b|我(?!们)|本机|~/|/home/|/Users/|:\\Users\\"
+)
+_CREDENTIAL_ADVICE = (
+    "Revoke it, and say where it is kept instead. "
+    f"If it is no secret, add `{ALLOW_CREDENTIALS}: true` to the header"
+)
+
+
+class Check(NamedTuple):
+    kind: str  # as `review --kind` names it
+    title: str
+    find: Callable[[Subject], Iterable[ReviewItem]]
+    remedies: Mapping[str, str]  # by action: what an item's first command is for
+    dismissal: str = ""  # what its second command is for
+    codes: Mapping[str, str] = {}  # its faults' codes, each with its severity
+    question: str = ""  # what `tidy` asks the agent; empty if only the user can decide
+    # The page's buttons. A remedy or a dismissal has a label, and a message for afterwards.
+    buttons: Mapping[str, str | tuple[str, str]] = {}
+    is_pair: bool = False
+
+
+def severity(code: str) -> str:
+    """Any problem in reading a file is an error, unless the table says otherwise."""
+    return next((each.codes[code] for each in CHECKS.values() if code in each.codes), ERROR)
+
+
+def without_quoted_secrets(faults: Iterable[Fault]) -> list[Fault]:
+    """Other messages may quote a line that holds a credential, and they end up in CI logs."""
+    lines = [(each, (each.memory.address, each.place.line)) for each in faults]
+    secret = {line for each, line in lines if each.code == "credential"}
+    return [each for each, line in lines if each.code == "credential" or line not in secret]
+
+
+def _broken(subject: Subject) -> Iterator[ReviewItem]:
+    for memory in subject.memories:
+        found = _faults_in_file(subject, memory, subject.text(memory))
+        if not (faults := without_quoted_secrets(Fault(memory, *each) for each in found)):
+            continue
+        errors = sorted(
+            (each.place.line, each.code, each.message)
+            for each in faults
+            if severity(each.code) == ERROR
+        )
+        reason = "; ".join(f"line {line}: {message}" for line, _, message in errors[:_MOST_NAMED])
+        edit = [Step("edit", memory)] if errors else []
+        is_secret = any(each.code == "credential" for each in faults)
+        allow = [Step("set", memory, {ALLOW_CREDENTIALS: "true"})] if is_secret else []
+        yield ReviewItem(memory, "broken", reason, edit, dismissal=allow, faults=faults)
+
+
+def _faults_in_file(
+    subject: Subject, memory: Memory, text: FileText
+) -> Iterator[tuple[Place, str, str]]:
+    yield from ((text.on_line(line), code, message) for line, code, message in memory.problems)
+    if not allows_credentials(memory):
+        for kind, start, end in credential_spans(text.content)[:MOST_PROBLEMS]:
+            yield text.at(start, end), "credential", f"holds {kind}. {_CREDENTIAL_ADVICE}"
+    if all(problem.code != "encoding" for problem in memory.problems):
+        yield from _unseen_text(text)
+    if memory.scope == "team":
+        for glob in islice(filter(subject.files.is_outside, memory.paths), MOST_PROBLEMS):
+            message = f"paths: {glob} exists on one machine only. Write it from the project's root"
+            yield text.of_key("paths", glob), "absolute-path", message
+    if not (memory.readable_text or memory.problems):
+        yield text.on_line(1), "empty", "the memory has no text. Write some, or delete it"
+    if memory.address in subject.overflowing_pins:
+        message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
+        yield text.of_key("pinned"), "pin-overflow", message
+
+
+def _unseen_text(text: FileText) -> Iterator[tuple[Place, str, str]]:
+    for line, column, message in islice(invisible_characters(text.content), MOST_PROBLEMS):
+        yield Place(line, (column, column + 1)), "invisible-character", message
+    # Apart, so that a fence opened in the header cannot pass the text off as code.
+    header, body = text.header_and_body
+    for part, above in ((header, 0), (body, len(lines_of(header)))):
+        for line, is_comment, what in hidden_markup(part)[:MOST_PROBLEMS]:
+            message = f"{what} hides text from the rendered page. Delete it, or put it in backticks"
+            place = text.on_line(above + line, "<!--.*?(?:-->|$)" if is_comment else "")
+            yield place, "html-comment" if is_comment else "hidden-text", message
+
+
+def _clashes(relation: str, subject: Subject) -> Iterator[ReviewItem]:
+    for pair in subject.pairs:
+        if pair.likeness.relation == relation:
+            shown = subject.shown_on(pair)
+            other = pair.first if shown is pair.second else pair.second
+            name = shown_path(subject.state, f"{other.id}.md") if other.scope == "team" else None
+            message = (
+                f"may {pair.likeness.verb} {name or other.address} ({pair.likeness.reason}). "
+                "`mdmem review` helps to retire one. "
+                f"To keep both, run `{clashes.telling_apart(shown, other).command}`"
+            )
+            fault = Fault(shown, subject.text(shown).of_opening(), relation, message)
+            yield _clash(subject.state, pair)._replace(faults=[fault])
+
+
+def _clash(state: StoreState, pair: Pair) -> ReviewItem:
+    relation = pair.likeness.relation
+
+    def rank(memory: Memory) -> tuple[Any, ...]:
+        # Dates are days, so the ledger orders those of one day.
+        standing = *clashes.standing(memory), state.usage(memory).first_seen or 0
+        if relation != "duplicate":
+            return standing
+        is_fuller = any(says_more(memory.text, each.text) for each in (pair.first, pair.second))
+        return memory.scope == "team", memory.pinned, not memory.is_guess, is_fuller, *standing
+
+    old, new = sorted((pair.first, pair.second), key=rank)
+    # Again, so that the figures in the reason come in the order in which the two are shown.
+    again = compare(old, new)
+    likeness = again if again and again.relation == relation else pair.likeness
+    reason = f"may {likeness.verb} {new.id}: {likeness.reason}"
+    dismissal = [clashes.telling_apart(old, new)]
+    if relation == "conflict":
+        remedy: Remedy = [succession.superseding_step(old, new)]
+        notes = superseding.left_behind(old, new)
+    else:
+        remedy = superseding.merging_steps(old, new)
+        notes = superseding.inheritance(old, new).notes(old, new)
+    return ReviewItem(old, relation, reason, remedy, new, dismissal, notes)
+
+
+def _broken_links(subject: Subject) -> Iterator[ReviewItem]:
+    """Also of retired memories, since a broken link may be what hides one."""
+    indexes = subject.state.indexes
+    for memory in subject.memories:
+        for key, code, message in succession.broken_links(memory, indexes):
+            if code == "dangling-id" or links.names(getattr(memory, key), memory, memory, indexes):
+                item = _dangling(indexes, memory, key, message)
+            else:
+                # One remedy ends a cycle, so only its strongest memory carries it.
+                cycle = succession.chain(memory, indexes)
+                strongest = max(cycle, key=lambda each: (clashes.standing(each), each.address))
+                remedy = _unlinking(indexes, *cycle[:2]) if memory == strongest else []
+                item = ReviewItem(memory, "broken-link", message, remedy)
+            fault = Fault(memory, subject.text(memory).of_key(key), code, message)
+            yield item._replace(faults=[fault])
+
+
+def _dangling(indexes: Indexes, memory: Memory, key: str, message: str) -> ReviewItem:
+    if succession.is_override(memory):
+        reason = f"{message.partition('. ')[0]}. Without this override, the other counts again"
+        return ReviewItem(memory, "broken-link", reason, [Step("forget", memory)])
+    ids = succession.mended(memory, key, indexes)
+    settle = [Step("set", memory, {key: ids})]
+    is_live = not succession.is_superseded(memory, indexes)
+    if ids or is_live or key == "supersedes" or succession.successors(memory, indexes):
+        return ReviewItem(memory, "broken-link", message, settle)
+    reason = f"{message}. Without the mark, this memory counts as true again"
+    return ReviewItem(memory, "broken-link", reason, settle, None, [Step("forget", memory)])
+
+
+def _unlinking(indexes: Indexes, old: Memory, new: Memory) -> Remedy:
+    """Either file's key is enough to make a link, so both must go."""
+    steps = []
+    for holder, key, named in ((old, "superseded_by", new), (new, "supersedes", old)):
+        ids = getattr(holder, key)
+        kept = [id for id in ids if links.referenced(id, holder, indexes) != named]
+        if kept != ids:
+            steps.append(Step("set", holder, {key: kept}))
+    return steps
+
+
+def _outdated(subject: Subject) -> Iterator[ReviewItem]:
+    for stale in subject.stale:
+        memory, text = stale.memory, subject.text(stale.memory)
+        faults = [
+            Fault(memory, text.of_name(each.name) or text.of_opening(), "outdated", each.sentence)
+            for each in stale.missing
+        ]
+        fix = [Step("verify" if stale.can_rewrite else "edit", memory)]
+        confirm = [Step("confirm", memory)]
+        yield ReviewItem(memory, "outdated", stale.reason, fix, dismissal=confirm, faults=faults)
+
+
+def _stale_paths(subject: Subject) -> Iterator[ReviewItem]:
+    for memory in subject.live:
+        # A user memory's paths may be about any project.
+        if memory.scope == "user" or memory.is_done_todo:
+            continue
+        if not (stale := subject.files.stale(memory)):
+            continue
+        text, advice = subject.text(memory), "matches no file. Correct it, or retire the memory"
+        faults = [
+            Fault(memory, text.of_key("paths", glob), "stale-path", f"paths: {glob} {advice}")
+            for glob in stale[:MOST_PROBLEMS]
+            if not subject.files.is_outside(glob)
+        ]
+        # A path that was renamed is rewritten, not dropped.
+        is_renamed = any(each.memory == memory and each.can_rewrite for each in subject.stale)
+        kept = [path for path in memory.paths if path not in stale]
+        drop = [] if is_renamed else [Step("set", memory, {"paths": kept})]
+        reason = f"no file matches {', '.join(stale)}"
+        yield ReviewItem(memory, "stale-path", reason, drop, faults=faults)
+
+
+def _dead_links(subject: Subject) -> Iterator[ReviewItem]:
+    indexes = subject.state.indexes
+    for memory in subject.live:
+        if not (dead := [name for name, found in links.links_of(memory, indexes) if not found]):
+            continue
+        why = {name: f"[[{name}]] {_why_dead(indexes, name)}" for name in dead[:MOST_PROBLEMS]}
+        text = subject.text(memory)
+        header, body = text.header_and_body
+        faults = [
+            Fault(memory, text.at(*(len(header) + at for at in link.span())), "dead-link", message)
+            for link in wiki_links(body)
+            if (message := why.get(link[1].removesuffix(".md")))
+        ]
+        more = [f"and {len(dead) - _MOST_NAMED} more"] if len(dead) > _MOST_NAMED else []
+        reason = "; ".join([*islice(why.values(), _MOST_NAMED), *more])
+        edit, unlink = ([Step(verb, memory)] for verb in ("edit", "unlink"))
+        yield ReviewItem(memory, "dead-link", reason, edit, dismissal=unlink, faults=faults)
+
+
+def _why_dead(indexes: Indexes, name: str) -> str:
+    from rapidfuzz import fuzz, process
+
+    if links.in_scopes(name, SCOPES[1:], indexes):
+        return "names a private memory, which the team does not have"
+    ids = list(indexes.scopes["team"].index.slots)
+    close = process.extract(name, ids, scorer=fuzz.ratio, score_cutoff=_ALIKE_NAMES, limit=2)
+    return f"leads nowhere (is it {close[0][0]}?)" if len(close) == 1 else "leads nowhere"
+
+
+def _guesses(subject: Subject) -> Iterator[ReviewItem]:
+    for memory in subject.live:
+        if memory.is_guess and memory.type != "todo":
+            reason = f"an unconfirmed guess by {memory.source}, confidence {memory.confidence:g}"
+            confirm, forget = ([Step(verb, memory)] for verb in ("confirm", "forget"))
+            yield ReviewItem(memory, "guess", reason, confirm, dismissal=forget)
+
+
+def _idle(subject: Subject) -> Iterator[ReviewItem]:
+    state = subject.state
+    for memory in subject.live:
+        # A user memory that is idle here may be used every day in another project.
+        if memory.scope == "user" or (memory.is_guess and not memory.is_done_todo):
+            continue
+        if state.is_idle(memory) and not lapse_reason(state, memory):
+            reason = f"not used on this machine in {state.idle_days(memory):.0f} days"
+            verb = "confirm" if memory.is_claim else "forget"
+            yield ReviewItem(memory, "idle", reason, [Step(verb, memory)])
+
+
+def _open_todos(subject: Subject) -> Iterator[ReviewItem]:
+    for memory in subject.live:
+        if memory.is_open_todo:
+            finish = Step("set", memory, {"status": "done"})
+            yield ReviewItem(memory, "todo", "still open", [finish])
+
+
+def _promotions(subject: Subject) -> Iterator[ReviewItem]:
+    """A private memory that clashes with another is not yet one to share."""
+    paired = {each.address for pair in subject.pairs for each in (pair.first, pair.second)}
+    for memory in subject.live:
+        if memory.address not in paired:
+            yield from _promotion(subject.state, memory)
+
+
+def _promotion(state: StoreState, memory: Memory) -> Iterator[ReviewItem]:
+    indexes = state.indexes
+    if memory.scope != "local" or memory.type == "summary" or indexes.get("team", memory.id):
+        return
+    if _PRIVATE_TAGS.intersection(memory.tags) or find_credentials(memory.text):
+        return
+    overridden = [old for old in succession.predecessors(memory, indexes) if old.scope == "team"]
+    if overridden:
+        reason = f"overrides the team's {overridden[0].id}, but only for you"
+    elif _is_team_knowledge(state, memory):
+        reason = f"a private {memory.type} that the team could use"
+    else:
+        return
+    promote = [Step("promote", memory)]
+    keep = [Step("set", memory, {"tags+": ["private"]})]
+    yield ReviewItem(memory, "promote", reason, promote, next(iter(overridden), None), keep)
+
+
+def _is_team_knowledge(state: StoreState, memory: Memory) -> bool:
+    if memory.is_guess or _PERSONAL.search(memory.text):
+        return False
+    if any(map(is_absolute, memory.paths)):
+        return False
+    is_proven = bool(memory.paths) or state.usage(memory).uses >= _OFTEN_USED
+    return memory.type in _TEAM_TYPES or (memory.type == "fact" and is_proven)
+
+
+_NOT_A_PAIR = "{first} and {second} will not be paired again."
+_MOST_HARMFUL_FIRST = (
+    Check(
+        "broken",
+        "Failing the check",
+        _broken,
+        remedies={"edit": "to repair it"},
+        dismissal="if it is no secret",
+        codes={
+            "credential": ERROR,
+            "invisible-character": ERROR,
+            "html-comment": ERROR,
+            "absolute-path": ERROR,
+            "hidden-text": WARNING,
+            "misspelled-key": WARNING,
+            "misplaced-key": WARNING,
+            "pin-overflow": WARNING,
+            "empty": WARNING,
+        },
+        buttons={"dismissal": ("It is no secret", "{first} may keep that value.")},
+    ),
+    Check(
+        "conflict",
+        "Likely conflicts",
+        partial(_clashes, "conflict"),
+        remedies={"set": "to retire the first"},
+        dismissal="if both are true",
+        codes={"conflict": WARNING},
+        question="Which of the two does the code bear out? Both may be true.",
+        buttons={"dismissal": ("Both are true", _NOT_A_PAIR)},
+        is_pair=True,
+    ),
+    Check(
+        "broken-link",
+        "Broken links between memories",
+        _broken_links,
+        remedies={"set": "to mend the mark", "forget": "to end the override"},
+        dismissal="if it is still out of date",
+        codes={"dangling-id": ERROR, "cycle": ERROR},
+        buttons={"remedy": ("Mend the link", "Mended the link of {first}.")},
+    ),
+    Check(
+        "outdated",
+        "About code that is gone",
+        _outdated,
+        remedies={"verify": "to write the new names", "edit": "to correct it"},
+        dismissal="if it still holds",
+        codes={"outdated": NOTE},
+        question="Is it still true without what is gone? If that was renamed, use the new name.",
+        buttons={"confirm": "Still true"},
+    ),
+    Check(
+        "duplicate",
+        "Likely duplicates",
+        partial(_clashes, "duplicate"),
+        remedies={"set": "to retire the first"},
+        dismissal="to keep both",
+        codes={"duplicate": WARNING},
+        question="Do they say the same? If so, keep the fuller one, with the other's details.",
+        buttons={"dismissal": ("They differ", _NOT_A_PAIR)},
+        is_pair=True,
+    ),
+    Check(
+        "stale-path",
+        "About files that are gone",
+        _stale_paths,
+        remedies={"set": "to drop the path"},
+        codes={"stale-path": WARNING},
+        question="Where is that code now? Correct its paths.",
+        buttons={"remedy": ("Remove these paths", "Removed the missing paths from {first}.")},
+    ),
+    Check(
+        "dead-link",
+        "Links to no memory",
+        _dead_links,
+        remedies={"edit": "to correct the link"},
+        dismissal="to make it plain text",
+        codes={"dead-link": NOTE},
+        question="Which memory did the link mean? Correct it, or remove it.",
+    ),
+    Check(
+        "guess",
+        "Guesses to confirm",
+        _guesses,
+        remedies={"confirm": "if it is true"},
+        dismissal="if it is not",
+        question="Does the code bear it out?",
+        buttons={"confirm": "Confirm"},
+    ),
+    Check(
+        "idle",
+        "Long unused",
+        _idle,
+        remedies={"confirm": "if it still holds", "forget": "to clear it away"},
+        question="Is it still true?",
+        buttons={"confirm": "Still true"},
+    ),
+    Check(
+        "todo",
+        "Open todos",
+        _open_todos,
+        remedies={"set": "once it is done"},
+        question="Has it been done?",
+    ),
+    Check(
+        "promote",
+        "Worth sharing with the team",
+        _promotions,
+        remedies={"promote": "to share it"},
+        dismissal="to keep it private",
+        buttons={"dismissal": ("Keep it private", "{first} stays private.")},
+    ),
+)
+CHECKS = {check.kind: check for check in _MOST_HARMFUL_FIRST}
