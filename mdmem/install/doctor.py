@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from mdmem.checks.check import severity
 from mdmem.code.git import Git
+from mdmem.files.creating import stray_notes
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import NoStoreError
 from mdmem.files.folders import STATE, private_folder
-from mdmem.files.locations import WITHOUT_GIT, Locations, locate
+from mdmem.files.locations import WITHOUT_GIT, Locations, included_stores, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME
@@ -60,10 +61,11 @@ def _store(locations: Locations) -> Iterator[Check]:
                 yield Check("store", "broken", message, str(locations.folder(scope)))
         if locations.user == NO_HOME:
             yield Check("store", "note", "No home folder, so no user memories. Set MDMEM_HOME.")
-        for folder in store.missing_stores():
+        included = [str(each.folder) for each in included_stores(locations, store.settings)]
+        for missing in (folder for folder in included if not os.path.isdir(folder)):
             remedy = "Clone it, or remove it from `[stores] include` in your own config.toml."
-            yield Check("stores", "note", f"This included store is missing. {remedy}", str(folder))
-        for stray in store.stray_notes():
+            yield Check("stores", "note", f"This included store is missing. {remedy}", missing)
+        for stray in stray_notes(locations):
             yield Check("private", "warning", stray.message, str(stray.folder))
 
         settings = store.settings

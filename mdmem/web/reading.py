@@ -8,6 +8,7 @@ import flask
 
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
+from mdmem.files.dates import clock
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.keys import TYPES, split_items
 from mdmem.files.memory import SCOPES, SHARED
@@ -47,7 +48,7 @@ def overview() -> Json:
             "types": TYPES,
             "scopes": SCOPES,
             "has_shared": bool(store.list(scope=SHARED)),
-            "this_month": f"{store.now:%Y-%m}",
+            "this_month": f"{clock(store.fixed_time):%Y-%m}",
         }
 
 

@@ -136,6 +136,11 @@ def test_stats_counts_by_state_and_use(project, store):
     assert (stats["by_type"], stats["by_month"]) == ({"gotcha": 1}, {"2026-01": 1})
 
 
+@pytest.mark.parametrize("words", [["--bogus"], ["a.jsonl", "b.jsonl"], ["a.jsonl", "--block"]])
+def test_export_reports_bad_usage_as_such(project, words):
+    assert "usage: mdmem export" in project.run("export", *words, status=2).stderr
+
+
 def test_completions_are_a_script_that_bash_accepts(project):
     script = project.run("completions", "bash").stdout
 

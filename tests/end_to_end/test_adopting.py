@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+from mdmem.exchange.sources import importable
 from tests.exchange.test_sources import topic
 from tests.support import Project
 
@@ -46,7 +47,11 @@ def test_the_readme_leads_to_a_pull_request_that_can_be_merged(tmp_path):
     left = (project.root / "CLAUDE.md").read_text(encoding="utf-8")
     assert [words in left for words in ("Never push", "Refunds", "发票")] == [True, False, False]
     with project.open() as store:
-        assert store.count() == NOTES + 2
+        assert store.stats()["total"] == NOTES + 2
         assert (store.get("fix-7").title, store.get("fix-7").links) == ("About fix-7", ["fix-8"])
         assert "ledger service" in store.context("how do refunds reach the ledger?").text
-        assert (store.check(), store.review(), store.importable()) == ([], [], {})
+        assert (store.check(), store.review(), importable(store.locations, store.list())) == (
+            [],
+            [],
+            {},
+        )

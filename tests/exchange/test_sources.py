@@ -177,4 +177,4 @@ def test_init_tells_what_there_is_to_import(project, store):
     told = project.run("init").stdout
     assert "  CLAUDE.md\n  .claude/memory/ (2 files)\n`mdmem import . --dry-run`" in told
     store.import_notes(project.root)
-    assert store.importable() == {}
+    assert project.json("init")["importable"] == []

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from mdmem import InvalidInputError, Store, WriteError
+from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.scanning import DEEPEST_FOLDER
 from tests.support import MDMEM, Project, wait_until
 
@@ -55,7 +56,7 @@ def test_of_several_stray_folders_none_is_adopted_by_guess(project):
         (project.root / name).rename(project.root / f"old-{name}")
 
     with pytest.raises(InvalidInputError, match=r"api/\.memory, web/\.memory"):
-        Store.create(project.folder, adopt_local=True)
+        create_store(project.folder, adopt_local=True)
 
 
 @pytest.mark.parametrize("watcher", ["start", "status"])
@@ -115,4 +116,4 @@ def test_the_notes_of_a_store_in_another_worktree_are_no_strays(project, store, 
     project.git("worktree", "add", "-q", tmp_path / "worktree")
     Store.init(tmp_path / "worktree/pkg/.memory").add("A note on the package.", scope="local")
 
-    assert store.stray_notes() == []
+    assert stray_notes(store.locations) == []

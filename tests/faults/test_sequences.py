@@ -54,7 +54,7 @@ class Sequences(RuleBasedStateMachine):
         return memories[number % len(memories)]
 
     def has_memories(self):
-        return self.store.count() > 0
+        return bool(self.store.list(all=True))
 
     def attempt(self, name, route, store, mcp=None, web=None):
         """Whether the change was made. A refusal is fine; any other error fails the test."""

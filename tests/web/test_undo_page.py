@@ -172,7 +172,7 @@ def test_select_all_reaches_past_the_first_page_and_so_does_the_trash(project, s
         expect(page.get_by_role("toolbar")).to_contain_text("52 selected")
         page.get_by_role("toolbar").get_by_role("button", name=verb).click()
         expect(toast(page)).to_contain_text("52 memories")
-        assert store.count() == (0 if verb == "Forget" else 52)
+        assert len(store.list(all=True)) == (0 if verb == "Forget" else 52)
         press(page, "Dismiss")
         page.keyboard.type(view)
 
@@ -186,4 +186,4 @@ def test_a_batch_with_one_changed_file_changes_nothing(project, store, visit):
     project.write("boats", "Edited unseen.")
     page.keyboard.press("x")
     expect(toast(page)).to_contain_text("boats has changed")
-    assert store.count() == 2
+    assert len(store.list(all=True)) == 2

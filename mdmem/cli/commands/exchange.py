@@ -211,10 +211,10 @@ _DEFAULT_FILE = "AGENTS.md"
 
 
 def configure_export(parser: argparse.ArgumentParser) -> None:
-    target = parser.add_mutually_exclusive_group()
-    target.add_argument(
+    parser.add_argument(
         "file", nargs="?", metavar="FILE", help="--block for a Markdown file, otherwise --output"
     )
+    target = parser.add_mutually_exclusive_group()
     target.add_argument("--output", "-o", metavar="FILE", help="write JSON lines to this file")
     target.add_argument(
         "--block",
@@ -234,6 +234,8 @@ def configure_export(parser: argparse.ArgumentParser) -> None:
 
 
 def run_export(args: argparse.Namespace) -> int:
+    if args.file and (args.output or args.block is not None):
+        args.usage_error("give FILE, --output or --block, but only one of them")
     file = args.file or args.output
     if args.file and args.file.lower().endswith((".md", ".mdc", "rules")):
         file, args.block = None, args.file

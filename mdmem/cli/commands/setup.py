@@ -8,6 +8,8 @@ from contextlib import suppress
 from mdmem.cli.opening import opened
 from mdmem.cli.parsers import whole_parser
 from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
+from mdmem.exchange.sources import importable
+from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import locate
@@ -18,7 +20,6 @@ from mdmem.install.checks import Check
 from mdmem.install.doctor import examine
 from mdmem.install.hosts import HOSTS, Host
 from mdmem.install.installing import FileEdit, Plan
-from mdmem.store import Store
 from mdmem.text.lines import one_line
 
 INIT_EXAMPLES = """
@@ -44,12 +45,13 @@ def run_init(args: argparse.Namespace) -> None:
     if not (named_store(args.dir) or os.path.lexists(folder)):
         with suppress(NoStoreError):
             warn(f"Commands in this folder will now use the new store, and not {find_store()}.")
-    done = Store.create(folder, adopt_local=args.adopt_local)
+    done = create_store(folder, adopt_local=args.adopt_local)
     with opened(folder, warnings=True) as store:
-        for stray in store.stray_notes():
+        for stray in stray_notes(store.locations):
             warn(stray.message)
-        found = store.importable()
-        count = len(store.list(all=True, scope="team"))
+        memories = store.list(all=True)
+        found = importable(store.locations, memories)
+        count = sum(memory.scope == "team" for memory in memories)
         if args.json:
             about = {"path": str(store.locations.team), "memories": count, "changes": done}
             print_json(about | {"importable": list(found)})
