@@ -33,7 +33,7 @@ _BLOCK_ITEM = re.compile(r"([ \t]*)-(?!-)[ \t]*(.*)")
 # curly quotes, wide brackets, and Unicode's spaces and line breaks.
 _YAML_MAY_CHANGE = re.compile(r"[#!&*~“‘【［]|null|[^\S \r\n]")
 # In a list, also what YAML takes for a nested value, and separators that it does not know.
-_YAML_MAY_CHANGE_LIST = re.compile(r"[:?{|>;，；、]|- +-")
+_YAML_MAY_CHANGE_LIST = re.compile(r"[:?{|>;，；、]|- +[-\[]")
 _YAML_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 

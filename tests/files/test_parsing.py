@@ -43,6 +43,7 @@ def test_files_are_read_as_people_type_them(case, newline):
         ("tags: null", "tags", []),
         ("paths:\n  - *.ts\n  - app/[id]/page.tsx", "paths", ["*.ts", "app/[id]/page.tsx"]),
         ("paths: [*.py, *_test]", "paths", ["*.py", "*_test"]),
+        ("paths:\n  - [id]\n  - lib", "paths", ["[id]", "lib"]),
         ("paths: src/*.{ts,tsx}, !vendor", "paths", ["src/*.{ts,tsx}", "!vendor"]),
         ("source: [WIP] design review", "source", "[WIP] design review"),
         ("source: `make lint`", "source", "`make lint`"),
