@@ -3,11 +3,11 @@
 
 from mdmem.capture.events import Event as Event
 from mdmem.capture.saving import Captured as Captured
-from mdmem.changes.adding import Added as Added
-from mdmem.changes.applying import Applied as Applied
+from mdmem.changes.add import Added as Added
 from mdmem.changes.cleanup import Lapsed as Lapsed
-from mdmem.changes.moving import Moved as Moved
-from mdmem.changes.superseding import Merged as Merged
+from mdmem.changes.move import Moved as Moved
+from mdmem.changes.steps import Applied as Applied
+from mdmem.changes.supersede import Merged as Merged
 from mdmem.changes.trash import Trashed as Trashed
 from mdmem.checks.check import Finding as Finding
 from mdmem.checks.diff import Diff as Diff

@@ -8,10 +8,10 @@ from __future__ import annotations
 import builtins
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from mdmem.files.dates import clock
 from mdmem.files.discovery import find_store, store_in
@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 
     from mdmem.capture.events import Event, EventResult
     from mdmem.capture.saving import Captured
-    from mdmem.changes.adding import Added
-    from mdmem.changes.applying import Applied
+    from mdmem.changes.add import Added
     from mdmem.changes.cleanup import Lapsed
-    from mdmem.changes.moving import Moved
-    from mdmem.changes.superseding import Merged
+    from mdmem.changes.commit import Committed
+    from mdmem.changes.move import Moved
+    from mdmem.changes.plan import Plan
+    from mdmem.changes.steps import Applied
+    from mdmem.changes.supersede import Merged
     from mdmem.changes.trash import Trashed
     from mdmem.checks.check import Finding, TextFinding
     from mdmem.checks.diff import Diff
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from mdmem.watch.observer import FolderWatch
 
 PathLike = str | os.PathLike[str]
+T = TypeVar("T")
 
 
 class Store:
@@ -278,9 +281,9 @@ class Store:
 
         Raises UnknownIdError, or InvalidInputError if it cannot be read.
         """
-        from mdmem.changes import changing
+        from mdmem.changes import edit
 
-        return changing.file_bytes(self.get(id))
+        return edit.file_bytes(self.get(id))
 
     def count(self) -> int:
         """How many memories there are, expired and superseded ones included. Raises nothing."""
@@ -353,6 +356,21 @@ class Store:
 
     # Writing
 
+    def _own(self, id: str) -> Memory:
+        return self.get(id, to_change=True)
+
+    def _commit(
+        self,
+        operation: Callable[[Plan], T],
+        *,
+        dry_run: bool = False,
+        allow_credentials: bool = False,
+    ) -> Committed[T]:
+        from mdmem.changes.commit import commit
+
+        with self.session() as state:
+            return commit(state, operation, dry_run=dry_run, allow_credentials=allow_credentials)
+
     def add(
         self,
         text: str,
@@ -369,19 +387,17 @@ class Store:
         Raises InvalidInputError (CredentialError is one), UnknownIdError for `replace` or
         `supersedes`, FileChangedError or WriteError.
         """
-        from mdmem.changes import adding
+        from mdmem.changes import add
 
+        outdated = _listed(supersedes or ())
         with self.session() as state:
-            return adding.add(
-                state,
-                text,
-                keys,
-                scope=scope,
-                ttl=ttl,
-                replace=replace,
-                supersedes=_listed(supersedes or ()),
+            (action, memory), _, notes = self._commit(
+                lambda plan: add.add(
+                    plan, text, keys, scope=scope, ttl=ttl, replace=replace, supersedes=outdated
+                ),
                 allow_credentials=allow_credentials,
             )
+            return add.with_advice(state, action, memory, notes)
 
     def set(self, id: str, /, **keys: Any) -> Memory:
         """Changes these keys and no other byte. None removes a key. Raises as `update` does."""
@@ -401,61 +417,55 @@ class Store:
         Raises UnknownIdError, InvalidInputError (CredentialError is one), WriteError, or
         FileChangedError if `revision` is given and the file has changed since.
         """
-        from mdmem.changes import changing
+        from mdmem.changes import edit
 
-        with self.session() as state:
-            return changing.update(
-                state,
-                self.get(id, to_change=True),
-                text=text,
-                keys=keys,
-                revision=revision,
-                allow_credentials=allow_credentials,
-            )
+        def update(plan: Plan) -> Memory:
+            return edit.update(plan, self._own(id), text=text, keys=keys, revision=revision)
 
-    def overwrite(self, id: str, old: bytes, new: bytes) -> Memory:
-        """Replaces a whole file. Its faults become the memory's `problems`.
+        return self._commit(update, allow_credentials=allow_credentials).result
+
+    def overwrite(self, id: str, old: bytes, new: bytes) -> builtins.list[str]:
+        """Replaces a whole file, and returns notes on it. Its faults become its `problems`.
 
         Raises UnknownIdError, WriteError, or FileChangedError if it no longer holds `old`.
         """
-        from mdmem.changes import changing
+        from mdmem.changes import edit
 
-        with self.session() as state:
-            return changing.overwrite(state, self.get(id, to_change=True), old, new)
+        return self._commit(lambda plan: edit.overwrite(plan, self._own(id), old, new)).notes
 
     def supersede(self, old: str, new: str) -> Memory:
         """Retires one existing memory in favour of another, and returns the other.
 
         Raises UnknownIdError, InvalidInputError, FileChangedError or WriteError.
         """
-        from mdmem.changes import superseding
+        from mdmem.changes import supersede
 
-        with self.session() as state:
-            return superseding.supersede(
-                state, self.get(old, to_change=True), self.get(new, to_change=True)
-            )
+        return self._commit(
+            lambda plan: supersede.supersede(plan, self._own(old), self._own(new))
+        ).result
 
     def merge(self, loser: str, keeper: str) -> Merged:
         """Retires a duplicate. The keeper takes over its pin, tags and paths, as `notes` tell.
 
         Raises as `supersede` does.
         """
-        from mdmem.changes import superseding
+        from mdmem.changes import supersede
 
-        with self.session() as state:
-            return superseding.merge(
-                state, self.get(loser, to_change=True), self.get(keeper, to_change=True)
-            )
+        merged = self._commit(
+            lambda plan: supersede.merge(plan, self._own(loser), self._own(keeper))
+        )
+        return supersede.Merged(merged.result, merged.notes)
 
     def confirm(self, id: str, *, revision: str | None = None) -> Memory:
         """Vouches for a memory: it becomes long, confident and dated today.
 
         Raises as `update` does.
         """
-        from mdmem.changes import changing
+        from mdmem.changes import edit
 
-        with self.session() as state:
-            return changing.confirm(state, self.get(id, to_change=True), revision=revision)
+        return self._commit(
+            lambda plan: edit.confirm(plan, self._own(id), revision=revision)
+        ).result
 
     def promote(self, id: str, *, allow_credentials: bool = False) -> Memory:
         """Moves a private memory to the team. Through `apply`, it also tells what was merged.
@@ -473,24 +483,23 @@ class Store:
 
         Raises UnknownIdError, InvalidInputError, WriteError, or FileChangedError if `new` is taken.
         """
-        from mdmem.changes import moving
+        from mdmem.changes import move
 
-        with self.session() as state:
-            return moving.move(state, self.get(id, to_change=True), new, dry_run=dry_run)
+        return self._commit(
+            lambda plan: move.move(plan, self._own(id), new), dry_run=dry_run
+        ).result
 
     def apply(
         self, steps: Sequence[Step], *, dry_run: bool = False, allow_credentials: bool = False
     ) -> builtins.list[Applied]:
-        """Carries out a remedy, or one action on many memories. A refusal changes nothing.
+        """Carries out a remedy, or one action on many memories. All of it happens, or none.
 
         Raises as the steps' own methods do, and FileChangedError if a step's memory has changed.
         """
-        from mdmem.changes import applying
+        from mdmem.changes.steps import apply
 
         with self.session() as state:
-            return applying.apply(
-                state, steps, dry_run=dry_run, allow_credentials=allow_credentials
-            )
+            return apply(state, steps, dry_run=dry_run, allow_credentials=allow_credentials).result
 
     def forget(self, id: str, *, revision: str | None = None) -> Memory:
         """Moves a memory to the private trash.
@@ -499,8 +508,8 @@ class Store:
         """
         from mdmem.changes import trash
 
-        with self.session() as state:
-            return trash.forget(state, self.get(id, to_change=True), revision=revision)
+        version = trash.new_version()
+        return self._commit(lambda plan: trash.put(plan, self._own(id), version, revision)).result
 
     def restore(
         self,
@@ -517,8 +526,11 @@ class Store:
         """
         from mdmem.changes import trash
 
-        with self.session() as state:
-            return trash.restore(state, id, version=version, new_id=new_id, free_name=free_name)
+        def restore(plan: Plan) -> Memory:
+            ((memory, found, _),) = trash.find(plan.state, [id], version)
+            return trash.restore(plan, memory, found, new_id, free_name=free_name)
+
+        return self._commit(restore).result
 
     def trash(self) -> builtins.list[Trashed]:
         """Every version in the trash, the latest first. Raises nothing."""
@@ -635,7 +647,7 @@ class Store:
         with self.session() as state:
             return verify.references_of(state, self.get(id))
 
-    def rewrite_renamed(self, id: str) -> Memory:
+    def rewrite_renamed(self, ids: Sequence[str]) -> builtins.list[Memory]:
         """Gives the references that were renamed their new names.
 
         Raises as `update` does, and InvalidInputError if none was renamed.
@@ -643,7 +655,9 @@ class Store:
         from mdmem.checks import verify
 
         with self.session() as state:
-            return verify.rewrite_renamed(state, self.get(id, to_change=True))
+            steps = [verify.renaming_step(state, self._own(id)) for id in _listed(ids)]
+            # The text is the user's own, but for a name from the repository.
+            return [each.memory for each in self.apply(steps, allow_credentials=True)]
 
     def log(self, id: str) -> builtins.list[Commit]:
         """Its history through renames, the latest first. Raises UnknownIdError or GitError."""
@@ -854,8 +868,9 @@ class Store:
         """
         from mdmem.exchange import exporting
 
-        with self.session() as state:
-            return exporting.update_block(state, Path(file), dry_run=dry_run)
+        return self._commit(
+            lambda plan: exporting.update_block(plan, Path(file)), dry_run=dry_run
+        ).result
 
 
 def _listed(value: Sequence[str]) -> list[str]:

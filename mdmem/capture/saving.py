@@ -1,7 +1,7 @@
 """Saving what a conversation established. Findings are noted first, and saved when they can be."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +11,11 @@ from mdmem.capture.paths import holds_absolute_path, project_files, with_relativ
 from mdmem.capture.summary import advance, summary_text
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
-from mdmem.changes import adding, changing, validation
+from mdmem.changes import add, edit
+from mdmem.changes.commit import commit
+from mdmem.changes.plan import Plan
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory, new_name
-from mdmem.files.writing import writing
 from mdmem.search.document import SUMMARY
 from mdmem.similarity import neighbours
 from mdmem.similarity.neighbours import Neighbour
@@ -51,11 +52,7 @@ def capture_file(collection: StoreState, path: Path, *, dry_run: bool = False) -
         waiting = set(map(_fingerprint, pending.values()))
         old = [f for f in found if not f.refusal and _fingerprint(f) not in waiting]
         earlier = [_known(collection, finding) for finding in old]
-        bulk = {} if dry_run else _create_in_bulk(collection, conversation)
-        saved = [
-            bulk.get(id) or save_pending(collection, conversation, id, dry_run=dry_run)
-            for id in pending
-        ]
+        saved = save_all(collection, conversation, list(pending), dry_run=dry_run)
         summary = save_summary(collection, conversation, dry_run=dry_run)
     unchanged = [Captured("unchanged", memory) for memory in earlier if memory]
     return [*unchanged, *saved, *refused, *filter(None, [summary])]
@@ -116,58 +113,42 @@ def _known(collection: StoreState, finding: Finding) -> Memory | None:
     return next(filter(None, same), None)
 
 
-def save_pending(
-    collection: StoreState, conversation: Conversation, id: str, *, dry_run: bool = False
-) -> Captured:
-    """After a WriteError the finding is still pending."""
-    finding = conversation.state.pending[id]
-    scope, reason = _scope(collection, finding)
-    known = _known(collection, finding)
+def save_pending(collection: StoreState, conversation: Conversation, id: str) -> Captured:
+    return save_all(collection, conversation, [id])[0]
+
+
+def save_all(
+    collection: StoreState, conversation: Conversation, ids: list[str], *, dry_run: bool = False
+) -> list[Captured]:
+    """Pending findings, as one change. After a WriteError they are still pending."""
+    pending, compared = conversation.state.pending, set(ids[:_MOST_COMPARED])
+    saved = commit(
+        collection,
+        lambda plan: [_plan_finding(plan, conversation, id, id in compared) for id in ids],
+        dry_run=dry_run,
+        scopes={_scope(collection, pending[id])[0] for id in ids},
+    )
+    for id in [] if dry_run else ids:
+        record_captured(collection.locations, _fingerprint(pending.pop(id)))
+    return saved.result
+
+
+def _plan_finding(plan: Plan, conversation: Conversation, id: str, is_compared: bool) -> Captured:
+    state, finding = plan.state, conversation.state.pending[id]
+    scope, reason = _scope(state, finding)
+    known = _known(state, finding)
+    if known and scope == "local" != known.scope:
+        return Captured("unchanged", known)  # a private remark never changes a shared file
     try:
-        if known and scope == "local" != known.scope:
-            captured = Captured("unchanged", known)  # a private remark never changes a shared file
-        else:
-            keys = _keys(conversation, finding, scope)
-            added = adding.add(
-                collection, finding.text, keys, scope=scope, new_id=id, dry_run=dry_run
-            )
-            captured = _captured(added, reason)
+        keys = _keys(conversation, finding, scope)
+        action, memory = add.add(plan, finding.text, keys, scope=scope, new_id=id)
     except InvalidInputError as error:
-        captured = Captured("refused", None, reason=str(error).rstrip("."))
-    if not dry_run:
-        record_captured(collection.locations, _fingerprint(finding))
-    del conversation.state.pending[id]
-    return captured
-
-
-def _create_in_bulk(collection: StoreState, conversation: Conversation) -> dict[str, Captured]:
-    """Each `add` rescans and searches its scope, which for hundreds would take quadratic time."""
-    pending, created = conversation.state.pending, {}
-    by_scope: dict[tuple[str, str], list[str]] = {}
-    for id in list(pending)[_MOST_COMPARED:]:
-        by_scope.setdefault(_scope(collection, pending[id]), []).append(id)
-    for (scope, reason), ids in by_scope.items():
-        with writing(collection.locations, scope, collection.lock_seconds) as writer:
-            collection.refresh_scope(scope)
-            for id in (id for id in ids if not _known(collection, pending[id])):
-                with suppress(InvalidInputError):  # it stays pending, and is refused by itself
-                    text = validation.checked_text(pending[id].text)
-                    keys = _keys(conversation, pending[id], scope)
-                    values = validation.checked_keys(keys, collection.locations.project, scope)
-                    memory = adding.create(collection, writer, scope, text, values, id)
-                    record_captured(collection.locations, _fingerprint(pending.pop(id)))
-                    created[id] = Captured("created", memory, reason=reason)
-        collection.record_arrivals()
-    return created
-
-
-def _captured(added: adding.Added, reason: str) -> Captured:
-    if added.action != "created":
-        return Captured(added.action, added.memory)
-    conflicts = [
-        n for n in added.neighbours if n.relation == "conflict" and n.memory.type != "summary"
-    ]
-    return Captured("created", added.memory, conflicts, reason)
+        return Captured("refused", None, reason=str(error).rstrip("."))
+    if action != "created":
+        return Captured(action, memory)
+    similar = neighbours.similar(memory, neighbours.nearby(state, memory)) if is_compared else []
+    conflicts = [n for n in similar if n.relation == "conflict" and n.memory.type != "summary"]
+    return Captured("created", memory, conflicts, reason)
 
 
 def _scope(collection: StoreState, finding: Finding) -> tuple[str, str]:
@@ -208,14 +189,15 @@ def save_summary(
         conversation.save()
     # With the time, so that the last conversation of a day is known.
     keys = {"created": collection.now.isoformat(), "branch": conversation.branch}
-    if old is None:
-        keys |= {"source": f"agent:{conversation.host}", "type": "summary", "layer": "short"}
-        keys |= {"confidence": "0.6", "session": conversation.session}
-        new = adding.add(collection, text, keys, scope="local", dry_run=dry_run).memory
-    elif dry_run:
-        new = old._replace(text=text)
-    else:
-        new = changing.update(collection, old, text=text, keys=keys, revision=old.revision)
+
+    def save(plan: Plan) -> Memory:
+        if old:
+            return edit.update(plan, old, text=text, keys=keys, revision=old.revision)
+        own = {"source": f"agent:{conversation.host}", "type": "summary", "layer": "short"}
+        own |= {"confidence": "0.6", "session": conversation.session}
+        return add.add(plan, text, keys | own, scope="local")[1]
+
+    new = commit(collection, save, dry_run=dry_run, scopes=["local"]).result
     if not dry_run:
         record_captured(collection.locations, conversation.key)
     return Captured("updated" if old else "created", new)

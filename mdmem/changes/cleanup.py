@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mdmem.changes import applying
+from mdmem.changes import steps
 from mdmem.files.dates import DAY
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
@@ -25,7 +25,7 @@ def collect(state: StoreState, *, apply: bool) -> list[Lapsed]:
     memories = state.indexes.memories()
     lapsed = [Lapsed(each, why) for each in memories if (why := lapse_reason(state, each))]
     if apply:
-        applying.apply(state, [Step("forget", each.memory) for each in lapsed])
+        steps.apply(state, [Step("forget", each.memory) for each in lapsed])
     return lapsed
 
 
@@ -39,7 +39,7 @@ def lapse_reason(state: StoreState, memory: Memory) -> str | None:
         return None
     usage = state.usage(memory)
     if memory.type == "summary":
-        # Use delays its end, but cannot prevent it: older ledgers count each opening as use.
+        # It tells only of the past, so use delays its end but cannot prevent it.
         now = state.now.timestamp()
         days = (now - (memory.timestamp or usage.first_seen or now)) / DAY
         settings = state.settings

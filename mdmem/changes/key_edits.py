@@ -36,11 +36,6 @@ def checked(keys: Mapping[str, Any], project: Path, scope: str) -> list[KeyEdit]
     return edits
 
 
-def written(edits: list[KeyEdit]) -> dict[str, Any]:
-    """The values that may end up in the file."""
-    return {key: value for key, sign, value in edits if sign != "-"}
-
-
 def applied(edits: list[KeyEdit], memory: Memory) -> dict[str, Any]:
     """The keys' new values. None removes a key, and a list that stays the same is left out."""
     values: dict[str, Any] = {}

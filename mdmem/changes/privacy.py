@@ -1,19 +1,15 @@
-"""Which file may name which memory, and where a successor and its marks go."""
+"""Which file may name which memory, and where a successor goes."""
 
 import posixpath
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from itertools import product
-from typing import Any
 from urllib.parse import unquote
 
-from mdmem.changes import lookup, validation
-from mdmem.files.editing import compose
-from mdmem.files.errors import InvalidInputError, UnknownIdError
+from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import LONGEST_SLUG, SCOPES, SHARED, Memory, name_of, new_name
 from mdmem.files.shell import command
-from mdmem.files.writing import writing
-from mdmem.state import links, succession
+from mdmem.state import links
 from mdmem.state.store_state import StoreState
 from mdmem.text.markdown import wiki_links
 
@@ -103,68 +99,3 @@ def _mentioned_private_ids(state: StoreState, memory: Memory) -> Iterator[str]:
                 is_mixed = not (suffix[1].isalpha() or suffix[1].isdigit())
                 if is_mixed or new_name(index.memory(id).text)[:-4] == name_of(id)[:-4]:
                     yield id
-
-
-def checked_marks(
-    state: StoreState,
-    memory: Memory,
-    values: Mapping[str, Any],
-    overrides: list[tuple[Memory, Memory]],
-) -> dict[str, Any]:
-    """The values, with each new mark checked and spelled as a whole id.
-
-    A mark that a user file may not hold is left out, and added to `overrides` as (old, new).
-    """
-    checked = dict(values)
-    for key in links.MARKS:
-        ids = []
-        for reference in values.get(key) or ():
-            if reference in getattr(memory, key):
-                ids.append(reference)
-                continue
-            other = _meant(state, reference, memory, key)
-            old, new = (other, memory) if key == "supersedes" else (memory, other)
-            succession.refuse_cycle(old, new, state.indexes)
-            if may_name(memory.scope, other.scope):
-                ids.append(reference_to(state, other, memory))
-            elif memory.scope == "user":
-                overrides.append((old, new))
-            else:
-                raise InvalidInputError(
-                    f"{other.id} is private, so the team's {memory.id} cannot name it. "
-                    f"For yourself alone, run: {succession.superseding_step(old, new).command}"
-                )
-        if values.get(key):
-            checked[key] = list(dict.fromkeys(ids)) or None
-    return checked
-
-
-def _meant(state: StoreState, reference: str, holder: Memory, key: str) -> Memory:
-    try:
-        found = links.referenced(reference, holder, state.indexes)
-        return found or lookup.find(state, reference)
-    except UnknownIdError as error:
-        raise UnknownIdError(f"{key} was not set. {error}") from None
-
-
-def reference_to(state: StoreState, memory: Memory, holder: Memory) -> str:
-    found = links.referenced(memory.id, holder, state.indexes)
-    return memory.id if found and found.address == memory.address else memory.address
-
-
-def override(state: StoreState, old: Memory, new: Memory) -> None:
-    """Between a user and a team memory, a local file holds the marks: they are for here alone."""
-    earlier = succession.successors(old, state.indexes)
-    if any(new.address in each.superseded_by for each in earlier):
-        return
-    values = {
-        "type": succession.OVERRIDE,
-        "created": state.today,
-        "supersedes": [old.address],
-        "superseded_by": [new.address],
-    }
-    text = f"In this project, [[{new.address}]] takes the place of [[{old.address}]]."
-    id = new_name(f"override {old.name}")
-    with writing(state.locations, "local", state.lock_seconds) as writer:
-        writer.create(id, validation.encoded(compose(text, values)))
-    state.reread("local", id)

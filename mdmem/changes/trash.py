@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.changes import privacy, validation
-from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError, WriteError
-from mdmem.files.folders import is_behind_link, make_folder, private_folder
+from mdmem.changes.plan import Plan
+from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
+from mdmem.files.folders import is_behind_link
 from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.parsing import revision_of
 from mdmem.files.scanning import read_memory, scan
 from mdmem.files.shell import command
-from mdmem.files.writing import changed_meanwhile, writing
+from mdmem.files.writing import changed_meanwhile
 from mdmem.search.filters import Filters, accepting
 from mdmem.search.indexes import pick_id
 from mdmem.state.store_state import StoreState
@@ -43,50 +45,16 @@ def new_version() -> str:
     return str(time.time_ns())
 
 
-def forget(
-    state: StoreState,
-    memory: Memory,
-    *,
-    revision: str | None = None,
-    version: str | None = None,
-    dry_run: bool = False,
-) -> Memory:
+def put(plan: Plan, memory: Memory, version: str, revision: str | None = None) -> Memory:
     """With a revision, fails if the file has changed since that revision was read."""
     privacy.refuse_shared(memory)
     if memory.path.is_symlink() or memory.id.endswith("/"):
         raise InvalidInputError(f"{memory.path} is no memory file. Remove it by hand.")
-    version = version or new_version()
-    if not dry_run:
-        with writing(state.locations, memory.scope) as writer:
-            read = read_memory(memory.folder, memory.scope, memory.id)
-            if read is None or revision not in (None, read[0].revision):
-                raise changed_meanwhile(memory.path)
-            writer.move(memory.path, place_for(state, memory, version))
-        state.reread(memory.scope, memory.id)
+    found = revision_of(plan.peek(memory.path) or b"")
+    if not plan.exists(memory.path) or revision not in (None, found):
+        raise changed_meanwhile(memory.path)
+    plan.move(memory.path, _path(plan.state, Entry(memory.scope, memory.id, version)), memory, None)
     return memory
-
-
-def place_for(state: StoreState, memory: Memory, version: str) -> Path:
-    """Creates the folder in which this version of the memory is kept."""
-    if memory.scope != "user":
-        private_folder(state.locations, "trash", memory.scope)
-    place = _path(state, Entry(memory.scope, memory.id, version))
-    for folder in reversed(place.parents[: memory.id.count("/") + 2]):
-        make_folder(folder)
-    return place
-
-
-def restore(
-    state: StoreState,
-    typed: str,
-    *,
-    version: str | None = None,
-    new_id: str | None = None,
-    free_name: bool = False,
-) -> Memory:
-    """Brings back one version, by default the last. With `free_name`, a taken id gets a number."""
-    (trashed,) = find(state, [typed], version)
-    return bring_back(state, trashed.memory, trashed.version, new_id, free_name=free_name)
 
 
 def find(
@@ -126,35 +94,25 @@ def _meant(state: StoreState, typed: str, known: list[tuple[str, str]]) -> tuple
     return scope, id
 
 
-def bring_back(
-    state: StoreState,
-    memory: Memory,
-    version: str,
-    new_id: str | None = None,
-    *,
-    free_name: bool = False,
-    dry_run: bool = False,
+def restore(
+    plan: Plan, memory: Memory, version: str, new_id: str | None = None, *, free_name: bool = False
 ) -> Memory:
-    scope, folder = memory.scope, state.locations.folder(memory.scope)
-    source = _path(state, Entry(scope, memory.id, version))
-    if not (re.fullmatch(r"[^./\\][^/\\]*", version) and source.is_file()):
+    """With `free_name`, a taken id gets a number."""
+    folder = plan.state.locations.folder(memory.scope)
+    source = _path(plan.state, Entry(memory.scope, memory.id, version))
+    if not (re.fullmatch(r"[^./\\][^/\\]*", version) and plan.exists(source)):
         raise UnknownIdError(f"That version of {memory.id} is not in the trash. {_SEE_THE_TRASH}")
     id = validation.checked_id(new_id) if new_id else memory.id
-    if os.path.lexists(folder / f"{id}.md"):
-        free = next(f"{id}-{n}" for n in count(2) if not os.path.lexists(folder / f"{id}-{n}.md"))
+    if plan.exists(folder / f"{id}.md"):
+        free = next(f"{id}-{n}" for n in count(2) if not plan.exists(folder / f"{id}-{n}.md"))
         if not free_name:
             both = command("restore", memory.address, "--version", version, "--as", free)
             raise FileChangedError(f"{folder / id}.md already exists. To have both: {both}")
         id = free
-    if dry_run:
-        return memory._replace(id=id, folder=str(folder))
-    with writing(state.locations, scope) as writer:
-        writer.move(source, writer.vacant_path(id))
-        remove_empty_folders(source.parent, state.locations.trash(scope))
-    state.reread(scope, id)
-    if restored := state.indexes.get(scope, id):
-        return restored
-    raise WriteError(f"{id} was restored, but something else removed it again at once.")
+        plan.notes.append(f"Its name was taken, so it is now {id}.")
+    restored = memory._replace(id=id, folder=str(folder))
+    plan.move(source, restored.path, None, restored)
+    return restored
 
 
 def contents(state: StoreState) -> list[Trashed]:
@@ -181,12 +139,6 @@ def entries(state: StoreState) -> list[Entry]:
                 if id and not id.endswith("/") and not os.path.islink(f"{trash}/{name}.md"):
                     found.append(Entry(scope, id, version))
     return sorted(sorted(found), key=lambda entry: entry.version.zfill(20), reverse=True)
-
-
-def remove_empty_folders(folder: Path, top: Path) -> None:
-    while folder != top and not os.listdir(folder):
-        folder.rmdir()
-        folder = folder.parent
 
 
 def _path(state: StoreState, entry: Entry) -> Path:

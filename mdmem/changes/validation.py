@@ -1,4 +1,4 @@
-"""What may be written: the checks that every change passes, whichever interface asks for it."""
+"""What a text, key, id or file must be like to be written, whichever interface asks."""
 
 import re
 from collections.abc import Mapping
@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mdmem.files import globs
-from mdmem.files.errors import CredentialError, InvalidInputError
+from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import LONGEST_HEADER
 from mdmem.files.keys import checked
 from mdmem.files.memory import Memory, new_name
 from mdmem.files.parsing import trimmed
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.files.scanning import is_memory_file
-from mdmem.text.credentials import find_credentials, text_before_credentials
+from mdmem.text.credentials import Credential, find_credentials, text_before_credentials
 from mdmem.text.scripts import composed
 
 ALLOW_CREDENTIALS = "allow_credentials"
@@ -71,10 +71,14 @@ def portable_path(path: str, project: Path, scope: str) -> str:
     )
 
 
-def refuse_credentials(*texts: str) -> None:
-    for text in texts:
-        if found := find_credentials(text):
-            raise CredentialError(found[0].kind)
+def new_credentials(old: bytes, new: bytes) -> list[Credential]:
+    """Those in a file's new content that the old did not have."""
+    before, after = (data.decode(errors="replace") for data in (old, new))
+    found = find_credentials(after)
+    if not found or len(found) > len(find_credentials(before)):
+        return found
+    kept, lines = set(before.split("\n")), after.split("\n")
+    return [each for each in found if not kept.issuperset(lines[each.line - 1 : each.line])]
 
 
 def credential_waiver(scope: str, content: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mdmem.changes import superseding
+from mdmem.changes import supersede
 from mdmem.changes.cleanup import lapse_reason
 from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
 from mdmem.checks import clashes
@@ -155,10 +155,10 @@ def _clash(state: StoreState, pair: Pair) -> ReviewItem:
     dismissal = [clashes.telling_apart(old, new)]
     if relation == "conflict":
         remedy: Remedy = [succession.superseding_step(old, new)]
-        notes = superseding.left_behind(old, new)
+        notes = supersede.left_behind(old, new)
     else:
-        remedy = superseding.merging_steps(old, new)
-        notes = superseding.inheritance(old, new).notes(old, new)
+        remedy = supersede.merging_steps(old, new)
+        notes = supersede.inheritance(old, new).notes(old, new)
     return ReviewItem(old, relation, reason, remedy, new, dismissal, notes)
 
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mdmem.changes import changing, lookup
+from mdmem.changes import lookup
 from mdmem.code.file_names import respelled
 from mdmem.code.lookup import references_to_show
 from mdmem.code.references import Reference, listed, missing_among
 from mdmem.code.survey import survey
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
+from mdmem.state.remedies import Step
 from mdmem.state.store_state import StoreState
 
 
@@ -55,7 +56,7 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
     return Verification(stale, found.notes)
 
 
-def rewrite_renamed(state: StoreState, memory: Memory) -> Memory:
+def renaming_step(state: StoreState, memory: Memory) -> Step:
     """Puts the new names in the text, the title and `paths`."""
     found = survey(state.locations, [memory], state.progress).references
     renamed = [r for r in found.get(memory.address, ()) if r.is_missing and r.moved_to]
@@ -76,14 +77,7 @@ def rewrite_renamed(state: StoreState, memory: Memory) -> Memory:
     if (paths := list(map(rewritten, memory.paths))) != memory.paths:
         keys["paths"] = paths
     text = rewritten(memory.text)
-    return changing.update(
-        state,
-        memory,
-        text=text if text != memory.text else None,
-        keys=keys,
-        revision=memory.revision,
-        allow_credentials=True,  # the text is the user's own, but for a name from the repository
-    )
+    return Step("set", memory, keys, text=text if text != memory.text else None)
 
 
 def _with_new_name(text: str, reference: Reference) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mdmem.changes.applying import Applied
+from mdmem.changes.steps import Applied
 from mdmem.checks.queue import Group, ReviewItem
 from mdmem.checks.state import in_words
 from mdmem.checks.table import CHECKS

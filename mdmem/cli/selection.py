@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Sequence
 
-from mdmem.changes.applying import Applied
+from mdmem.changes.steps import Applied
 from mdmem.cli import arguments
 from mdmem.cli.opening import warn_of_problems
 from mdmem.cli.terminal import counted, note, print_json, safe_line, spelled

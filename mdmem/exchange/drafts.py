@@ -46,7 +46,7 @@ def drafted(
     waiver = validation.credential_waiver(draft.memory.scope, draft.data.decode(errors="replace"))
     if waiver and note.data is not None and not draft.memory.problems:
         return draft._replace(data=validation.encoded(with_keys(_content(draft.data), waiver)))
-    return draft._replace(values=draft.values | waiver)
+    return draft
 
 
 def default_scope(source: Source, exported_from: str | None = None) -> str:

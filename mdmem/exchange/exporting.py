@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mdmem.changes.plan import Change, Plan
 from mdmem.exchange import json_lines
 from mdmem.exchange.sources import followed
 from mdmem.files.errors import InvalidInputError
@@ -15,7 +16,7 @@ from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.project_file import ProjectFile, with_block
 from mdmem.files.reading import MIB, read_bytes
-from mdmem.files.writing import explained, write_atomically
+from mdmem.files.writing import Edit, explained, write_atomically
 from mdmem.recall import block, packing, pins
 from mdmem.recall.packing import Omitted
 from mdmem.search.filters import checked_scope
@@ -72,8 +73,9 @@ def records(state: StoreState, scopes: Sequence[str]) -> Records:
     return found
 
 
-def update_block(state: StoreState, file: Path, *, dry_run: bool = False) -> BlockUpdate:
+def update_block(plan: Plan, file: Path) -> BlockUpdate:
     """`file` is absolute, or relative to the project. With nothing pinned, the block goes."""
+    state = plan.state
     target = ProjectFile.read(state.locations.project, file)
     if target.path.is_relative_to(state.locations.team):
         raise InvalidInputError(f"{file} is in the store. Name a file such as AGENTS.md.")
@@ -85,8 +87,9 @@ def update_block(state: StoreState, file: Path, *, dry_run: bool = False) -> Blo
     text = "\n".join([_INTRODUCTION, *lines]).replace("<!--", "&lt;!--") if lines else ""
     content = with_block(target.content or "", BLOCK_NAME, text or None)
     changed = content != (target.content or "")
-    if changed and not dry_run:
-        target.write(content)
+    if changed:
+        old = None if target.content is None else target.content.encode()
+        plan.include(Change(Edit(target.path, old, content.encode())))
     return BlockUpdate(target.path, changed, text, memories, omitted)
 
 

@@ -3,11 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from mdmem.changes import adding, changing, privacy, trash
+from mdmem.changes import add, trash
+from mdmem.changes.commit import commit
+from mdmem.changes.plan import Plan, differing
 from mdmem.exchange import json_lines, moving, readers, syncing
 from mdmem.exchange.drafts import Draft, drafted, fresh_name
 from mdmem.exchange.moving import Moved, Passages
@@ -17,8 +18,7 @@ from mdmem.exchange.sources import read_sources, written_days
 from mdmem.exchange.syncing import Change, Known
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.keys import READERS
-from mdmem.files.memory import SCOPES, Memory
-from mdmem.files.writing import Writer, writing
+from mdmem.files.memory import Memory
 from mdmem.search.filters import checked_scope
 from mdmem.state import provenance
 from mdmem.state.provenance import Receipt
@@ -59,7 +59,7 @@ def import_notes(
     sync: bool = False,
     move: bool = False,
 ) -> Imported:
-    """All is read and checked before the first write, so input past a limit changes nothing."""
+    """One change: the new memories and what `move` cuts from their sources, or nothing."""
     scope = scope and checked_scope(scope)
     if sync and str(path) == "-":
         raise InvalidInputError("--sync follows a file, and cannot follow standard input. Name it.")
@@ -67,31 +67,33 @@ def import_notes(
     sources = [each for each in found if isinstance(each, Source)]
     if move:
         moving.refuse_unsafe(state.locations, sources, scope)
-    run = _Import(state, sync=sync, move=move)
-    drafts = []
-    for source, note in _counting(state, "Checking", _notes(state, path, sources)):
-        result: Draft | Outcome | Skipped
-        if isinstance(note, Skipped):
-            result = note
-        else:
-            options = {"dry_run": dry_run, "allow_credentials": allow_credentials}
-            edit = json_lines.apply_edits(state, source, note, scope=scope, **options)
-            result = edit or drafted(state, source, note, scope, allow_credentials)
-        if isinstance(result, Draft):
-            drafts.append(result)
-        else:
-            run.report(source, result)
-    with ExitStack() as locks:
-        scopes = {draft.memory.scope for draft in drafts}
-        scopes |= {memory.scope for memory in syncing.imported(state)} if sync else set()
-        for each in [] if dry_run else sorted(scopes, key=SCOPES.index):
-            run.writers[each] = locks.enter_context(writing(state.locations, each))
-            state.refresh_scope(each)  # another import may have just finished
-        run.take_all(Path(os.path.realpath(os.path.expanduser(path))), sources, drafts, scope)
-    for memory in [] if dry_run else run.doubled:
-        trash.forget(state, memory)
-    state.record_arrivals()
-    moved = moving.move(state.locations, run.passages(sources), dry_run=dry_run) if move else []
+    notes = [
+        (
+            source,
+            note,
+            drafted(state, source, note, scope, allow_credentials)
+            if isinstance(note, Note)
+            else note,
+        )
+        for source, note in _counting(state, "Checking", _notes(state, path, sources))
+    ]
+    top = Path(os.path.realpath(os.path.expanduser(path)))
+
+    def take_in(plan: Plan) -> tuple[_Import, list[Moved]]:
+        run, drafts = _Import(plan, sync=sync, move=move), []
+        for source, note, draft in notes:
+            edit = isinstance(note, Note) and json_lines.apply_edits(plan, source, note, scope)
+            if isinstance(result := edit or draft, Draft):
+                drafts.append(result)
+            else:
+                run.report(source, result)
+        run.take_all(top, sources, drafts, scope)
+        return run, moving.move(plan, run.passages(sources)) if move else []
+
+    scopes = {draft.memory.scope for *_, draft in notes if isinstance(draft, Draft)}
+    run, moved = commit(
+        state, take_in, dry_run=dry_run, allow_credentials=allow_credentials, scopes=scopes
+    ).result
     skipped = [*run.skipped, *(each for each in found if isinstance(each, Skipped))]
     skipped += moving.left_dangling(state.locations, moved)
     return Imported(run.outcomes, skipped, run.drifted, moved)
@@ -128,11 +130,10 @@ def _counting(state: StoreState, label: str, items: list[T]) -> Iterator[T]:
 
 
 class _Import:
-    """Decides what becomes of each note, and does it. With no writers, this is a dry run."""
+    """Decides what becomes of each note."""
 
-    def __init__(self, state: StoreState, *, sync: bool, move: bool) -> None:
-        self._state, self._sync, self._move = state, sync, move
-        self.writers: dict[str, Writer] = {}
+    def __init__(self, plan: Plan, *, sync: bool, move: bool) -> None:
+        self._plan, self._state, self._sync, self._move = plan, plan.state, sync, move
         self.outcomes: list[Outcome] = []
         self.skipped: list[Skipped] = []
         self.drifted: list[Memory] = []
@@ -143,7 +144,6 @@ class _Import:
         self._uncuttable: dict[Path | None, set[int]] = {}
         self._trimmed: set[Path | None] = set()  # the files that an earlier move left rules in
         self._left_by_move: Counter[str] = Counter()  # their rules, by file
-        self._team_ids: set[str] = set()
 
     def report(self, source: Source, result: Outcome | Skipped) -> None:
         if isinstance(result, Outcome):
@@ -167,8 +167,10 @@ class _Import:
             each.path: moving.uncuttable_lines(each.text) for each in filter(self._is_moving, sound)
         }
         self._trimmed = {each.path for each in sound if MOVED_MARKER in each.text}
-        self._team_ids = {d.memory.id for d in drafts if d.memory.scope == "team" and not d.refusal}
-        # Private notes are written first, so that a team note which names one is refused.
+        self._plan.team_ids |= {
+            d.memory.id for d in drafts if d.memory.scope == "team" and not d.refusal
+        }
+        # Private notes are taken first, so that a team note which names one is refused.
         # Then notes about all files, which make the same words about some files needless.
         ranks = [(draft.memory.scope == "team", bool(draft.memory.paths)) for draft in drafts]
         order = sorted(range(len(drafts)), key=ranks.__getitem__)
@@ -182,7 +184,10 @@ class _Import:
         self.doubled = [memory for memory in self.doubled if memory.address not in needed]
         self.skipped += [each for each in results if isinstance(each, Skipped)]
         self.outcomes += [each for each in results if isinstance(each, Outcome)]
-        self.outcomes += [Outcome("retired", memory) for memory in self.doubled]
+        version = trash.new_version()
+        self.outcomes += [
+            Outcome("retired", trash.put(self._plan, each, version)) for each in self.doubled
+        ]
         moved = (at for at in matching.fragments if self._is_moving(drafts[at].source))
         replaced = {memory.address for at in moved for memory in matching.fragments[at]}
         for memory in matching.leftovers:
@@ -223,7 +228,7 @@ class _Import:
                 result = self._marked_as_moved(result)
         except InvalidInputError as error:
             result, is_held = draft.skipped(str(error)), False
-        except (FileChangedError, FileExistsError, NotADirectoryError):
+        except FileChangedError:
             id = earlier.id if earlier else draft.memory.id
             result = draft.skipped(f"a file is in the way of {id}. Give it another id.")
             is_held = False
@@ -251,8 +256,7 @@ class _Import:
             return Outcome("edited", earlier)
         if draft.refusal:
             return draft.refusal
-        waiver = {key: draft.values[key] for key in draft.values.keys() & {"allow_credentials"}}
-        updated = self._changed(earlier, change._replace(keys=change.keys | waiver))
+        updated = self._changed(earlier, change)
         known.add(Outcome("known", updated))
         return Outcome("updated", updated)
 
@@ -272,20 +276,13 @@ class _Import:
         """Or the next sync would retire it, for being in its source no more."""
         memory = self._state.indexes.get(outcome.memory.scope, outcome.memory.id)
         receipt = memory and Receipt.of(memory)
-        if not (self.writers and memory and receipt) or receipt.is_moved:
+        if not (memory and receipt) or receipt.is_moved:
             return outcome
         keys = {provenance.KEY: str(receipt._replace(is_moved=True))}
         return outcome._replace(memory=self._changed(memory, Change(None, keys)))
 
     def _changed(self, memory: Memory, change: Change) -> Memory:
-        return changing.rewrite(
-            self._state,
-            self.writers.get(memory.scope),
-            memory,
-            lambda _: change.keys,
-            text=change.text,
-            revision=memory.revision,
-        )
+        return self._plan.edit(memory, change.keys, change.text)
 
     def _add(self, draft: Draft, known: Known) -> Outcome | Skipped:
         if recognised := _recognised(draft, known):
@@ -297,19 +294,15 @@ class _Import:
             return recognised
         if draft.refusal:
             return draft.refusal
-        state, memory = self._state, draft.memory
+        memory = draft.memory
         if draft.note.id is None:
             memory = memory._replace(id=_free_id(draft, known))
-        privacy.refuse_private_ids(state, memory, together=self._team_ids)
-        writer = self.writers.get(memory.scope)
-        if writer and draft.note.data is not None:
-            writer.create(memory.id, draft.data)
-            state.reread(memory.scope, memory.id)
-        elif writer:
+        if draft.note.data is not None:
+            self._plan.save(memory, None, draft.data)
+        else:
             receipt = draft.receipt._replace(is_moved=self._is_moving(draft.source))
             values = draft.values | ({} if draft.note.id else {provenance.KEY: str(receipt)})
-            arguments = (writer, memory.scope, memory.text, values, memory.id)
-            memory = adding.create(state, *arguments, together=self._team_ids)
+            memory = add.create(self._plan, memory.scope, memory.text, values, memory.id)
         known.add(Outcome("known", memory))
         return Outcome("created", memory)
 
@@ -335,12 +328,12 @@ def _recognised(draft: Draft, known: Known) -> Outcome | Skipped | None:
     if found is None or (found.action == "forgotten" and found.memory.text != draft.memory.text):
         return None
     given = [key for key in READERS if draft.note.data is not None or key in draft.note.keys]
-    differing = changing.differing(found.memory, {k: getattr(draft.memory, k) for k in given})
-    differing.pop("source", None)
+    others = differing(found.memory, {k: getattr(draft.memory, k) for k in given})
+    others.pop("source", None)
     if found.memory.text != draft.memory.text:
         what, remedy = "text", "To have both, give this one another id"
-    elif differing and found.action == "known" and found.memory.address == draft.memory.address:
-        what, remedy = ", ".join(differing), "To change it, edit a fresh export"
+    elif others and found.action == "known" and found.memory.address == draft.memory.address:
+        what, remedy = ", ".join(others), "To change it, edit a fresh export"
     else:
         return found
     reason = f"{found.memory.id} is in the store with other {what}, which stays. {remedy}."

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mdmem.changes import changing, validation
+from mdmem.changes import edit, validation
+from mdmem.changes.plan import Plan
 from mdmem.exchange.notes import Note, Outcome, Skipped, Source
 from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
@@ -14,7 +15,6 @@ from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import UNREAD, parse_memory, trimmed
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.files.scanning import is_memory_file
-from mdmem.state.store_state import StoreState
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")
 _ABOUT_ONE_MACHINE = ("path", "problems")
@@ -147,13 +147,7 @@ def _file(fields: dict[str, Any]) -> bytes:
 
 
 def apply_edits(
-    state: StoreState,
-    source: Source,
-    note: Note,
-    *,
-    scope: str | None,
-    dry_run: bool,
-    allow_credentials: bool,
+    plan: Plan, source: Source, note: Note, scope: str | None
 ) -> Outcome | Skipped | None:
     """None unless the record is an edit of a memory that is here."""
     its_scope = note.scope or scope
@@ -161,7 +155,7 @@ def apply_edits(
     is_barred = its_scope == "user" and source.is_in_repository and scope is None
     if not (note.record and note.id and its_scope) or scope not in (None, its_scope) or is_barred:
         return None
-    memory = state.indexes.get(its_scope, note.id)
+    memory = plan.state.indexes.get(its_scope, note.id)
     if memory is None:
         return None
     try:
@@ -169,15 +163,7 @@ def apply_edits(
         if not edits:
             return None
         text = edits.pop("text", None)
-        changed = changing.update(
-            state,
-            memory,
-            text=text,
-            keys=edits,
-            revision=memory.revision,
-            allow_credentials=allow_credentials,
-            dry_run=dry_run,
-        )
+        changed = edit.update(plan, memory, text=text, keys=edits, revision=memory.revision)
     except (InvalidInputError, FileChangedError) as error:
         is_fault = not isinstance(error, CredentialError)
         return Skipped(source.place, note.line, f"{memory.id} stays as it is. {error}", is_fault)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mdmem.changes.plan import Change, Plan
 from mdmem.exchange import places, readers
 from mdmem.exchange.notes import Note, Skipped, Source
 from mdmem.exchange.outline import MOVED_MARKER, Block, blocks_of, cleared, code_lines, mentions
@@ -14,6 +15,7 @@ from mdmem.exchange.sources import files_naming, ignored_by_git, uncommitted
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.project_file import BOM, ProjectFile, appended, bom_of
+from mdmem.files.writing import Edit
 from mdmem.text.lines import lines_of
 from mdmem.text.markdown import without_code
 
@@ -94,7 +96,9 @@ def _is_comment(line: str) -> bool:
     return line.strip().startswith("<!--") and line.strip().endswith("-->")
 
 
-def move(locations: Locations, files: Sequence[Passages], *, dry_run: bool) -> list[Moved]:
+def move(plan: Plan, files: Sequence[Passages]) -> list[Moved]:
+    locations = plan.state.locations
+    store = Path(os.path.relpath(locations.team, locations.root)).as_posix()
     included = {
         os.path.basename(mention.target)
         for each in files
@@ -117,11 +121,8 @@ def move(locations: Locations, files: Sequence[Passages], *, dry_run: bool) -> l
         content = file.content or ""
         if _normalised(content) != _normalised(source.text):
             raise InvalidInputError(f"{source.place} changed meanwhile. Commit it, and try again.")
-        if not dry_run and path in deleted:
-            file.remove()
-        elif not dry_run:
-            store = Path(os.path.relpath(locations.team, locations.root)).as_posix()
-            file.write(_trimmed(content, each, dead_lines, store))
+        new = None if path in deleted else _trimmed(content, each, dead_lines, store).encode()
+        plan.include(Change(Edit(file.path, content.encode(), new)))
         done.append(
             Moved(
                 source.place, len(each.leaving), len(each.staying), path in deleted, source.origin

@@ -13,7 +13,7 @@ from mdmem.files.folders import private_folder
 from mdmem.files.locations import WITHOUT_GIT, Locations, locate, private_in_git, private_root
 from mdmem.files.scanning import scan
 from mdmem.files.shell import command
-from mdmem.files.writing import explained, write_atomically, writing
+from mdmem.files.writing import Edit, explained, write_all, write_atomically, writing
 
 README = Path(__file__).with_name("store_readme.md")
 
@@ -46,9 +46,9 @@ def create_store(path: str | os.PathLike[str], *, adopt_local: bool | str = Fals
         raise InvalidInputError(f"{team} is a file. Move it away, or choose a folder with --dir.")
     adopted = _adopted(locations, adopt_local)
     done = [] if team.exists() else [f"Created {team}"]
-    with writing(locations, "team") as writer:
+    with writing(locations, "team") as draft:
         if not any(entry.name.lower() == "readme.md" for entry in team.iterdir()):
-            writer.create("README", README.read_bytes())
+            write_all([Edit(team / "README.md", None, README.read_bytes())], lambda _: draft)
             done.append(f"Wrote {team / 'README.md'}, which explains the format")
     if locations.checkout:
         in_git = locations._replace(private=private_in_git(team, locations.checkout))

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from mdmem.files.errors import FileChangedError, MdmemError, WriteError
 from mdmem.files.folders import STATE, hand_over, state_folder
 from mdmem.files.locations import Locations
-from mdmem.files.scanning import is_inside, read_bytes
 
 LOCK_SECONDS = 30.0
 _REMEDIES: dict[int | None, str] = {
@@ -216,75 +215,6 @@ def already_exists(path: Path) -> FileChangedError:
     return FileChangedError(f"{path} already exists. Rename or forget it first.")
 
 
-class Writer:
-    """Changes the files of one scope. Get one from `writing`, which holds the scope's lock."""
-
-    def __init__(self, folder: Path, draft: Path, mode: int) -> None:
-        self._folder = folder
-        self._draft = draft
-        self._mode = mode
-
-    def create(self, id: str, data: bytes) -> None:
-        self._write(self._path(id), data, lambda: self.vacant_path(id))
-
-    def vacant_path(self, id: str) -> Path:
-        path = self._path(id)
-        if os.path.lexists(path):
-            raise FileChangedError(f"{path} already exists. Rename or forget it first.")
-        for folder in reversed([each for each in path.parents if not os.path.lexists(each)]):
-            folder.mkdir(exist_ok=True)
-            hand_over(folder)
-        if not path.parent.is_dir():
-            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path.parent))
-        return path
-
-    def replace(self, id: str, old: bytes, new: bytes) -> None:
-        path = self._path(id)
-
-        def check_and_copy_mode() -> None:
-            # Editors and git ignore the lock, so look again after the slow flush.
-            self._expect(path, old)
-            self._draft.chmod(stat.S_IMODE(path.stat().st_mode))
-
-        self._write(path, new, check_and_copy_mode)
-
-    def remove(self, id: str, old: bytes) -> None:
-        path = self._path(id)
-        self._expect(path, old)
-        self._draft.parent.stat()  # fails if the drafts folder was removed, and the lock with it
-        path.unlink()
-        _flush_folder(path.parent)
-
-    def move(self, source: Path, destination: Path) -> None:
-        """Takes the file as it is now, so that even an edit made this instant is kept."""
-        self._draft.parent.stat()
-        try:
-            os.rename(source, destination)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            # A worktree may be on another disk than its repository.
-            draft = destination.with_name(".mdmem-draft")
-            mode = stat.S_IMODE(source.stat().st_mode)
-            write_atomically(destination, source.read_bytes(), draft=draft, mode=mode)
-            source.unlink()
-        _flush_folder(destination.parent)
-
-    def _write(self, path: Path, data: bytes, check: Callable[[], object]) -> None:
-        write_atomically(path, data, draft=self._draft, mode=self._mode, before_rename=check)
-
-    def _path(self, id: str) -> Path:
-        path = self._folder / f"{id}.md"
-        if not is_inside(path, self._folder):
-            raise WriteError(f"{path} leads out of the store, so it is not written to.")
-        return path
-
-    @staticmethod
-    def _expect(path: Path, old: bytes) -> None:
-        if not path.exists() or read_bytes(path) != old:
-            raise changed_meanwhile(path)
-
-
 def changed_meanwhile(path: Path) -> FileChangedError:
     return FileChangedError(
         f"{path} changed after it was read, so it was left as it is. Read it and try again."
@@ -292,7 +222,8 @@ def changed_meanwhile(path: Path) -> FileChangedError:
 
 
 @contextmanager
-def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> Iterator[Writer]:
+def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> Iterator[Path]:
+    """Holds a scope's lock, and yields the draft through which its files are written."""
     folder = locations.folder(scope)
     with explained(f"write to the {scope} scope"):
         if scope == "team":
@@ -300,7 +231,7 @@ def writing(locations: Locations, scope: str, seconds: float = LOCK_SECONDS) -> 
         try:
             state = state_folder(locations, scope)
             with locked(state / "lock", seconds), _drafts_folder(state) as drafts:
-                yield Writer(folder, drafts / "draft", 0o666 if scope == "team" else 0o600)
+                yield drafts / "draft"
         except FileNotFoundError as error:
             if not Path(error.filename or "").is_relative_to(folder / STATE):
                 raise

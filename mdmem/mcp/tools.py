@@ -1,7 +1,7 @@
 """What each tool does. Each runs inside one session of the store, and answers in text."""
 
 from mdmem.changes import trust
-from mdmem.changes.adding import Added
+from mdmem.changes.add import Added
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
@@ -9,6 +9,7 @@ from mdmem.mcp import results
 from mdmem.mcp.arguments import Forget, Read, Remember, Search, Update
 from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
+from mdmem.state.remedies import Step
 from mdmem.store import Store
 
 MOST_RESULTS = 20
@@ -142,9 +143,10 @@ def _vouch(store: Store, memory: Memory, basis: str) -> str:
 
 
 def forget(store: Store, given: Forget) -> str:
-    memory = store.forget(given.id)
+    (forgotten,) = store.apply([Step("forget", store.get(given.id, to_change=True))])
+    memory = forgotten.memory
     undoing = f"`{command('restore', memory.address)}` brings it back."
-    return results.sentences(f"Forgot {results.named(memory)}.", undoing)
+    return results.sentences(f"Forgot {results.named(memory)}.", undoing, *forgotten.notes)
 
 
 def pinned(store: Store) -> str:

@@ -1,4 +1,4 @@
-"""A change as data: the command line prints it, and `applying` carries it out."""
+"""A change as data: the command line prints it, and `changes.steps` carries it out."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -19,6 +19,7 @@ class Step(NamedTuple):
     # For restore: `id` is another name to come back under.
     keys: Mapping[str, Any] = {}
     version: str = ""  # for restore: which version in the trash
+    text: str | None = None  # for set: a new text
 
     @property
     def is_automatic(self) -> bool:

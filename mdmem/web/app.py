@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from mdmem.files import errors
 from mdmem.store import Store
-from mdmem.web import changing, guard, reading
+from mdmem.web import guard, reading, writing
 from mdmem.web.undo import Journal
 
 LARGEST_REQUEST = 4 * 1024 * 1024  # room for the largest memory, escaped as JSON
@@ -37,10 +37,10 @@ def create_app(store: Store, token: str) -> Flask:
     # A store answers one call at a time, and a large review queue takes seconds to build.
     # So a second store builds it, and searches go on meanwhile. It reads nothing until then.
     reviewer = Store(store.locations.team)
-    app.extensions |= {"store": store, "reviewer": reviewer, "journal": Journal(store)}
+    app.extensions |= {"store": store, "reviewer": reviewer, "journal": Journal()}
     guard.protect(app, token, store.locations.team)
     app.register_blueprint(reading.calls, url_prefix="/api")
-    app.register_blueprint(changing.calls, url_prefix="/api")
+    app.register_blueprint(writing.calls, url_prefix="/api")
     app.register_error_handler(errors.MdmemError, _refused)
     app.register_error_handler(HTTPException, _failed)
 

@@ -1,9 +1,6 @@
-import errno
-
 import pytest
 
-from mdmem import Step, WriteError
-from mdmem.files.writing import Writer
+from mdmem import Step
 from tests.faults.test_system import UNPRIVILEGED
 
 KEYS = {"pinned": True, "tags": ["ci"], "paths": ["docs/a, b.md"], "importance": 0.9}
@@ -91,62 +88,3 @@ def test_a_successor_is_told_what_brought_the_old_memory_to_agents(store):
     new = store.add("Work lives in Postgres.", supersedes=old.id)
 
     assert new.hints[0].endswith(f"mdmem set team:{new.id} pinned=true")
-
-
-def deny(monkeypatch, method, when=lambda *_: True):
-    """Root may write anywhere, so the system's refusal is put in by hand."""
-    usual = getattr(Writer, method)
-
-    def denied(writer, *arguments):
-        if when(str(writer._folder)):
-            raise OSError(errno.EROFS, "Read-only file system")
-        usual(writer, *arguments)
-
-    monkeypatch.setattr(Writer, method, denied)
-
-
-def test_a_promotion_that_fails_halfway_changes_nothing(project, store, monkeypatch):
-    private = store.add("Staging is read-only.", scope="local")
-    deny(monkeypatch, "remove", when=lambda folder: ".git" in folder)
-
-    with pytest.raises(WriteError, match="Read-only"):
-        store.promote(private.id)
-
-    assert (project.status(), [each.scope for each in store.list()]) == ("", ["local"])
-
-
-def test_or_says_what_it_changed(store, monkeypatch):
-    private = store.add("Staging is read-only.", scope="local")
-    deny(monkeypatch, "remove")
-
-    with pytest.raises(WriteError, match=f"stay changed: .*memory/{private.id}"):
-        store.promote(private.id)
-
-
-def test_a_successor_that_could_not_retire_its_predecessor_says_so(store, monkeypatch):
-    old = store.add("A private hunch.", scope="local")
-    deny(monkeypatch, "replace")
-
-    with pytest.raises(WriteError, match=f"was saved, but {old.id} is not retired"):
-        store.add("The team's rule.", scope="team", supersedes=old.id)
-
-
-def test_many_changes_that_stop_halfway_name_those_that_were_made(project, store, monkeypatch):
-    project.write("first", "One.")
-    second = store.add("Two.", scope="local")
-    deny(monkeypatch, "replace", when=lambda folder: ".git" in folder)
-
-    with pytest.raises(WriteError, match=rf"Changed 1 of 2 \(first\), then stopped at {second.id}"):
-        store.apply([Step("confirm", store.get("first")), Step("confirm", second.memory)])
-
-
-def test_a_move_that_fails_puts_the_links_back(project, store, monkeypatch):
-    project.write("a", "Text.")
-    project.write("b", "See [[a]].")
-    project.commit()
-    deny(monkeypatch, "move")
-
-    with pytest.raises(WriteError):
-        store.move("a", "c")
-
-    assert project.status() == ""

@@ -142,7 +142,7 @@ def test_renames_are_followed_to_the_end_and_rewritten(shop, store):
     shop.write_file("src/basket.py", CART.replace("compute_total", "sum_up"))
     shop.commit()
 
-    memory = store.rewrite_renamed("m")
+    memory = store.rewrite_renamed(["m"])[0]
 
     assert memory.text == (
         "Call sum_up from ./src/basket.py (`basket.py`), not lib/src/cart.py. tax.py has more."
@@ -156,7 +156,7 @@ def test_following_a_rename_does_not_hide_what_else_is_gone(shop, store):
     shop.git("mv", "src/cart.py", "src/basket.py")
     remove(shop, "src/tax.py")
 
-    assert store.rewrite_renamed("m").text == "总价在src/basket.py里，税率在src/tax.py里。"
+    assert store.rewrite_renamed(["m"])[0].text == "总价在src/basket.py里，税率在src/tax.py里。"
     assert missing(shop) == {"m": "src/tax.py is gone"}
 
 
@@ -169,7 +169,7 @@ def test_following_a_chinese_name_does_not_hide_what_else_is_gone(shop, store, s
     shop.git("mv", path, "src/费率.py")
     remove(shop, "src/tax.py")
 
-    assert "src/费率.py" in store.rewrite_renamed("m").text
+    assert "src/费率.py" in store.rewrite_renamed(["m"])[0].text
     assert missing(shop) == {"m": "VAT_RATE is gone"}
 
 
@@ -180,7 +180,7 @@ def test_following_a_renamed_identifier_does_not_hide_what_else_is_gone(shop, st
     shop.write_file("src/cart.py", CART.replace("compute_", "sum_").replace("checkout", "pay"))
     shop.commit()
 
-    assert store.rewrite_renamed("m").text == "sum_total reads src/tax.py."
+    assert store.rewrite_renamed(["m"])[0].text == "sum_total reads src/tax.py."
     shop.commit()
     assert missing(shop) == {"m": "src/tax.py is gone"}
 

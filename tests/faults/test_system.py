@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from mdmem import WriteError
-from mdmem.files.writing import writing
+from mdmem.files.writing import Edit, write_all, writing
 from mdmem.watch import client
 from tests.support import MDMEM, Project, wait_until
 
@@ -176,7 +176,8 @@ def test_a_writer_whose_lock_was_deleted_changes_nothing(project, deleted, actio
     with pytest.raises(WriteError, match="was deleted"), writing(locations, "team") as first:
         subprocess.run(["rm", "-r", project.folder / deleted], check=True)
         with writing(locations, "team"):
-            getattr(first, action)("m", b"old\n", *[b"lost"] * (action == "replace"))
+            edit = Edit(path, b"old\n", b"lost" if action == "replace" else None)
+            write_all([edit], lambda _: first)
 
     assert path.read_bytes() == b"old\n"
     project.run("set", "m", "pinned=true")

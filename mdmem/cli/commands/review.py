@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from mdmem.changes.applying import Applied
+from mdmem.changes.steps import Applied
 from mdmem.checks.check import Finding
 from mdmem.checks.queue import Group, grouped
 from mdmem.checks.table import CHECKS
@@ -192,8 +192,8 @@ def run_verify(args: argparse.Namespace) -> int:
             return 0
         stale, notes = store.verify(args.ids)
         if fixable := [each for each in stale if args.fix and each.can_rewrite]:
+            store.rewrite_renamed([each.memory.address for each in fixable])
             for each in fixable:
-                store.rewrite_renamed(each.memory.address)
                 renames = "; ".join(name.sentence for name in each.missing if name.moved_to)
                 note(safe_line(f"Rewrote {each.memory.id}: {renames}."))
             stale, notes = store.verify(args.ids)

@@ -2,8 +2,8 @@
 
 import argparse
 
-from mdmem.changes.applying import Applied
 from mdmem.changes.cleanup import Lapsed
+from mdmem.changes.steps import Applied
 from mdmem.changes.trash import Trashed
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened

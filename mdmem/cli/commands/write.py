@@ -12,16 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mdmem.changes.adding import Added
-from mdmem.changes.applying import Applied
+from mdmem.changes.add import Added
+from mdmem.changes.steps import Applied
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened, report_change, warn_of_pins, warn_of_problems
 from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled, warn
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
 from mdmem.files.keys import LIST_KEYS, known_key, split_items
+from mdmem.files.parsing import reparsed
 from mdmem.state.remedies import Step
-from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line
 
 ADD_EXAMPLES = """
@@ -154,9 +154,10 @@ def run_edit(args: argparse.Namespace) -> None:
     copy.write_bytes(old)
     try:
         _run_editor(copy)
-        if (new := copy.read_bytes()) != old:
-            with opened(args.dir) as store:
-                memory = store.overwrite(memory.address, old, new)
+        new = copy.read_bytes()
+        with opened(args.dir) as store:
+            notes = store.overwrite(memory.address, old, new)
+            memory = reparsed(new, memory)
     except MdmemError as error:
         if copy.read_bytes() != old:
             raise MdmemError(f"{error} Your version is kept in {copy}") from None
@@ -166,8 +167,8 @@ def run_edit(args: argparse.Namespace) -> None:
     report_change(
         args, memory, safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
     )
-    for credential in find_credentials(new.decode(errors="replace")):
-        warn(f"Line {credential.line} holds {credential.kind}. Remove it before you commit.")
+    for line in notes:
+        warn(line)
 
 
 def _run_editor(path: Path) -> None:

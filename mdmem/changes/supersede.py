@@ -1,14 +1,17 @@
 """Retiring one memory in favour of another, which keeps what it had or says what is dropped."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from mdmem.changes import changing, key_edits, privacy, validation
+from mdmem.changes import key_edits, lookup, validation
+from mdmem.changes.plan import Plan
 from mdmem.changes.privacy import may_name
-from mdmem.files.errors import InvalidInputError, MdmemError
+from mdmem.files.editing import compose
+from mdmem.files.errors import InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.keys import LIST_KEYS, checked
-from mdmem.files.memory import Memory
-from mdmem.files.parsing import UNREAD
+from mdmem.files.memory import Memory, new_name
+from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.similarity.likeness import compare
 from mdmem.state import links, provenance, succession
 from mdmem.state.remedies import Remedy, Step
@@ -44,50 +47,115 @@ class Inheritance(NamedTuple):
         return notes
 
 
-def supersede(state: StoreState, old: Memory, new: Memory) -> Memory:
+def supersede(plan: Plan, old: Memory, new: Memory) -> Memory:
     """Returns the new memory. If it only repeats the old one, it takes over the old one's keys."""
-    return merge(state, old, new).memory if repeats(old, new) else mark(state, old, new)
-
-
-def repeats(old: Memory, new: Memory) -> bool:
     likeness = compare(old, new)
-    return likeness is not None and likeness.relation == "duplicate"
+    if likeness and likeness.relation == "duplicate":
+        return merge(plan, old, new)
+    plan.notes += left_behind(old, new)
+    return mark(plan, old, new)
 
 
-def merge(state: StoreState, loser: Memory, keeper: Memory) -> Merged:
+def merge(plan: Plan, loser: Memory, keeper: Memory) -> Memory:
     """The loser stays as history, superseded by the keeper."""
-    succession.refuse_cycle(loser, keeper, state.indexes)
+    # To no new reader, so a credential in the keys is no new leak.
+    return mark(plan, loser, take_over(plan, loser, keeper, allow=True))
+
+
+def take_over(plan: Plan, loser: Memory, keeper: Memory, *, allow: bool = False) -> Memory:
+    """Gives the keeper the keys that only the loser has, and notes those that it cannot take."""
     inherited = inheritance(loser, keeper)
-    if inherited.carried:  # to no new reader, so a credential in them is no new leak
-        keeper = changing.update(state, keeper, keys=inherited.carried, allow_credentials=True)
-    return Merged(mark(state, loser, keeper), inherited.notes(loser, keeper))
+    plan.notes += inherited.notes(loser, keeper)
+    if not inherited.carried:
+        return keeper
+    keeper = plan.current(keeper)
+    edits = key_edits.checked(inherited.carried, plan.state.locations.project, keeper.scope)
+    return plan.edit(keeper, key_edits.applied(edits, keeper), allow=allow)
 
 
-def mark(state: StoreState, old: Memory, new: Memory) -> Memory:
+def mark(plan: Plan, old: Memory, new: Memory) -> Memory:
     """Marks each file that may name the other, and returns the new memory."""
-    succession.refuse_cycle(old, new, state.indexes)
+    succession.refuse_cycle(old, new, plan.state.indexes)
     if may_name(new.scope, old.scope):
-        new = _add_mark(state, new, "supersedes", old)
-        # One mark is enough, so an old file that cannot be edited does not undo the change.
+        new = _add_mark(plan, new, "supersedes", old)
+        # One mark is enough, so an old file that cannot be edited does not stop the change.
         with suppress(MdmemError):
             if may_name(old.scope, new.scope):
-                _add_mark(state, old, "superseded_by", new)
+                _add_mark(plan, old, "superseded_by", new)
     elif may_name(old.scope, new.scope):
-        _add_mark(state, old, "superseded_by", new)
+        _add_mark(plan, old, "superseded_by", new)
     else:
-        privacy.override(state, old, new)
+        override(plan, old, new)
     return new
 
 
-def _add_mark(state: StoreState, memory: Memory, key: str, other: Memory) -> Memory:
-    def marked(fresh: Memory) -> dict[str, Any]:
-        ids = getattr(fresh, key)
-        if links.names(ids, fresh, other, state.indexes):
-            return {}
-        return {key: [*ids, privacy.reference_to(state, other, fresh)]}
+def _add_mark(plan: Plan, memory: Memory, key: str, other: Memory) -> Memory:
+    memory = plan.current(memory)
+    ids = getattr(memory, key)
+    if links.names(ids, memory, other, plan.state.indexes):
+        return memory
+    return plan.edit(memory, {key: [*ids, _reference_to(plan.state, other, memory)]})
 
-    with changing.locked(state, memory) as writer:
-        return changing.rewrite(state, writer, memory, marked)
+
+def checked_marks(
+    state: StoreState, memory: Memory, values: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[tuple[Memory, Memory]]]:
+    """The values, with each new mark checked and spelled as a whole id, and each (old, new).
+
+    A mark that a user file may not hold is left out of the values: it needs an `override`.
+    """
+    marked, pairs = dict(values), []
+    for key in links.MARKS:
+        ids = []
+        for reference in values.get(key) or ():
+            if reference in getattr(memory, key):
+                ids.append(reference)
+                continue
+            other = _meant(state, reference, memory, key)
+            old, new = (other, memory) if key == "supersedes" else (memory, other)
+            succession.refuse_cycle(old, new, state.indexes)
+            pairs.append((old, new))
+            if may_name(memory.scope, other.scope):
+                ids.append(_reference_to(state, other, memory))
+            elif memory.scope == "team":
+                raise InvalidInputError(
+                    f"{other.id} is private, so the team's {memory.id} cannot name it. "
+                    f"For yourself alone, run: {succession.superseding_step(old, new).command}"
+                )
+        if values.get(key):
+            marked[key] = list(dict.fromkeys(ids)) or None
+    return marked, pairs
+
+
+def _meant(state: StoreState, reference: str, holder: Memory, key: str) -> Memory:
+    try:
+        found = links.referenced(reference, holder, state.indexes)
+        return found or lookup.find(state, reference)
+    except UnknownIdError as error:
+        raise UnknownIdError(f"{key} was not set. {error}") from None
+
+
+def _reference_to(state: StoreState, memory: Memory, holder: Memory) -> str:
+    found = links.referenced(memory.id, holder, state.indexes)
+    return memory.id if found and found.address == memory.address else memory.address
+
+
+def override(plan: Plan, old: Memory, new: Memory) -> None:
+    """Between a user and a team memory, a local file holds the marks: they are for here alone."""
+    state = plan.state
+    earlier = succession.successors(old, state.indexes)
+    if any(new.address in each.superseded_by for each in earlier):
+        return
+    values = {
+        "type": succession.OVERRIDE,
+        "created": state.today,
+        "supersedes": [old.address],
+        "superseded_by": [new.address],
+    }
+    text = f"In this project, [[{new.address}]] takes the place of [[{old.address}]]."
+    data = validation.encoded(compose(text, values))
+    id, folder = new_name(f"override {old.name}"), str(state.locations.folder("local"))
+    plan.save(parse_memory(data, id=id, scope="local", folder=folder), None, data)
 
 
 def merging_steps(loser: Memory, keeper: Memory) -> Remedy:

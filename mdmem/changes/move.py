@@ -3,17 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from mdmem.changes import changing, privacy, trash, validation
-from mdmem.changes.transaction import transaction
+from mdmem.changes import privacy, validation
+from mdmem.changes.plan import Plan
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.memory import SCOPES, Memory
-from mdmem.files.parsing import reparsed
 from mdmem.files.shell import command
 from mdmem.search.document import link_name
 from mdmem.state import links
@@ -26,8 +24,8 @@ Respelling = Callable[[str, str], str]  # from a key (or "text") and a reference
 
 class Rewritten(NamedTuple):
     memory: Memory
-    old: bytes
-    new: bytes
+    keys: dict[str, object]
+    text: str | None
 
 
 class Moved(NamedTuple):
@@ -36,36 +34,21 @@ class Moved(NamedTuple):
     updated: list[Memory]  # the other files that pointed to it
 
 
-def move(state: StoreState, memory: Memory, typed: str, *, dry_run: bool = False) -> Moved:
+def move(plan: Plan, memory: Memory, typed: str) -> Moved:
     """`typed` is the new id, or a folder in which it keeps its name."""
     privacy.refuse_shared(memory)
     if memory.path.is_symlink() or memory.id.endswith("/"):
         raise InvalidInputError(f"{memory.path} is no memory file. Move it by hand.")
     moved = memory._replace(id=_new_id(memory, typed))
-    _refuse_taken(state, memory, moved)
-    pointers = _to_moved(state, memory, moved)
-    for holder, old, new in pointers:
-        after = reparsed(new, holder)
-        privacy.refuse_private_ids(state, after, reparsed(old, holder), together=[moved.id])
-    if not dry_run:
-        _carry_out(state, memory, moved, pointers)
-    results = {holder.address: reparsed(new, holder) for holder, _, new in pointers}
+    _refuse_taken(plan.state, memory, moved)
+    plan.team_ids.add(moved.id)
+    pointers = _to_moved(plan.state, memory, moved)
+    results = {each.memory.address: plan.edit(*each, allow=True) for each in pointers}
     own = results.pop(memory.address, memory)
-    return Moved(own._replace(id=moved.id), memory.id, list(results.values()))
-
-
-def _carry_out(state: StoreState, memory: Memory, moved: Memory, pointers: list[Rewritten]) -> None:
-    scopes = [memory.scope, *(holder.scope for holder, _, _ in pointers)]
-    with transaction(state, scopes) as changes:
-        state.refresh_scope(memory.scope)
-        _refuse_taken(state, memory, moved)
-        for pointer in pointers:
-            changes.replace(*pointer)
-        changes.rename(memory, moved)
-    with suppress(OSError):
-        trash.remove_empty_folders(memory.path.parent, state.locations.folder(memory.scope))
-    move_usage(state, memory, moved)
-    state.reread(moved.scope, moved.id)
+    moved = own._replace(id=moved.id)
+    plan.move(own.path, moved.path, own, moved)
+    move_usage(plan, memory, moved)
+    return Moved(moved, memory.id, list(results.values()))
 
 
 def _new_id(memory: Memory, typed: str) -> str:
@@ -145,11 +128,9 @@ def to_promoted(state: StoreState, memory: Memory, promoted: Memory) -> list[Rew
     return found
 
 
-def move_usage(state: StoreState, memory: Memory, moved: Memory) -> None:
-    def exists(address: str) -> bool:
-        return state.indexes.get(*address.split(":", 1)) is not None
-
-    state.ledger.record_move(memory, moved.address, exists, state.now.timestamp())
+def move_usage(plan: Plan, memory: Memory, moved: Memory) -> None:
+    state, now = plan.state, plan.state.now.timestamp()
+    plan.records.append(lambda: state.ledger.record_move(memory, moved.address, state.exists, now))
 
 
 def _rewritten(
@@ -158,20 +139,15 @@ def _rewritten(
     text_for: Callable[[str], str],
     keys: Mapping[str, object],
 ) -> list[Rewritten]:
-    def changes(memory: Memory) -> tuple[dict[str, object], str | None]:
-        changed = dict(keys)
-        for key in links.ID_KEYS:
-            old = links.items_under(key, memory)
-            if (new := list(dict.fromkeys(respelled(key, each) for each in old))) != old:
-                changed[key] = new
-        text = text_for(_with_links(memory.text, respelled))
-        return changed, None if text == memory.text else text
-
-    if changes(holder) == ({}, None):
-        return []
-    old = changing.editable_bytes(holder)
-    fresh = reparsed(old, holder)
-    return [Rewritten(holder, old, changing.edited(old, fresh, *changes(fresh)))]
+    changed = dict(keys)
+    for key in links.ID_KEYS:
+        old = links.items_under(key, holder)
+        if (new := list(dict.fromkeys(respelled(key, each) for each in old))) != old:
+            changed[key] = new
+    text = text_for(_with_links(holder.text, respelled))
+    if text == holder.text:
+        return [Rewritten(holder, changed, None)] if changed else []
+    return [Rewritten(holder, changed, text)]
 
 
 def _with_links(text: str, respelled: Respelling) -> str:

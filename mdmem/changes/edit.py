@@ -1,0 +1,74 @@
+"""Changes to an existing memory. Each alters only its own part of the file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mdmem.changes import key_edits, supersede, validation
+from mdmem.changes.plan import Plan, differing
+from mdmem.files.errors import InvalidInputError
+from mdmem.files.memory import Memory
+from mdmem.files.reading import read_bytes
+from mdmem.state.store_state import StoreState
+
+CONFIRMED_CONFIDENCE = 0.9
+
+
+def update(
+    plan: Plan,
+    memory: Memory,
+    *,
+    text: str | None = None,
+    keys: Mapping[str, Any] | None = None,
+    revision: str | None = None,
+) -> Memory:
+    """With a revision, fails if the file has changed since that revision was read.
+
+    A key that ends in + adds items to its list, and one that ends in - removes some.
+    """
+    edits = key_edits.checked(keys or {}, plan.state.locations.project, memory.scope)
+    text = None if text is None else validation.checked_text(text)
+    before = plan.current(memory, revision)
+    values, pairs = supersede.checked_marks(plan.state, before, key_edits.applied(edits, before))
+    after = plan.edit(before, values, text)
+    for pair in pairs:
+        old, new = (after if each is before else each for each in pair)
+        if after.scope == "user" and old.scope != new.scope:
+            supersede.override(plan, old, new)
+        plan.notes += supersede.left_behind(old, new)
+    return after
+
+
+def confirm(plan: Plan, memory: Memory, *, revision: str | None = None) -> Memory:
+    state, memory = plan.state, plan.current(memory, revision)
+    keys = confirmation(state, memory)
+    if (memory.confirmed or "").startswith(state.today):
+        # The code may have changed since this morning, and a commit must show who looked.
+        keys["confirmed"] = state.now.isoformat(timespec="seconds")
+    return plan.edit(memory, keys)
+
+
+def confirmation(state: StoreState, memory: Memory) -> dict[str, Any]:
+    keys = {
+        "layer": "long",
+        "confidence": max(memory.confidence, CONFIRMED_CONFIDENCE),
+        "confirmed": state.today,
+    }
+    return differing(memory, keys)
+
+
+def overwrite(plan: Plan, memory: Memory, old: bytes, new: bytes) -> Memory:
+    """Saves a whole file as a person edited it. A credential is pointed out, but not refused."""
+    plan.notes += [
+        f"Line {found.line} holds {found.kind}. Remove it before you commit."
+        for found in validation.new_credentials(b"", new)
+    ]
+    return plan.save(memory, old, new, allow=True)
+
+
+def file_bytes(memory: Memory) -> bytes:
+    try:
+        return read_bytes(memory.path)
+    except OSError as error:
+        raise InvalidInputError(
+            f"{memory.path} was not opened: {error.strerror}. Open it yourself."
+        ) from None

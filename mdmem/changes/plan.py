@@ -1,0 +1,237 @@
+"""What an operation would do to the files, with notes for the user. `commit` carries it out."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mdmem.changes import privacy, validation
+from mdmem.files.editing import with_keys, with_text
+from mdmem.files.errors import (
+    CredentialError,
+    FileChangedError,
+    InvalidInputError,
+    UnknownIdError,
+    WriteError,
+)
+from mdmem.files.keys import READERS, with_defaults
+from mdmem.files.memory import Memory
+from mdmem.files.parsing import reparsed, revision_of
+from mdmem.files.reading import read_bytes
+from mdmem.files.scanning import is_inside
+from mdmem.files.writing import Edit, already_exists, changed_meanwhile, explained
+from mdmem.state.store_state import StoreState
+
+_BOM = "\ufeff"
+_NOT_EDITABLE = ("encoding", "too-large", "symlink", "unreadable")
+
+
+class Change(NamedTuple):
+    """An edit, with the memory before and after it. One in the trash counts as none."""
+
+    edit: Edit
+    before: Memory | None = None
+    after: Memory | None = None
+
+    @property
+    def scope(self) -> str:
+        """Empty for a file of the project, such as AGENTS.md."""
+        memory = self.before or self.after
+        return memory.scope if memory else ""
+
+    @property
+    def is_to_trash(self) -> bool:
+        return self.edit.moved_to is not None and self.after is None
+
+
+class Plan:
+    """Until it is closed, the store's indexes show its changes, so each step sees those before."""
+
+    def __init__(self, state: StoreState, allow_credentials: bool = False) -> None:
+        self.state = state
+        self.allow_credentials = allow_credentials
+        self.changes: list[Change] = []
+        self.notes: list[str] = []  # what else the user should know, such as keys that were dropped
+        self.records: list[Callable[[], object]] = []  # for the usage ledger, once all is written
+        self.team_ids: set[str] = set()  # those that it gives the team, which may name each other
+        self._files: dict[Path, bytes | None] = {}  # what it leaves at each path that it touches
+        self._last_write: dict[Path, int] = {}  # by path, a position in `changes`
+
+    @property
+    def scopes(self) -> set[str]:
+        return {change.scope for change in self.changes} - {""}
+
+    def close(self) -> None:
+        """Brings the indexes back in step with the disk, whether or not the plan was written."""
+        memories = [
+            each for change in self.changes for each in (change.before, change.after) if each
+        ]
+        for scope in self.scopes:
+            self.state.reread(scope, {each.id for each in memories if each.scope == scope})
+
+    # Reading, as if the changes so far were made
+
+    def touches(self, path: Path) -> bool:
+        return path in self._files
+
+    def exists(self, path: Path) -> bool:
+        return self._files[path] is not None if self.touches(path) else os.path.lexists(path)
+
+    def peek(self, path: Path) -> bytes | None:
+        """None if it is missing or cannot be read."""
+        with suppress(OSError):
+            return self._files[path] if self.touches(path) else read_bytes(path)
+        return None
+
+    def read(self, memory: Memory, revision: str | None = None) -> bytes:
+        """The bytes of a memory that can be edited. With a revision, only if it is still that."""
+        privacy.refuse_shared(memory)
+        _refuse_unreadable(memory)
+        if not self.exists(memory.path):
+            raise changed_meanwhile(memory.path)
+        with explained(f"read {memory.id}"):
+            data = self._files.get(memory.path) or read_bytes(memory.path)
+        if revision not in (None, revision_of(data)):
+            raise changed_meanwhile(memory.path)
+        return data
+
+    def current(self, memory: Memory, revision: str | None = None) -> Memory:
+        """The memory as its file is now, so that a change based on it loses no other."""
+        return reparsed(self.read(memory, revision), memory)
+
+    # Changing
+
+    def edit(
+        self,
+        memory: Memory,
+        keys: Mapping[str, Any],
+        text: str | None = None,
+        *,
+        allow: bool = False,
+    ) -> Memory:
+        """Sets keys and text in this very revision. `allow` is as for `save`."""
+        old = self.read(memory, memory.revision)
+        new = edited(old, memory, keys, text)
+        # One that was there before is not what the caller allowed, and goes on failing `check`.
+        if (allow or self.allow_credentials) and not validation.new_credentials(b"", old):
+            waiver = validation.credential_waiver(memory.scope, new.decode())
+            new = edited(old, memory, {**keys, **waiver}, text) if waiver else new
+        return self.save(memory, old, new, allow=allow)
+
+    def save(self, memory: Memory, old: bytes | None, new: bytes, *, allow: bool = False) -> Memory:
+        """Gives a memory's file new content, which all passes the checks here. None creates it.
+
+        `allow` lets credentials through, for words that reach no new reader or that a person typed
+        into the file.
+        """
+        privacy.refuse_shared(memory)
+        before, after = None if old is None else reparsed(old, memory), reparsed(new, memory)
+        if new == old:
+            return after
+        if not (allow or self.allow_credentials) and (
+            found := validation.new_credentials(old or b"", new)
+        ):
+            raise CredentialError(found[0].kind)
+        privacy.refuse_private_ids(self.state, after, before, together=self.team_ids)
+        self._refuse_place(after, is_new=old is None)
+        self.include(Change(Edit(memory.path, old, new), before, after))
+        return after
+
+    def move(
+        self, source: Path, destination: Path, before: Memory | None, after: Memory | None
+    ) -> None:
+        """Renames a file in its scope, or takes it to or from the trash."""
+        if after:
+            self._refuse_place(after, is_new=before is None)
+        data = self.peek(source)
+        self.include(Change(Edit(source, data, data, moved_to=destination), before, after))
+
+    def undo(self, changes: Sequence[Change]) -> None:
+        """Takes back the changes of an earlier plan, if its files are as it left them."""
+        for made, after, before in reversed(changes):
+            edit, memory = made.inverse, before or after
+            name = memory.id if memory else edit.path
+            if self.peek(edit.path) != edit.old or (edit.moved_to and not self.exists(edit.path)):
+                if edit.moved_to and not before:
+                    raise UnknownIdError(f"{name} has left the trash, so nothing was undone.")
+                raise FileChangedError(
+                    f"{name} has changed since, so nothing was undone. Edit it instead."
+                )
+            if edit.moved_to and not before and self.exists(edit.moved_to):
+                raise FileChangedError(
+                    f"Another memory is now named {name}, so nothing was undone. "
+                    "Restore it from the trash, which gives it a free name."
+                )
+            self.include(Change(edit, before, after))
+
+    def include(self, change: Change) -> None:
+        """Unchecked. A file that is written twice gets one edit."""
+        edit, before, after = change
+        if change.scope and not (after and after.scope == "team"):
+            edit = edit._replace(mode=0o600)
+        at = self._last_write.pop(edit.path, None)
+        if edit.moved_to:
+            self._files |= {edit.path: None, edit.moved_to: edit.new or b""}
+            self._last_write.pop(edit.moved_to, None)
+            self.changes.append(Change(edit, before, after))
+        elif at is None:
+            self._files[edit.path], self._last_write[edit.path] = edit.new, len(self.changes)
+            self.changes.append(Change(edit, before, after))
+        else:
+            self._files[edit.path], self._last_write[edit.path] = edit.new, at
+            first = self.changes[at]
+            self.changes[at] = Change(first.edit._replace(new=edit.new), first.before, after)
+        self.state.stage(before, after)
+
+    def _refuse_place(self, memory: Memory, *, is_new: bool) -> None:
+        if not is_inside(memory.path, memory.folder):
+            raise WriteError(f"{memory.path} leads out of the store, so it is not written to.")
+        if is_new:
+            folders = (Path(memory.folder, each) for each in Path(memory.id).parents[:-1])
+            files = (each for each in folders if os.path.lexists(each) and not each.is_dir())
+            if taken := memory.path if self.exists(memory.path) else next(files, None):
+                raise already_exists(taken)
+
+
+def edited(old: bytes, before: Memory, keys: Mapping[str, Any], text: str | None = None) -> bytes:
+    """The file with these keys and this text, and every other byte as it was."""
+    _refuse_unreadable(before)
+    content = old.decode()
+    bom = _BOM if content.startswith(_BOM) else ""
+    try:
+        content = with_keys(content.removeprefix(_BOM), keys)
+        content = content if text is None else with_text(content, text)
+    except ValueError as error:
+        raise InvalidInputError(f"{before.path} was not changed: {error}.") from None
+    new = validation.encoded(bom + content)
+    _verify(before, reparsed(new, before), keys, text)
+    return new
+
+
+def differing(memory: Memory, keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if getattr(memory, key, None) != value}
+
+
+def _refuse_unreadable(memory: Memory) -> None:
+    for problem in memory.problems:
+        if problem.code in _NOT_EDITABLE:
+            raise InvalidInputError(f"{memory.path} was not changed: {problem.message}.")
+
+
+def _verify(before: Memory, after: Memory, keys: Mapping[str, Any], text: str | None) -> None:
+    """In a header odd enough to defeat the edit, nothing is written."""
+    follow_source = ("confidence", "layer") if "source" in keys else ()
+    wanted = {key: getattr(before, key) for key in READERS if key not in (*keys, *follow_source)}
+    wanted |= {key: value for key, value in keys.items() if key in READERS and value is not None}
+    # A key that is also under `metadata:` would outlast its removal.
+    absent = with_defaults({"source": after.source})
+    wanted |= {key: absent[key] for key, value in keys.items() if key in READERS and value is None}
+    if text is None:
+        wanted["text"] = before.text
+    if wrong := differing(after, wanted):
+        cause = after.problems[0].message if after.problems else "its header is too unusual"
+        raise InvalidInputError(
+            f"{before.path} was not changed, since {next(iter(wrong))} would come out wrong: "
+            f"{cause}. Use `mdmem edit`."
+        )

@@ -1,0 +1,86 @@
+"""Moving a private memory to the team."""
+
+from collections.abc import Container
+from typing import Any
+
+from mdmem.changes import move, supersede, trash, validation
+from mdmem.changes.plan import Change, Plan, differing, edited
+from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError
+from mdmem.files.memory import Memory
+from mdmem.files.parsing import reparsed
+from mdmem.files.shell import command
+from mdmem.files.writing import Edit
+from mdmem.similarity import neighbours
+from mdmem.state import links, succession
+from mdmem.state.store_state import StoreState
+
+
+def promote(plan: Plan, memory: Memory) -> Memory:
+    """Returns it as the team has it. If the team has the same fact, the two are merged."""
+    if memory.scope == "team":
+        raise InvalidInputError(f"{memory.id} is a team memory already.")
+    state, data = plan.state, plan.read(memory, memory.revision)
+    for successor in succession.successors(memory, state.indexes):
+        if successor.scope != "team" and successor.id not in plan.team_ids:
+            raise InvalidInputError(
+                f"{memory.id} is superseded, and the team would take it for true. "
+                f"Share its successor instead: {command('promote', successor.address)}"
+            )
+    keys = _for_the_team(state, memory, plan.team_ids)
+    keys |= validation.credential_waiver("team", data.decode())
+    new = edited(data, memory, keys) if keys else data
+    shared = reparsed(new, memory._replace(scope="team", folder=str(state.locations.team)))
+    existing = neighbours.same_fact(state, memory.text, "team")
+    replaced = succession.predecessors(memory, state.indexes)
+    pointers = move.to_promoted(state, memory, existing or shared)
+
+    if existing:
+        plan.notes.append(f"The team had this already, so {memory.id} is in the trash.")
+        promoted = supersede.take_over(plan, shared, existing)
+        trash.put(plan, memory, trash.new_version())
+    elif state.indexes.get("team", memory.id):
+        rename = command("mv", memory.address, "NEW")
+        raise FileChangedError(f"{shared.path} already exists. Rename yours first: {rename}")
+    else:
+        promoted = plan.save(shared, None, new)
+        plan.include(Change(Edit(memory.path, data, None), memory))
+        if links.DISTINCT_FROM in keys:
+            plan.notes.append(
+                f"Left out of {links.DISTINCT_FROM}: the ids that the team does not have."
+            )
+    if memory.scope == "user":
+        plan.notes.append("Your other projects no longer have it.")
+    for pointer in pointers:
+        plan.edit(*pointer, allow=True)
+    if promoted.id != memory.id:
+        move.move_usage(plan, memory, promoted)
+    for old in replaced:
+        current = state.indexes.get(old.scope, old.id)
+        if current and current.address != promoted.address:
+            try:
+                promoted = supersede.mark(plan, current, promoted)
+            except MdmemError as error:
+                plan.notes.append(f"It no longer supersedes {old.id}. {error}")
+    return promoted
+
+
+def _for_the_team(state: StoreState, memory: Memory, together: Container[str]) -> dict[str, Any]:
+    """Private ids, conversation ids and this machine's paths mean nothing to teammates."""
+    project = state.locations.project
+    keys: dict[str, Any] = {
+        "paths": [validation.portable_path(path, project, "team") for path in memory.paths],
+        "session": None,
+        "branch": memory.branch if memory.type == "summary" else None,  # a summary is about it
+    }
+    keys = differing(memory, keys)
+    for key in links.ID_KEYS:
+        references = links.items_under(key, memory)
+        named = (links.referenced(each, memory, state.indexes) for each in references)
+        ids = [
+            other.id
+            for other in named
+            if other and other.id != memory.id and (other.scope == "team" or other.id in together)
+        ]
+        if ids != references:
+            keys[key] = ids
+    return {key: value or None for key, value in keys.items()}
