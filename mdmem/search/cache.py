@@ -1,6 +1,6 @@
 """The index on disk: one file of byte sections, replaced whole and used without unpacking.
 
-It is disposable, so whatever is wrong with it just means that there is none.
+A cache that is damaged or outdated is treated as missing.
 """
 
 import json
@@ -82,7 +82,7 @@ def _inode(descriptor: int) -> int:
 
 @cache
 def code_fingerprint() -> int:
-    """Any change to the code that reads or tokenises files outdates the cache by itself."""
+    """A checksum of the code that reads and tokenises files. A change to it outdates the cache."""
     package = os.path.dirname(os.path.dirname(__file__))
     fingerprint = zlib.crc32(Stemmer.version().encode())
     for part in ("text", "files", "search"):

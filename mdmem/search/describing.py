@@ -17,7 +17,7 @@ def distinctive_words(memory: Memory, indexes: Indexes, limit: int = 6) -> list[
     spellings = {token.term: token for token in reversed(found)}
     weights = {term: count * indexes.rarity(term) for term, count in counts.items()}
     for term, token in spellings.items():
-        # A pair that no other memory has is more often a seam between two words than a word.
+        # A pair that no other memory has is more often the join of two words than a word.
         if token.kind == "pair" and indexes.frequency(term) == 1 == counts[term]:
             weights[term] /= 2
     chosen: list[str] = []

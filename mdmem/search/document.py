@@ -40,12 +40,12 @@ def link_facet(key: str, id: str) -> str:
 
 
 def is_one_liner(memory: Memory) -> bool:
-    """Whether the memory is short and has no title, so that all its words count as one."""
+    """Whether the memory is short and has no title, so that all its words go in the title field."""
     return len(memory.text) <= LONGEST_ONE_LINER and not memory.has_title
 
 
 def searchable_fields(memory: Memory) -> tuple[str, str]:
-    """What says what the memory is about, and all its other text."""
+    """The text of the title field and of the body field."""
     if not memory.text and memory.problems:
         return f"{memory.id} {memory.described}", ""  # the name is all there is to find it by
     described = memory.described if memory.extra else ""

@@ -28,7 +28,7 @@ _REPOSITORIES = {
 }
 UNRELATED_BELOW = 0.2  # cosine similarity
 _NEAREST = 200
-_FEW_TEXTS = 2  # so many are embedded while a hook waits
+_FEW_TEXTS = 2  # at most this many are embedded while a hook waits
 _RETRY_SECONDS = 300
 
 
@@ -72,7 +72,9 @@ class Embedder:
             embeddings = self._named(settings.semantic_model)
             if not embeddings.is_ready(indexes):
                 # A daemon, so that stopping the watcher does not wait for a download.
-                self._worker = threading.Thread(target=embeddings.backlog(indexes), daemon=True)
+                self._worker = threading.Thread(
+                    target=embeddings.pending_work(indexes), daemon=True
+                )
                 self._worker.start()
 
     def take_notices(self) -> list[str]:
@@ -114,7 +116,7 @@ class Embeddings:
         """Whether a query would be answered at once."""
         return self._was_tried and sum(map(len, self._missing(indexes).values())) <= _FEW_TEXTS
 
-    def backlog(self, indexes: Indexes) -> Callable[[], None]:
+    def pending_work(self, indexes: Indexes) -> Callable[[], None]:
         """The next slow step, for another thread: loading the model, or else embedding."""
         missing = self._missing(indexes)
 

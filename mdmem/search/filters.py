@@ -12,6 +12,7 @@ from mdmem.files.dates import moment
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import checked
 from mdmem.files.memory import SCOPES, SHARED, Memory
+from mdmem.text.markdown import inline_tags
 
 Test = Callable[[Memory], bool]
 
@@ -64,11 +65,21 @@ def _test(name: str, given: Any, now: datetime, project: Path) -> Test:
         return lambda memory: memory.source.casefold() == given.casefold()
     value = checked({name: given})[name]
     if name == "tags":
-        wanted = set(map(str.casefold, value))
-        return lambda memory: wanted <= set(map(str.casefold, memory.tags))
+        return _tagged(value)
     if name == "source":
         return lambda memory: memory.source.casefold().startswith(value.casefold())
     return lambda memory: str(getattr(memory, name)).casefold() == str(value).casefold()
+
+
+def _tagged(wanted: list[str]) -> Test:
+    """Tags in the text count too, and `billing/invoices` is also `billing`."""
+    prefixes = [tag.casefold().rstrip("/") + "/" for tag in wanted]
+
+    def has_all(memory: Memory) -> bool:
+        tags = [f"{tag.casefold()}/" for tag in (*memory.tags, *inline_tags(memory.text))]
+        return all(any(tag.startswith(prefix) for tag in tags) for prefix in prefixes)
+
+    return has_all
 
 
 def _since(start: datetime) -> Test:

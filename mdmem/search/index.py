@@ -23,7 +23,7 @@ class Index:
     def __init__(self, scope: str, folder: str, saved: memoryview | None = None) -> None:
         self.scope = scope
         self.folder = folder
-        self.is_searched = True  # if not, changes keep up the facets alone, which is far quicker
+        self.is_searched = True  # if False, only facets are indexed, which is far quicker
         sections = Packed(saved) if saved else None
         self.postings = Postings(Packed(sections[0]) if sections else None)
         self.spellings = Spellings(Packed(sections[1]) if sections else None)
@@ -50,12 +50,12 @@ class Index:
         slot = self.slots.get(memory.id)
         if slot is not None and record == self._record(slot):
             return
-        # Before the old words go, so that those in both texts never leave the sorted lists.
+        # Add before removing, so that words in both texts do not force a new sort.
         self.spellings.add(spellings)
         if slot is None:
             slot = self._new_slot(memory.id)
         else:
-            self._unlink(slot)
+            self._unindex(slot)
         self._records[slot] = record
         self._count(document, 1)
         self.postings.add(slot, codes.items())
@@ -64,7 +64,7 @@ class Index:
     def drop(self, id: str) -> None:
         if id in self.slots:
             slot = self.slots[id]
-            self._unlink(slot)
+            self._unindex(slot)
             del self.slots[id], self.signatures[id]
             self._ids[slot], self._records[slot], self._named = "", b"", None
             self._free.append(slot)
@@ -134,7 +134,7 @@ class Index:
             self.body_terms += sign * document.body_length
             self.bodies += sign
 
-    def _unlink(self, slot: int) -> None:
+    def _unindex(self, slot: int) -> None:
         document, codes, spellings = self._analysed(self.document(slot).memory)
         self.postings.remove(slot, [*codes, *document.facets()])
         self.spellings.remove(spellings)
@@ -246,14 +246,14 @@ class Spellings:
         known = len(self._counts)
         self._counts.update(words)
         if len(self._counts) != known:
-            self._forget_orders()
+            self._clear_sorted_lists()
 
     def remove(self, words: set[str]) -> None:
         for word in words:
             self._counts[word] -= 1
             if not self._counts[word]:
                 del self._counts[word]
-                self._forget_orders()
+                self._clear_sorted_lists()
 
     def starting_with(self, prefix: str) -> list[str]:
         words = self._alphabetical
@@ -294,7 +294,7 @@ class Spellings:
     def _saved_words(self) -> list[str]:
         return str(self._saved[0], "utf-8").split() if self._saved else []
 
-    def _forget_orders(self) -> None:
+    def _clear_sorted_lists(self) -> None:
         self._is_as_saved = False
         self.__dict__.pop("_alphabetical", None)
         self.__dict__.pop("_by_length", None)

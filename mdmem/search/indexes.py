@@ -16,7 +16,7 @@ Ids = Sequence[tuple[str, str]]  # (scope, id)
 
 
 class Indexes:
-    """Searches and facets cover shared stores too. What lists or changes memories does not."""
+    """Searches and facets include shared stores. Listing and changing memories do not."""
 
     shared: Sequence[ScopeIndex] = ()  # the nearest first
 
@@ -108,7 +108,7 @@ class Indexes:
 def pick_id(typed: str, known: Ids, advice: str, forgotten: Ids = ()) -> tuple[str, str]:
     """The (scope, id) meant by an id, a file name, a prefix of either, or `scope:id`.
 
-    The whole id of a `forgotten` memory is no prefix of another.
+    The whole id of a `forgotten` memory is never taken as a prefix of another id.
     Ids are only ever looked up, never joined to a folder, so none can lead out of the store.
     """
     wanted = composed(typed).strip().strip("[]").replace("\\", "/")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdmem.search.words import chunk_tokens
 from mdmem.text.scripts import has_chinese, is_unspaced, simplified, unaccented
-from mdmem.text.sentences import sentences
+from mdmem.text.sentences import sentence_ends, sentences
 
 LONGEST_PASSAGE = 500
 _LONGEST_ITEM = 300  # a longer list item is taken sentence by sentence
@@ -34,7 +34,7 @@ class _Sentence(NamedTuple):
 
     @property
     def introduces(self) -> bool:
-        """Whether it means nothing without what follows, as "Run this:" does."""
+        """Whether it needs what follows, as "Run this:" does."""
         return self.text.rstrip("*").endswith((":", "："))
 
 
@@ -46,7 +46,7 @@ def best_passage(text: str, term_points: Mapping[str, float]) -> str:
     def points(span: tuple[int, int]) -> float:
         return sum(term_points[term] for term in finder.held(text[span[0] : span[1]]))
 
-    finder = _Finder(term_points)
+    finder = _TermFinder(term_points)
     start, end = max(_spans(text), key=points) if term_points else next(_spans(text))
     return f"{'… ' if start else ''}{text[start:end].strip()}{' …' if end < len(text) else ''}"
 
@@ -54,7 +54,7 @@ def best_passage(text: str, term_points: Mapping[str, float]) -> str:
 def best_sentences(text: str, term_points: Mapping[str, float], most_chars: int) -> str:
     """The whole sentences and list items that match best, or else the first, in the text's order.
 
-    Headings are left out. Each has a line, and … stands for what lies between two.
+    Headings are left out. Each sentence gets a line, and … marks a gap.
     """
     pieces = list(_sentences(text))
     matching = _best_first(pieces, term_points, most_chars)
@@ -88,8 +88,8 @@ def best_sentences(text: str, term_points: Mapping[str, float], most_chars: int)
 def _best_first(
     pieces: list[_Sentence], term_points: Mapping[str, float], most_chars: int
 ) -> list[int]:
-    """The places of the sentences that match. Each next one is the one that adds most."""
-    finder = _Finder(term_points)
+    """The places of the sentences that match. The one that adds most comes next."""
+    finder = _TermFinder(term_points)
     held = {
         place: found
         for place, piece in enumerate(pieces)
@@ -127,7 +127,7 @@ def _folded(text: str, is_chinese: bool) -> str:
     return (simplified(text) if is_chinese else text).casefold()
 
 
-class _Finder:
+class _TermFinder:
     """Finds terms by how their words begin, since tokenising a long note again is slow."""
 
     def __init__(self, terms: Collection[str]) -> None:
@@ -148,25 +148,21 @@ def _root(term: str) -> bytes:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    """Paragraphs, each with its heading. Long ones are cut at the best break there is."""
+    """Paragraphs, each with its heading. Long ones are cut after a sentence or a word."""
     start = 0
     while start < len(text):
         end = min(start + LONGEST_PASSAGE, len(text))
         paragraph = text.find("\n\n", start + 1, end)
-        if paragraph > 0 and _is_heading(text, start, paragraph):
+        if text.startswith("#", start) and 0 < paragraph == text.find("\n", start, end):
             paragraph = text.find("\n\n", paragraph + 2, end)
         if paragraph > 0:
             end = paragraph + 2
         elif end < len(text):
-            marks = ("\n- ", ".\n", "。", ". ", "\n", "，", " ")
-            cuts = (text.rfind(mark, start + 100, end) for mark in marks)
-            end = next((cut + 1 for cut in cuts if cut > 0), end)
+            cuts = [start + max(sentence_ends(text[start:end]), default=0)]
+            cuts += [text.rfind(mark, start, end) + 1 for mark in "\n， "]
+            end = next((cut for cut in cuts if cut > start + 100), end)
         yield start, end
         start = end
-
-
-def _is_heading(text: str, start: int, end: int) -> bool:
-    return text.startswith("#", start) and "\n" not in text[start:end]
 
 
 def highlights(text: str, matched: Collection[str]) -> list[tuple[int, int]]:

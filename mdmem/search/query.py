@@ -1,4 +1,4 @@
-"""From what was asked to what is looked for: each word, with its repairs and other forms."""
+"""Planning a query: each word with its typo repairs, prefixes and synonyms."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mdmem.search.everyday_words import everyday_terms
 from mdmem.search.indexes import Indexes
-from mdmem.search.scoring import rarity
 from mdmem.search.synonyms import Synonyms, terms_of_entry
 from mdmem.search.words import Token, stem, tokens
 from mdmem.text.scripts import is_cjk
@@ -24,15 +23,15 @@ INFLECTION_WEIGHT = 0.9
 PREFIX_WEIGHT = 0.6
 SYNONYM_WEIGHT = 0.6
 TRANSLATION_WEIGHT = 0.9  # between Chinese and English
-CHANCE_DISCOUNT = 0.7  # for what long notes hold by chance
+EVERYDAY_DISCOUNT = 0.7  # for everyday words and fragments, which long notes hold by chance
 
 SHORTEST_TYPO = 5  # at four letters, jest would find test
 SHORTEST_DOUBLE_TYPO = 8
 SHORTEST_PREFIX = 4
 
-# A pasted page keeps its rarest words. Guessing at other forms pays only for a short query.
+# A pasted page keeps its rarest words. Only a short query gets prefixes and synonyms.
 MOST_CONCEPTS = 128
-MOST_WIDENED = 48
+MOST_EXPANDED = 48
 MOST_REPAIRS = 6
 MOST_FORMS = 6
 
@@ -58,7 +57,7 @@ class Query(NamedTuple):
     text: str
     concepts: list[Concept]
     neighbours: list[tuple[int, int]]  # positions in `concepts` of words that stood side by side
-    long_share: float  # of the memories, that are more than a one-liner
+    long_share: float  # the share of memories that are not one-liners
 
 
 def plan(
@@ -70,7 +69,7 @@ def plan(
     distinct: dict[str, Token] = {}
     for token in chain.from_iterable(meant):
         distinct.setdefault(token.term, token)
-    is_short = len(distinct) <= MOST_WIDENED
+    is_short = len(distinct) <= MOST_EXPANDED
     forms = {term: list(_exact(token, indexes)) for term, token in distinct.items()}
 
     unknown = [distinct[term] for term in forms if not forms[term]]
@@ -91,7 +90,7 @@ def plan(
     matched = [term for term in forms if forms[term]]
     long_share = sum(index.bodies for index in indexes.all) / (len(indexes) or 1)
     if long_share:
-        everyday, weight = everyday_terms(languages[0]), 1 - CHANCE_DISCOUNT * long_share
+        everyday, weight = everyday_terms(languages[0]), 1 - EVERYDAY_DISCOUNT * long_share
         for term in matched:
             if term in everyday or _is_fragment(distinct[term]):
                 forms[term] = [form._replace(points=weight * form.points) for form in forms[term]]
@@ -113,7 +112,7 @@ def query_tokens(text: str) -> tuple[list[Token], str]:
 
 
 def _is_fragment(token: Token) -> bool:
-    """A lone Chinese character, or a pair that is most likely the seam between two words."""
+    """A lone Chinese character, or a pair that most likely spans two words."""
     if token.kind == "pair":
         return not CHINESE_STOP_WORDS.isdisjoint(token.word)
     return token.kind == "character"
@@ -130,8 +129,8 @@ def _neighbours(meant: list[list[Token]], places: dict[str, int]) -> list[tuple[
 
 
 def _exact(token: Token, indexes: Indexes) -> Iterator[Form]:
-    if frequency := indexes.frequency(token.term):
-        points = KIND_WEIGHTS[token.kind] * rarity(frequency, len(indexes))
+    if indexes.frequency(token.term):
+        points = KIND_WEIGHTS[token.kind] * indexes.rarity(token.term)
         yield Form((token.term,), points, "exact", token.word)
 
 
@@ -185,13 +184,13 @@ def _prefixed(
 def _forms(
     words: list[str], weight: float, how: str, known: list[Form], indexes: Indexes
 ) -> list[Form]:
-    """The commonest stand-ins first. None is worth more than the word itself."""
+    """A form for each word, the commonest first. None is worth more than the word itself."""
     spellings = {stem(word): word for word in sorted(words, reverse=True)}
     for form in known:
         spellings.pop(form.terms[0], None)
     likeliest = sorted((indexes.rarity(term), term) for term in spellings)[:MOST_FORMS]
     return [
-        Form((term,), weight * min(rare, _ceiling(known)), how, spellings[term])
+        Form((term,), weight * min(rare, _most_points(known)), how, spellings[term])
         for rare, term in likeliest
     ]
 
@@ -201,19 +200,19 @@ def _synonyms(key: str, entries: list[str], known: list[Form], indexes: Indexes)
     taken = {form.terms for form in known if form.how != "prefix"}
     for entry in entries:
         if is_cjk(entry) and not (entry[0] in CHINESE_STOP_WORDS or indexes.frequency(entry[0])):
-            continue  # the first Chinese text is slow to tokenise
+            continue  # it cannot match, and tokenising Chinese first loads a table
         terms = terms_of_entry(entry)
         if terms and terms not in taken and all(map(indexes.frequency, terms)):
             taken.add(terms)
             rare = max(map(indexes.rarity, terms))
             if is_cjk(key) != is_cjk(entry):
-                # No ceiling: a Chinese word also scores by its characters, and its English cannot.
+                # No limit: a Chinese word also scores by its characters, and its English cannot.
                 points = TRANSLATION_WEIGHT * rare
             else:
-                points = SYNONYM_WEIGHT * min(rare, _ceiling(known))
+                points = SYNONYM_WEIGHT * min(rare, _most_points(known))
             forms.append(Form(terms, points, "synonym", entry))
     return forms
 
 
-def _ceiling(known: list[Form]) -> float:
+def _most_points(known: list[Form]) -> float:
     return known[0].points if known and known[0].how == "exact" else float("inf")

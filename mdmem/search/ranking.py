@@ -15,7 +15,7 @@ from mdmem.search.scope_index import ScopeIndex
 from mdmem.search.scoring import Saturation, saturation, with_counts
 
 SHORTLIST = 30
-MOST_EQUALS = 1000  # of matches that only their priors can tell apart
+MOST_TIES = 1000  # equal matches that are scored in full, so that their priors can order them
 SUCCESSOR_WEIGHT = 0.9  # found only through the words of what it replaced
 INDEX_WEIGHT = 0.5  # a list of links repeats the titles of better answers
 # Each bonus is a share of the points of the words concerned.
@@ -79,7 +79,7 @@ class Hit(NamedTuple):
 
 
 class Meaning(Protocol):
-    """Embeddings' view of one query."""
+    """Scores memories for one query by embeddings."""
 
     def points(
         self, scope_indexes: Sequence[ScopeIndex], best_keyword_points: float
@@ -99,7 +99,7 @@ def rank(
 ) -> list[Hit]:
     """`current_version` gives what to show for a match: itself, its successor, or nothing."""
     scope_indexes = [each for each in indexes.searched if each.index.slots]
-    searched = [scope_index.index for scope_index in scope_indexes]
+    searched = [each.index for each in scope_indexes]
     if not searched:
         return []
     bodies = sum(index.bodies for index in searched) or 1
@@ -188,7 +188,7 @@ def _with_all(terms: Sequence[str], index: Index) -> list[int]:
 def _best_first(
     estimates: list[Scores], searched: list[Index], size: int
 ) -> Iterator[list[tuple[int, int]]]:
-    """Ever larger batches of (index, slot). Ties go by id, so slots never show in a result."""
+    """Ever larger batches of (index, slot). Ties go by id, since slots depend on history."""
     values = [value for scores in estimates for value in scores.values()]
     ceiling = math.inf
     while values:
@@ -201,7 +201,7 @@ def _best_first(
             if value >= floor and value < ceiling
         ]
         # In a store of look-alikes, thousands tie. Far below the best, priors cannot lift them.
-        step = size + (MOST_EQUALS if floor > best[0] / 2 else 0)
+        step = size + (MOST_TIES if floor > best[0] / 2 else 0)
         if len(batch) > step:
             batch.sort(key=lambda each: (-each[0], each[1], searched[each[1]].id_at(each[2])))
         for start in range(0, len(batch), step):
@@ -212,7 +212,7 @@ def _best_first(
 
 
 class Scorer:
-    """Scores a batch of one index's documents."""
+    """The full score of some documents of one index, as parts that `--explain` can show."""
 
     def __init__(
         self, query: Query, saturation: Saturation, index: Index, slots: Collection[int]

@@ -1,4 +1,4 @@
-"""One scope's folder and its index, and the one routine that keeps the two in step."""
+"""One scope's folder and its index, and the one routine that brings the index up to date."""
 
 import os
 import zlib
@@ -37,9 +37,11 @@ class ScopeIndex:
         self.arrivals: list[str] | None = None  # ids that are new since last taken; None: all
 
     def refresh(self, changed_paths: Iterable[str] | None = None) -> None:
-        """Re-reads the given paths, or else each file whose stats have changed."""
+        """Rereads each file whose stats have changed: of the given paths, or else of all."""
         was_in_step, self.is_in_step = self.is_in_step, False
-        gone, stale = self._by_stats() if changed_paths is None else self._by_path(changed_paths)
+        known = self.index.signatures
+        gone, found = self._stat_all() if changed_paths is None else self._stat(changed_paths)
+        stale = [id for id, signature in found.items() if known.get(id) != signature]
         for id in gone:
             self.index.drop(id)
         self.changes += len(gone)
@@ -49,24 +51,21 @@ class ScopeIndex:
         if changed_paths is None and self.changes - self._saved_changes > len(self.index) // 20:
             self.save()
 
-    def _by_stats(self) -> tuple[set[str], list[str]]:
-        known = self.index.signatures
+    def _stat_all(self) -> tuple[set[str], dict[str, int]]:
+        """The ids that are gone, and the signatures of those that are there."""
         found = scan(self.index.folder) if self._is_usable else {}
         self.is_unreadable = WHOLE_FOLDER in found or not self._is_usable
         if self.index.scope != "team":
             found.pop(WHOLE_FOLDER, None)  # sandboxes deny private folders, so searches go on
-        if found == known:
-            return set(), []
-        stale = [id for id, signature in found.items() if known.get(id) != signature]
-        return known.keys() - found.keys(), stale
+        return self.index.signatures.keys() - found.keys(), found
 
-    def _by_path(self, paths: Iterable[str]) -> tuple[set[str], list[str]]:
+    def _stat(self, paths: Iterable[str]) -> tuple[set[str], dict[str, int]]:
         found: dict[str, int] = {}
         touched: set[str] = set()
         for path in paths:
             found |= signatures_at(self.index.folder, path)
             touched.update(ids_at(path))
-        return {id for id in touched if id in self.index.slots and id not in found}, list(found)
+        return {id for id in touched if id in self.index.slots and id not in found}, found
 
     def save(self) -> None:
         if self.changes != self._saved_changes:

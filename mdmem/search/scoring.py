@@ -1,4 +1,4 @@
-"""The formulas. Relevance is BM25F over title and body; priors nudge it and never outvote it."""
+"""The formulas. Relevance is BM25F over title and body; priors only adjust it a little."""
 
 import math
 from collections import Counter

@@ -28,6 +28,7 @@ _PIECE = re.compile(r"[^./@:]+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z][A-Z\d]*(?![^\W\d_A-Z])|[A-Z]?[^\W_A-Z]+")
 _NUMBER_AND_UNIT = re.compile(r"v(\d[\d.]*)|(\d[\d.]*)[a-z]+|([a-z]{3,})\d+")
 _CODE_NUMBER = r"[a-z]+(\d{3,})"  # the 2345 of TS2345
+_IN_OTHER_BASE = r"(?<!\d)0x([\da-f]+)|^0o([0-7]+)$|^0b([01]+)$"
 _DOT_NAME = r"(?<![\w.)\]])\.[A-Za-z][A-Za-z\d]+"  # .env, but not the end of process.env
 # English endings, and the elided words of French and Italian: l'index, qu'il, dell'app.
 _CLITIC = r"(?i)(?:n't|'s|'re|'ve|'ll|'d|'m)$|^(?:[cdjlmnst]|[a-z]*qu|[a-z]{1,2}ll)'(?=\w)"
@@ -94,7 +95,7 @@ def _stemmer(language: str) -> Stemmer.Stemmer:
 
 
 class _IndexedChunks(dict[str, tuple[list[str], list[str]]]):
-    """Indexing meets the same short chunks over and over."""
+    """A cache of each short chunk's terms and spellings, since indexing meets them often."""
 
     def __missing__(self, chunk: str) -> tuple[list[str], list[str]]:
         chunk_terms: list[str] = []
@@ -203,7 +204,16 @@ def _identifier_tokens(piece: str) -> list[Token]:
         found.append(_word(code[1]))
     if "." in piece:
         found += map(_word, _version_series(piece))
+    if "0x" in joined or joined.startswith(("0o", "0b")):
+        found += map(_word, _unprefixed_numbers(piece.casefold().replace("_", "")))
     return found
+
+
+def _unprefixed_numbers(piece: str) -> list[str]:
+    """0x0000007b is also 0000007b and 7b. One digit alone would match too much."""
+    numbers = map("".join, re.findall(_IN_OTHER_BASE, piece))
+    forms = (form for number in numbers for form in (number, number.lstrip("0")))
+    return [form for form in dict.fromkeys(forms) if len(form) > 1]
 
 
 def _version_series(version: str) -> list[str]:

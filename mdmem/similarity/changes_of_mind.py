@@ -90,7 +90,7 @@ def outdates(text: str, other: str) -> Verdict | None:
     changes = changes_in(text)
     units = read(_opening(other)).whole.units if changes else ()
     verdicts = [verdict for change in changes if (verdict := _judged(change, units))]
-    # An account of the same change is no rival of it.
+    # Two reports of the same change do not conflict.
     known = {_terms(change.old) for change in changes_in(other) if change.old} if verdicts else ()
     if any(_terms(change.old) in known for change in changes):
         return None
@@ -98,7 +98,7 @@ def outdates(text: str, other: str) -> Verdict | None:
 
 
 def gives_up_what_is_banned(text: str, other: str) -> bool:
-    """Thus "We dropped moment" agrees with "Never use moment", but not "Never drop moment"."""
+    """For example, "We dropped moment" agrees with "Never use moment"."""
     denied = denied_terms(read(_opening(other)).whole.units)
     return denied.isdisjoint(_DROPPING) and any(
         change.old and _terms(change.old) <= denied and denied.isdisjoint(_terms(change.new))

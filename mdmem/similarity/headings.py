@@ -12,8 +12,10 @@ from mdmem.similarity.vocabulary import CASES
 from mdmem.text.scripts import HAN
 
 _HEADED = r"([^\n`]{1,300}?)(?::\s|：)\s*+(?=\S)"
-_TRAIL = " › "
-_TRAILED = rf"([^\n]{{1,600}}{_TRAIL}(?:[^\n`]|`[^`\n]*`){{1,300}}?)(?::\s|：)\s*+(?=\S)"
+_PATH_SEPARATOR = " › "
+_HEADED_BY_PATH = (
+    rf"([^\n]{{1,600}}{_PATH_SEPARATOR}(?:[^\n`]|`[^`\n]*`){{1,300}}?)(?::\s|：)\s*+(?=\S)"
+)
 _SENTENCE = rf"(?:\S++\s++){{2}}\S|\S*?[{HAN}]{{6}}"
 _BAN = (
     r"\W*(?:(?:things|what|patterns) (?:to )?)?"
@@ -21,7 +23,7 @@ _BAN = (
     r"|anti-?patterns?|禁止|严禁|不要|避免|禁用|已?废弃|已?否决|反例)"
     r"(?: do(?: this)?|事项|做)?\W*"
 )
-_MOST_TERMS = 4  # in a heading with no trail; more is a clause
+_MOST_TERMS = 4  # in a heading that is not a path such as "A › B"; more is a clause
 
 
 def comparable(a: str, b: str) -> list[tuple[str, str]]:
@@ -31,31 +33,31 @@ def comparable(a: str, b: str) -> list[tuple[str, str]]:
     whole, bodies = (a, b), (first_body, second_body)
     if first and first == second:
         # In "Default runner: Jest" the heading is the subject, and the rest only a value.
-        return [bodies if _TRAIL in first or all(map(_is_sentence, bodies)) else whole]
-    if bool(first) == bool(second) or not _only_files(first or second):
+        return [bodies if _PATH_SEPARATOR in first or all(map(_is_sentence, bodies)) else whole]
+    if bool(first) == bool(second) or not _is_mere_label(first or second):
         return [whole]
-    return [bodies] if _TRAIL in first + second else [whole, bodies]
+    return [bodies] if _PATH_SEPARATOR in first + second else [whole, bodies]
 
 
-def filed_apart(a: str, b: str) -> tuple[str, str] | None:
-    """The bodies of texts under two trails. What the trails share or number proves nothing."""
+def bodies_under_different_paths(a: str, b: str) -> tuple[str, str] | None:
+    """Words and numbers in two different heading paths say nothing about the facts below."""
     (first, first_body), (second, second_body) = (
         split_heading(_with_ban_in_body(text)) for text in (a, b)
     )
-    is_apart = first and second and first != second and _TRAIL in first + second
+    is_apart = first and second and first != second and _PATH_SEPARATOR in first + second
     return (first_body, second_body) if is_apart else None
 
 
 def without_heading(text: str) -> str:
     text = _with_ban_in_body(text)
     heading, body = split_heading(text)
-    return body if heading and _only_files(heading) else text
+    return body if heading and _is_mere_label(heading) else text
 
 
 def _with_ban_in_body(text: str) -> str:
     """An item under "Don't" says the opposite of its own words, unless they repeat the ban."""
     heading, body = split_heading(text)
-    above, _, last = heading.rpartition(_TRAIL)
+    above, _, last = heading.rpartition(_PATH_SEPARATOR)
     if not (heading and re.fullmatch(_BAN, last, re.IGNORECASE)):
         return text
     if not any(unit.kind == "not" for unit in read(body).claim.units):
@@ -63,16 +65,16 @@ def _with_ban_in_body(text: str) -> str:
     return f"{above}: {body}" if above else body
 
 
-def _only_files(heading: str) -> bool:
-    """Not so "Staging:" or "If it fails:", which change what the text says."""
+def _is_mere_label(heading: str) -> bool:
+    """False for "Staging:" or "If it fails:", which change what the text says."""
     said = read(heading).whole
-    if _TRAIL not in heading and (len(said.terms) > _MOST_TERMS or said.terms & CASES):
+    if _PATH_SEPARATOR not in heading and (len(said.terms) > _MOST_TERMS or said.terms & CASES):
         return False
     return not any(unit.kind == "not" or unit.term in CONDITIONS for unit in said.units)
 
 
 def split_heading(text: str) -> tuple[str, str]:
-    pattern = _TRAILED if _TRAIL in text[:600].partition("\n")[0] else _HEADED
+    pattern = _HEADED_BY_PATH if _PATH_SEPARATOR in text[:600].partition("\n")[0] else _HEADED
     match = re.match(pattern, text) if ":" in text or "：" in text else None
     return (match[1], text[match.end() :]) if match else ("", text)
 

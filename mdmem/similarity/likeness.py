@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.similarity.changes_of_mind import gives_up_what_is_banned, outdates
-from mdmem.similarity.headings import comparable, filed_apart, without_heading
+from mdmem.similarity.headings import bodies_under_different_paths, comparable, without_heading
 from mdmem.similarity.statements import Reading, Statement, read
 from mdmem.similarity.verdicts import Verdict, judge
 from mdmem.similarity.vocabulary import LIGHT
@@ -57,7 +57,7 @@ def compare_texts(a: str, b: str, *, related: bool = False) -> Likeness | None:
 
 
 def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Likeness | None:
-    """The strict levels alone, for a caller that has read both texts already."""
+    """Like `compare_texts` without "similar", for a caller that has read both texts already."""
     if a == b:
         return Likeness("duplicate", 1.0, "the same text") if a.strip() else None
     for one, other in comparable(a, b):
@@ -66,7 +66,7 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
         is_conflict = clash is not None and clash.relation == "conflict"
         if is_conflict and (gives_up_what_is_banned(a, b) or gives_up_what_is_banned(b, a)):
             return None
-        if clash and (bodies := filed_apart(a, b)):
+        if clash and (bodies := bodies_under_different_paths(a, b)):
             in_bodies = _clash(*bodies, *map(read, bodies))
             return clash if in_bodies and in_bodies.relation == clash.relation else None
         if clash:
@@ -75,7 +75,7 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
 
 
 def sample(text: str) -> str:
-    """A long note's sentences, drawn by their hashes, so that near copies give near samples."""
+    """A long note's sentences, chosen by hash, so that similar notes give similar samples."""
     if len(text) <= _LONGEST_SAMPLE:
         return text
     drawn = sorted(_sentences(text), key=lambda each: zlib.crc32(each.encode(errors="replace")))

@@ -19,7 +19,7 @@ from mdmem.text.folding import fold
 
 MOST_NEIGHBOURS = 5
 _LONGEST_COMPARED = 4000
-_ANCHORS = 8
+_RAREST_WORDS = 8
 
 
 class Neighbour(NamedTuple):
@@ -44,12 +44,12 @@ def same_fact(state: StoreState, text: str, scope: str) -> Memory | None:
 
 
 def _holding_words_of(folded: str, index: Index) -> Iterator[Memory]:
-    """Every text with this fold holds the fold's words, however it is spaced and punctuated.
+    """The memories that hold the rarest words of the folded text.
 
-    That is not so of the text's own terms: a comma parts a pair of Chinese characters.
+    Pairs of Chinese characters are not used, since a comma that folding drops may split one.
     """
     words = {token.term for token in tokens(folded) if token.kind in ("word", "character")}
-    rarest = sorted(map(index.postings.get, words), key=len)[:_ANCHORS]
+    rarest = sorted(map(index.postings.get, words), key=len)[:_RAREST_WORDS]
     slots = set(index.slots.values()).intersection(*(entries[::2] for entries in rarest))
     return (index.document(slot).memory for slot in slots)
 

@@ -1,7 +1,7 @@
 """Find the duplicates and conflicts in a store without comparing everything with everything.
 
-Two texts that nearly match share one of their rarest terms. So each memory is filed under those,
-meets a few neighbours there, and is judged against the closest few: bounded work per memory.
+Two texts that nearly match share one of their rarest terms. So memories are grouped by those,
+and each is compared with only the closest few in its groups, which bounds the work per memory.
 """
 
 from collections import Counter, defaultdict

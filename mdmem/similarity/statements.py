@@ -1,7 +1,7 @@
 """Read a text as a statement: its words in order, each with the part that it plays.
 
-Search drops "not", "before" and ">=" as noise. Here they are the point, so they are kept beside
-the tokeniser's terms, and synonyms are reduced to one term.
+Search drops "not", "before" and ">=". They decide whether two facts agree, so here they are kept
+beside the tokeniser's terms, and synonyms are reduced to one term.
 """
 
 import re
@@ -47,7 +47,7 @@ _HAN_COMPOUNDS = [word for word in vocabulary.CHINESE_WORDS if len(word) > 1]
 _HAN_WORDS = "|".join([_HAN_NUMBER, *sorted(_HAN_COMPOUNDS, key=len, reverse=True), "."])
 _PHRASE_ENDS = frozenset(word.split("_")[-1] for word in vocabulary.MEANINGS if "_" in word)
 _SHORT_UNITS = {"s": "second", "min": "minute", "h": "hour", "d": "day"}
-_UNSAID = frozenset(("a", "an", "the", "的", "了", "个"))
+_IGNORED = frozenset(("a", "an", "the", "的", "了", "个"))
 _CLAIM_ENDS = (".", ";", "becaus")
 
 
@@ -95,7 +95,7 @@ def _chunk_units(chunk: str) -> tuple[Unit, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _piece_units(piece: str) -> tuple[Unit, ...]:
-    return tuple(unit for unit in _read_piece(piece) if unit.term not in _UNSAID)
+    return tuple(unit for unit in _read_piece(piece) if unit.term not in _IGNORED)
 
 
 def _read_piece(piece: str) -> Iterator[Unit]:

@@ -1,1 +1,1 @@
-"""What any part asks of a text: credentials, invisible characters, scripts and lines."""
+"""Plain text: lines, sentences, scripts, Markdown, credentials and hidden content."""

@@ -9,7 +9,105 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mdmem.text import credential_values as values
+# What tells a real secret from a placeholder, a reference or an ordinary word in its position.
+_PLACEHOLDERS = """
+your my the a an some new old db user username admin root app api access auth actual real
+pass password passwd passphrase pw pwd secret token key value here goes name
+change me changeme changeit replace redacted hidden masked placeholder example sample dummy fake
+test dev local todo tbd foo bar none null nil undefined empty blank true false yes no on off
+hashed plain raw input encrypted encoded digest await
+str string text int bool required optional unset env vault postgres mysql guest
+"""
+_PLACEHOLDER_WORDS = frozenset(_PLACEHOLDERS.split())
+_MASK = r"(?i)xxxx|\*\*\*|\.\.\.|example|redacted|placeholder|your[_-]|^x+$"
+_REFERENCE = (
+    r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*\b|\$\d$|\$env:|[#%][{(]|%\w+%?$|[<{\[(=]|![A-Za-z]+$"
+    r"|[~.]{0,2}/[\w.-]+(?:/|$)|[a-z]+://|(?:arn|vault|env|ssm|file):"  # a place
+    r"|[A-Za-z_][\w.:]*(?:\((?![^)]*\d[^)]*$)|\(\d{1,3}$|\[(?:$|[\w:-]{1,20}(?:\]|$)))"  # a call
+    r"|[A-Za-z_]+\d?(?:[?!]?\.[A-Za-z_]+\d?)+!?(?:\[.*)?$"  # an attribute
+    r"|[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+$|\\[A-Za-z][.+*]|\.[*+]"  # a constant, or a pattern
+    r"|(?:process\.env|settings|config|secrets|var)\.|[a-z\d_-]+(?:/[a-z\d_.-]+)+$"
+    r"|(?i:[a-z]+_(?:password|pass|pwd|pw|hash)$)|\d+:\d+$"
+    r"|_?[a-z]+(?:[A-Z][a-z]+)*(?:Password|Hash|Key|Token|Secret)$"
+)
+# What follows "the password is" when the sentence is about handling, and holds no secret.
+_TECHNICAL = (
+    r"(?i)(?:argon|bcrypt|scrypt|pbkdf|sha|md|aes|rsa|base|utf|oauth|1password|[hre]s\d{3}$|v\d)"
+    r"[\w-]{0,12}$|\d{1,4}[-+~][\w-]+$|\d{1,4}[a-z]+$|[\w-]+\.[a-z]{2,4}(?::\d+)?$"
+    r"|\d{4}-\d\d-\d\d|[a-z_-]+=\w{1,8}$|[a-z]+(?:[_-][a-z]+)+[_-]v\d+$"
+)
+
+
+def _is_key_material(value: str) -> bool:
+    """Whether what follows a provider's prefix is a key, and not a row of x or a few words."""
+    is_words = re.fullmatch(r"[a-z]+(?:[_-][a-z]+)+|[A-Z]+(?:_[A-Z]+)+", value)
+    return not is_words and not re.search(r"(?i)x{6}|example|redacted|your[_-]|^(.)\1+$", value)
+
+
+def _is_literal(value: str) -> bool:
+    """Whether an assigned value is the thing itself. Any word can be a password there."""
+    bare = _bare(value)
+    if len(bare) < 4 or not bare.isascii() or not any(map(str.isalnum, bare)):
+        return False
+    if re.search(_MASK, bare) or re.match(_REFERENCE, bare):
+        return False
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", bare)
+    return not all(word.lower() in _PLACEHOLDER_WORDS for word in words)
+
+
+def _looks_like_password(value: str) -> bool:
+    """In prose only a value that is no word counts: "is hunter2", but not "is hashed"."""
+    bare = _bare(value)
+    if len(bare) < 6 or " " in bare or not _is_literal(value) or re.match(_TECHNICAL, bare):
+        return False
+    return bool(re.search(r"\d|[A-Za-z][!@#$%^&*]+[A-Za-z]", bare)) or _changes(bare) >= 8
+
+
+def _looks_like_key(value: str) -> bool:
+    """Names ending in "token" or "secret" also hold settings, so a plain word does not count."""
+    bare = _bare(value)
+    if re.fullmatch(r"[a-z]{14,}", bare):  # too long for a setting, and no identifier
+        return _is_literal(value)
+    return _looks_random(value) or (len(bare) >= 8 and _looks_like_password(value))
+
+
+def _looks_random(value: str) -> bool:
+    bare = _bare(value)
+    if len(bare) < 16 or " " in bare or re.match(r"\d{4}-\d\d-\d\d", bare):
+        return False
+    return _is_literal(value) and (_changes(bare) >= 4 or _is_unbroken(bare))
+
+
+def _is_random_throughout(word: str) -> bool:
+    """Stricter, for names that hold more than secrets: `orders-2024-v2-eu1` is only a label."""
+    if not any(map(str.isdigit, word)) and sum(map(str.isupper, word)) < len(word) / 4:
+        return False
+    is_uuid = re.fullmatch(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", word)
+    runs = re.findall(r"[A-Za-z0-9]{7,}", word)
+    switches = sum(max(0, _changes(run)) for run in runs)
+    is_random = is_uuid or switches >= max(5, len(word) / 8) or _is_unbroken(word)
+    return bool(is_random) and not re.search(_MASK, word)
+
+
+def _is_unbroken(value: str) -> bool:
+    """A long run in one case with digits here and there. A name has capitals or separators."""
+    return any(len(re.findall(r"\d+", run)) > 1 for run in re.findall(r"[a-z\d]{16,}", value))
+
+
+def _bare(value: str) -> str:
+    """The value without its quotes, or without the punctuation and parameters after it."""
+    if value[0] in "\"'":
+        return value[1:-1]
+    value = re.split(r"[;&,](?=\w+=)", value)[0]
+    return value if value.endswith("...") else value.rstrip(".,;:?)}]")
+
+
+def _changes(value: str) -> int:
+    """How often the text switches between digits, capitals and small letters outside of words."""
+    wordless = re.sub(r"[A-Z]?[a-z]{4,}", "", value)
+    return (
+        len(re.findall(r"\d+|[A-Z]+|[a-z]+", wordless)) - 1 if re.search(r"[\dA-Z]", value) else 0
+    )
 
 
 class Credential(NamedTuple):
@@ -29,7 +127,7 @@ class _Rule(NamedTuple):
 def _issued(kind: str, hints: str, prefix: str, value: str) -> _Rule:
     """A key that its issuer marks with a prefix."""
     pattern = rf"(?<![A-Za-z0-9])(?:{prefix})(?P<value>{value})"
-    return _Rule(kind, hints, pattern, values.is_key_material)
+    return _Rule(kind, hints, pattern, _is_key_material)
 
 
 _ISSUED = (
@@ -140,27 +238,25 @@ _IDENTIFIER = (
 def _flag_rule(programs: str, flag: str) -> _Rule:
     command = rf"\b(?:{programs.replace(' ', '|')})[a-z]{{0,9}} [^\n|;&`]{{0,200}}?"
     pattern = rf"{command}(?<= ){flag}{_FLAG_VALUE}"
-    return _Rule("a password", programs, pattern, values.is_literal)
+    return _Rule("a password", programs, pattern, _is_literal)
 
 
 _RULES = (
     *_ISSUED,
     _Rule("a private key", "-----begin", _PRIVATE_KEY, bool),
-    _Rule("a password in a URL", "://", _URL_PASSWORD, values.is_literal),
-    _Rule("an authorization header", "bearer authorization", _AUTHORIZATION, values.looks_random),
-    _Rule("a password", "password>", _XML_PASSWORD, values.is_literal),
-    _Rule("a password", "login credentials 账号 账户", _LOGIN, values.looks_like_password),
-    _Rule("a password", "curl", _CURL_USER, values.is_literal),
+    _Rule("a password in a URL", "://", _URL_PASSWORD, _is_literal),
+    _Rule("an authorization header", "bearer authorization", _AUTHORIZATION, _looks_random),
+    _Rule("a password", "password>", _XML_PASSWORD, _is_literal),
+    _Rule("a password", "login credentials 账号 账户", _LOGIN, _looks_like_password),
+    _Rule("a password", "curl", _CURL_USER, _is_literal),
     *(_flag_rule(programs, flag) for programs, flag in _PASSWORD_FLAGS.items()),
-    _Rule("a password", "login", _LOGIN_FLAG, values.is_literal),
-    _Rule("a password", "pass pw", _LONG_FLAG, values.looks_like_password),
-    _Rule(
-        "a password", _PASSWORD_HINTS, _PASSWORD + _NOT_CODE + _ASSIGNED + _VALUE, values.is_literal
-    ),
-    _Rule("a password", "password:", _YAML_PASSWORD, values.is_literal),
-    _Rule("a password", _PASSWORD_HINTS, _PASSWORD + _STATED + _VALUE, values.looks_like_password),
-    _Rule("a secret key or token", _KEY_HINTS, _KEY + _ASSIGNED + _VALUE, values.looks_like_key),
-    _Rule("a secret key or token", _KEY_HINTS, _KEY + _STATED + _VALUE, values.looks_random),
+    _Rule("a password", "login", _LOGIN_FLAG, _is_literal),
+    _Rule("a password", "pass pw", _LONG_FLAG, _looks_like_password),
+    _Rule("a password", _PASSWORD_HINTS, _PASSWORD + _NOT_CODE + _ASSIGNED + _VALUE, _is_literal),
+    _Rule("a password", "password:", _YAML_PASSWORD, _is_literal),
+    _Rule("a password", _PASSWORD_HINTS, _PASSWORD + _STATED + _VALUE, _looks_like_password),
+    _Rule("a secret key or token", _KEY_HINTS, _KEY + _ASSIGNED + _VALUE, _looks_like_key),
+    _Rule("a secret key or token", _KEY_HINTS, _KEY + _STATED + _VALUE, _looks_random),
 )
 
 
@@ -198,7 +294,7 @@ def _matches(text: str) -> Iterator[tuple[str, int, int]]:
                 if rule.is_real(match["value"]):
                     yield rule.kind, *match.span()
     for match in re.finditer(_LONG_WORD, text, re.ASCII):
-        if values.is_random_throughout(match[0]):
+        if _is_random_throughout(match[0]):
             before = text[max(0, match.start() - 120) : match.start()]
             around = f"{before}\0{text[match.end() : match.end() + 1]}"
             is_labelled = re.search(_KEY_LIKE, before, re.ASCII) or re.search(_IN_URL, around)

@@ -40,7 +40,7 @@ def fold(text: str) -> str:
         if position % 2:
             folded.append(part)
         else:
-            # Stand-ins for the code on either side let articles and full stops be seen as such.
+            # A backtick marks the code on each side, so that "the `x`." keeps its shape.
             before = "`" if position > 0 else ""
             after = " `" if position < len(parts) - 1 else ""
             words = _fold_prose(_chunks(before + part + after), shouted)

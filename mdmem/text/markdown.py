@@ -1,4 +1,4 @@
-"""A note's title and links, found by pattern: a Markdown parser is too slow to import here."""
+"""A note's title, links and tags, found by pattern: a Markdown parser is too slow to import."""
 
 import re
 
@@ -14,6 +14,7 @@ _OPENING_HEADING = r"\s*#{1,6}[ \t]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
 WIKI_LINK = r"\[\[([^\[\]\n|#]{1,250})((?:[|#][^\[\]\n]{0,250})?)\]\]"
 _NOTE_LINK = rf"\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){{1,300}}\]\((?!\w+://)[^()\n]*\.md[#)]|{WIKI_LINK}"
+_INLINE_TAG = r"(?<![!-~])#([\w/-]+)"  # not the # of a URL, an anchor, &#39; or C#
 _LINE_START = r"[ \t]*(?:[-*+|]|\d+[.)])?[ \t*]*"
 
 
@@ -45,6 +46,12 @@ def wiki_links(text: str) -> list[re.Match[str]]:
     """Each `[[name]]` outside code. Group 1 is the name, and 2 any `#heading` or `|label`."""
     found = re.finditer(WIKI_LINK, without_code(text)) if "[[" in text else ()
     return [link for link in found if link[1] == link[1].strip()]  # `[[ -f x ]]` is shell
+
+
+def inline_tags(text: str) -> list[str]:
+    """Each `#tag` outside code, as Obsidian reads them. `#123` is an issue's number."""
+    found = re.findall(_INLINE_TAG, without_code(text)) if "#" in text else ()
+    return [tag for tag in found if not tag.isdigit()]
 
 
 def is_link_list(text: str, *, is_named_as_index: bool) -> bool:

@@ -33,7 +33,7 @@ _CHINESE = """
 我们 你们 他们 这个 那个 这些 那些 一下 一个 帮我 请问 可以 的是 是多 么样
 """
 
-ACRONYMS = frozenset({"IT", "US", "WHO"})  # no stop words when in capitals
+ACRONYMS = frozenset({"IT", "US", "WHO"})  # not stop words when in capitals
 STOP_WORDS = frozenset(_ENGLISH.split())
 CHINESE_STOP_WORDS = frozenset(_CHINESE.split())
 

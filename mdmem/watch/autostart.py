@@ -1,4 +1,4 @@
-"""Getting a watcher for the next hook, when none answered this one."""
+"""Starts a watcher for the next hook when none answered this one, and replaces a hung one."""
 
 import subprocess
 import sys
@@ -18,7 +18,7 @@ _HUNG_SECONDS = 5.0
 
 @contextmanager
 def starting(store: str, *, is_silent: bool) -> Iterator[None]:
-    """Of the hooks that are inside this at once, as for parallel tool calls, only one starts any.
+    """When hooks run at once, as for parallel tool calls, only one of them starts a watcher.
 
     `is_silent` says that a watcher took the request and gave no answer in time.
     """

@@ -12,6 +12,7 @@ import time
 import zlib
 
 import mdmem
+from mdmem.files.discovery import user_id
 from mdmem.text import fast_json
 
 TYPE_CHECKING = False
@@ -34,10 +35,6 @@ def runtime_folder() -> str:
     if os.name == "nt":
         return os.path.expandvars(r"%LOCALAPPDATA%\Temp\mdmem")
     return f"/tmp/mdmem-{user_id()}"
-
-
-def user_id() -> int:
-    return getattr(os, "getuid", lambda: 0)()
 
 
 def runtime_file(store: str, suffix: str) -> str:

@@ -1,4 +1,4 @@
-"""Starting, stopping and asking after the background watcher."""
+"""Starting and stopping the background watcher, and getting its status."""
 
 import os
 import signal
@@ -30,7 +30,7 @@ def status(store: str) -> dict[str, Any]:
             "current": reply["build"] == client.build(),
             **reply,
         }
-    pid = _holder(store)
+    pid = _running_pid(store)
     return {"running": pid is not None, "answering": False, "current": False, "pid": pid}
 
 
@@ -50,7 +50,7 @@ def launch(store: str) -> "subprocess.Popen[bytes] | None":
     if not client.has_sockets():
         return None
     prepare_runtime_folder()
-    if _holder(store) is not None:
+    if _running_pid(store) is not None:
         return None
     # -P keeps a repository's files from being imported in place of real modules.
     command = [sys.executable, "-P", "-m", "mdmem", "watch", "--background", "--dir", store]
@@ -89,7 +89,7 @@ def start(store: str) -> dict[str, Any]:
 
     _wait(has_settled, _START_SECONDS if process else 10)
     if process and (after := status(store))["answering"] and after["pid"] != process.pid:
-        # Left alone, a loser that is slow to start could take over after a later `stop`.
+        # Left alone, a second watcher that is slow to start could take over after a later `stop`.
         process.kill()
         process.wait()
     if (after := status(store))["answering"]:
@@ -102,19 +102,19 @@ def start(store: str) -> dict[str, Any]:
 
 def stop(store: str) -> bool:
     """Whether there was one to stop. One that is hung is killed: it holds nothing of value."""
-    pid = _holder(store)
+    pid = _running_pid(store)
     if pid is None:
         return False
     for name, seconds in (("SIGTERM", 3), ("SIGKILL", 3)):
         with suppress(ProcessLookupError):
             os.kill(pid, getattr(signal, name))
-        if _wait(lambda: _holder(store) != pid, seconds):
+        if _wait(lambda: _running_pid(store) != pid, seconds):
             break
     return True
 
 
-def _holder(store: str) -> int | None:
-    """The watcher's process id. It is believed only while its lock is held."""
+def _running_pid(store: str) -> int | None:
+    """The watcher's process id. The pid file counts only while the lock is held."""
     lock_file = client.runtime_file(store, ".lock")
     if not client.has_sockets() or not os.path.exists(lock_file):
         return None

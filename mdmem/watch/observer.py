@@ -1,4 +1,8 @@
-"""Which files changed, from watchdog's events. In any doubt the answer is "look at them all"."""
+"""Which files changed, from watchdog's events. In any doubt, the caller compares all their stats.
+
+Events always say when to reindex in the background. They replace stats only where stats are slow
+and no save can go unreported: in a large store on a local disk, on Linux.
+"""
 
 import logging
 import os
@@ -14,15 +18,17 @@ from watchdog.observers.api import BaseObserver
 
 from mdmem.files.folders import STATE, empty_state_folder, may_fill_state, state_folder
 from mdmem.files.locations import Locations
-from mdmem.files.scanning import is_hidden
+from mdmem.files.scanning import is_hidden, is_memory_file, scan
+from mdmem.watch.file_watches import FileWatches, is_on_local_disk
 
+LARGE_STORE = 500  # memories; comparing the stats of fewer takes no longer than waiting for events
 COOKIE_SECONDS = 0.1
 _COOKIE = f"{STATE}/cookie-"
 # On macOS watchdog does not report dropped events, and on Windows it takes a removed folder for a
-# file. There, events only say when to look.
+# file.
 _EVENTS_ARE_COMPLETE = sys.platform == "linux"
 
-# Opening and closing are left out: our own reads would cause them.
+# Opening and closing are left out, since our own reads would cause them.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent),
     *(events.FileMovedEvent, events.FileAttribEvent, events.EventsLostEvent),
@@ -39,9 +45,11 @@ class FolderWatch(events.FileSystemEventHandler):
         self._prefix = os.path.join(locations.team, "")
         self._observer: BaseObserver | None = None
         self._warnings = _WarningHandler()
+        self._files: FileWatches | None = None  # None while events do not replace stats
         self._guard = threading.Lock()
         self._changed: set[str] | None = None
-        self._is_too_deep = False  # finding that out again at each call would take seconds
+        self._is_too_deep = False  # remembered, since finding out takes seconds
+        self._inode: int | None = None  # of the folder, when the observer started
         self._cookie = ""
         self._cookie_seen = threading.Event()
 
@@ -57,16 +65,42 @@ class FolderWatch(events.FileSystemEventHandler):
         """The paths saved before this call and not reported yet, or None if that is unknown."""
         if self._is_too_deep:
             return None
-        if not self._has_caught_up():
-            # Deleting or renaming the folder ends a watch without a sign, so start a new one.
+        # Deleting or renaming the folder ends its watch with no error, so start a new one.
+        if not (self._has_caught_up() if self._files else self._is_same_folder()):
             self._restart()
-            return None
         with self._guard:
             changed, self._changed = self._changed, set()
-        return changed if _EVENTS_ARE_COMPLETE and not self._warnings.has_warned else None
+        if self._files is None and changed == set():
+            return None
+        if not (_EVENTS_ARE_COMPLETE and self.is_watching and is_on_local_disk(self._prefix)):
+            self._unwatch_files()
+        elif self._files and changed is not None and (saved := self._files.changes()) is not None:
+            self._files.add(filter(is_memory_file, changed))
+            return changed | saved
+        else:
+            self._watch_files([f"{id}.md" for id in scan(self._prefix)])
+        return None
 
     def close(self) -> None:
         self._stop_observer().join()
+        self._unwatch_files()
+
+    def _watch_files(self, paths: list[str]) -> None:
+        self._unwatch_files()
+        if len(paths) >= LARGE_STORE:
+            with suppress(OSError):
+                self._files = FileWatches(self._prefix)
+                self._files.add(paths)
+
+    def _unwatch_files(self) -> None:
+        if self._files:
+            self._files.close()
+        self._files = None
+
+    def _is_same_folder(self) -> bool:
+        """A folder made again may get the old inode, but the deletion was reported."""
+        is_running = self._observer is not None and self._changed is not None
+        return is_running and self._inode == _inode_of(self._prefix)
 
     def _stop_observer(self) -> threading.Thread:
         """Stopping can take half a second after a file was moved out, so a search does not wait."""
@@ -85,7 +119,7 @@ class FolderWatch(events.FileSystemEventHandler):
         if self._cookie in paths:
             self._cookie_seen.set()
         visible = [path for path in paths if os.path.isabs(path) or not is_hidden(path)]
-        # A case-blind disk still answers to the old name.
+        # On a case-insensitive disk, a file renamed only in case still opens by its old name.
         is_recased = len(set(map(str.casefold, visible))) < len(visible)
         is_lost = isinstance(event, events.EventsLostEvent)
         with self._guard:
@@ -95,7 +129,7 @@ class FolderWatch(events.FileSystemEventHandler):
                 self._changed.update(visible)
 
     def _has_caught_up(self) -> bool:
-        """Events arrive late but in order: once a file made now is reported, all before it are."""
+        """Creates a file and waits for its event. Events come in order, so none is then pending."""
         if self._observer is None:
             return False
         self._cookie = _COOKIE + os.urandom(6).hex()
@@ -116,7 +150,8 @@ class FolderWatch(events.FileSystemEventHandler):
     def _restart(self) -> None:
         self._stop_observer()
         self._warnings = _WarningHandler()
-        self._changed = set()
+        self._changed = None
+        self._inode = _inode_of(self._prefix)
         observer = Observer()
         try:
             empty_state_folder(self._locations)
@@ -132,6 +167,12 @@ class FolderWatch(events.FileSystemEventHandler):
             self._is_too_deep = isinstance(error, RecursionError)
         else:
             self._observer = observer
+
+
+def _inode_of(folder: str) -> int | None:
+    with suppress(OSError):
+        return os.stat(folder).st_ino
+    return None
 
 
 class _WarningHandler(logging.Handler):

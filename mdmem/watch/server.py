@@ -14,8 +14,8 @@ import filelock
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
 
-_LOOK_AROUND_SECONDS = 2.0
-_GLANCE_SECONDS = 0.001
+_IDLE_CHECK_SECONDS = 2.0
+_WARM_UP_PAUSE_SECONDS = 0.001
 
 
 class Service(Protocol):
@@ -79,10 +79,10 @@ class Server:
         with self._listening() as listener:
             inode = os.stat(self._address).st_ino
             on_ready()
-            usual = min(_LOOK_AROUND_SECONDS, self._service.idle_seconds())
+            usual = min(_IDLE_CHECK_SECONDS, self._service.idle_seconds())
             is_warming = True
             while not self._is_finished(inode):
-                listener.settimeout(_GLANCE_SECONDS if is_warming else usual)
+                listener.settimeout(_WARM_UP_PAUSE_SECONDS if is_warming else usual)
                 try:
                     connection, _ = listener.accept()
                 except TimeoutError:
@@ -118,7 +118,7 @@ class Server:
         return False
 
     def _is_finished(self, inode: int) -> bool:
-        """A cleaner of temporary files may take the socket, and nobody could ask again."""
+        """It also ends if its socket was deleted, as cleaners of /tmp do."""
         if not self._owns_socket(inode) or not os.path.isdir(os.path.dirname(self._store)):
             return True
         is_idle = time.monotonic() - self._last_request > self._service.idle_seconds()

@@ -273,3 +273,43 @@ def test_a_chinese_query_finds_an_english_note_before_chance_characters(project,
     project.write("other", "缓存一天后过期。", description="缓存")
 
     assert found(store, "沙箱隔离")[0] == "english"
+
+
+@pytest.mark.parametrize(
+    ("written", "asked"),
+    [
+        ("0x80070005", "80070005"),
+        ("80070005", "0x80070005"),
+        ("(HRESULT:0x8007000E)", "8007000e"),
+        ("0xc0000005", "C0000005"),
+        ("0XDEADBEEFu", "deadbeef"),
+        ("错误0x8007000E", "8007000E"),
+        ("ERR_0x8007_0005", "80070005"),
+        ("0x0000007B", "0x7b"),
+        ("0o755", "755"),
+    ],
+)
+def test_a_number_is_found_with_or_without_the_prefix_of_its_base(project, store, written, asked):
+    project.write("wanted", f"The installer stops with {written} on Windows.")
+    project.write("other", "The installer stops with 0x80070002 on Windows.")
+
+    assert store.search(asked)[0].id == "wanted"
+
+
+def test_a_tag_filter_takes_tags_in_the_text_and_nested_tags(project, store):
+    project.write("inline", "Invoices are monthly. #Billing")
+    project.write("chinese", "发票每月开。#billing/发票，别忘了")
+    project.write("nested", "---\ntags: [billing/invoices]\n---\nInvoices are PDFs.")
+    project.write("longer", "---\ntags: [billings, old/billing]\n---\nInvoices. #billing-old")
+    project.write("no-tag", "# billing\nInvoices: `x #billing`, [a](#billing), b.md#billing, #12")
+
+    def tagged(tag):
+        return sorted(memory.id for memory in store.list(tags=[tag]))
+
+    assert tagged("billing") == tagged("#billing") == ["chinese", "inline", "nested"]
+    assert (tagged("billing/invoices"), tagged("billing/发票")) == (["nested"], ["chinese"])
+    assert tagged("12") == []
+    assert {hit.id for hit in store.search("monthly PDFs", tags=["billing"])} == {
+        "inline",
+        "nested",
+    }

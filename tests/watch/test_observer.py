@@ -1,12 +1,23 @@
+import os
 import shutil
 import sys
+import time
+from contextlib import closing
 
 import pytest
 from watchdog.events import EventsLostEvent
 
+from mdmem.watch import file_watches, observer
+from tests.support import wait_until
 
-@pytest.fixture
-def watched(project):
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere stats always decide")
+large_only = pytest.mark.parametrize("watched", ["large"], indirect=True)
+
+
+@pytest.fixture(params=["small", "large"])
+def watched(project, request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(observer, "LARGE_STORE", 0)
     with project.open(watch=True) as store:
         store.refresh()
         assert store.watch.is_watching
@@ -23,6 +34,7 @@ def test_no_save_is_missed_however_soon_the_search_comes(project, watched):
         assert watched.get("m").text == f"Version v{number}x"
 
 
+@large_only
 def test_a_checkout_of_thousands_of_files(project, watched):
     project.commit()
     project.git("switch", "-qc", "many")
@@ -49,7 +61,8 @@ def test_the_folder_may_be_deleted_and_made_again(project, watched):
     assert (ids(watched), watched.watch.is_watching) == (["second", "third"], True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every call rescans")
+@linux_only
+@large_only
 def test_lost_events_cause_a_rescan(project, watched):
     project.write("m", "cart")
     watched.watch.changes()  # takes the news away, as an overflow would
@@ -58,3 +71,63 @@ def test_lost_events_cause_a_rescan(project, watched):
     watched.watch.dispatch(EventsLostEvent(str(project.folder)))
 
     assert ids(watched) == ["m"]
+
+
+@pytest.mark.parametrize("watch_limit", [None, 2])
+def test_a_save_through_a_hard_link_made_at_any_time_is_seen(
+    project, watched, tmp_path, monkeypatch, watch_limit
+):
+    if watch_limit:
+        (tmp_path / "limit").write_text(str(watch_limit))
+        monkeypatch.setattr(file_watches, "_WATCH_LIMIT", tmp_path / "limit")
+    paths = [project.write(name, "Jobs use Redis.") for name in ("a", "sub/b")]
+    watched.refresh()
+    paths.append(project.write("c", "Jobs use Redis."))
+    os.link(paths[0], project.folder / "twin.md")
+    time.sleep(0.05)  # a file that was just saved is read again in any case
+    assert len(watched.search("redis")) == 4
+
+    for number, path in enumerate(paths):
+        os.link(path, tmp_path / f"link{number}")
+        (tmp_path / f"link{number}").write_text("Jobs use Kafka.")
+
+    assert sorted(hit.id for hit in watched.search("kafka")) == ["a", "c", "sub/b", "twin"]
+
+
+@pytest.mark.parametrize("mounted", ["", "sub"])
+@pytest.mark.parametrize("kind", ["9p", "nfs4", "cifs", "fuse.sshfs", "virtiofs"])
+def test_a_save_from_the_other_side_of_a_mount_is_seen(
+    project, watched, tmp_path, monkeypatch, kind, mounted
+):
+    project.write("sub/old", "cart")
+    assert ids(watched) == ["sub/old"]
+    point = str(project.folder / mounted).replace(" ", r"\040")
+    (tmp_path / "mounts").write_text(f"/dev/a / ext4 rw 0 0\nhost {point} {kind} rw 0 0\n")
+    monkeypatch.setattr(file_watches, "_MOUNTS", tmp_path / "mounts")
+    # Such mounts report this machine's own writes, the cookie among them, and no others.
+    dispatch = observer.FolderWatch.dispatch
+    monkeypatch.setattr(
+        observer.FolderWatch,
+        "dispatch",
+        lambda watch, event: "cookie" in event.src_path and dispatch(watch, event),
+    )
+
+    project.write("sub/new", "cart")
+
+    assert ids(watched) == ["sub/new", "sub/old"]
+
+
+@linux_only
+def test_events_announce_each_save_and_replace_stats_once_the_store_is_large(project, monkeypatch):
+    monkeypatch.setattr(observer, "LARGE_STORE", 2)
+    with closing(observer.FolderWatch(project.open().locations)) as watch:
+        watch.changes()
+        for name in ("a", "b"):
+            project.write(name, "cart")
+            wait_until(lambda: watch.has_news)
+            assert watch.changes() is None
+        watch.changes()
+
+        project.write("a", "basket")
+
+        assert watch.changes() == {"a.md"}
