@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
+import mdmem
 from mdmem.files.dates import clock
 from mdmem.files.discovery import find_store, store_in
 from mdmem.files.locations import Locations, locate
@@ -21,39 +22,15 @@ from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from mdmem.capture.events import Event, EventResult
-    from mdmem.capture.saving import Captured
-    from mdmem.changes.add import Added
-    from mdmem.changes.cleanup import Lapsed
     from mdmem.changes.commit import Committed
-    from mdmem.changes.move import Moved
     from mdmem.changes.plan import Plan
-    from mdmem.changes.steps import Applied
-    from mdmem.changes.supersede import Merged
-    from mdmem.changes.trash import Trashed
-    from mdmem.checks.check import Finding, TextFinding
-    from mdmem.checks.diff import Diff
-    from mdmem.checks.queue import ReviewItem
-    from mdmem.checks.verify import Verification
-    from mdmem.code.references import Reference
-    from mdmem.code.versions import Commit
-    from mdmem.exchange.exporting import BlockUpdate, Records
-    from mdmem.exchange.importing import Imported
-    from mdmem.files.creating import StrayNotes
+    from mdmem.checks.check import TextFinding
     from mdmem.files.keys import Keys
     from mdmem.files.memory import Memory
-    from mdmem.files.settings import Settings
-    from mdmem.recall.packing import Context
-    from mdmem.recall.recent import Given
-    from mdmem.search.evaluation import Evaluation
     from mdmem.search.filters import Filters
-    from mdmem.search.ranking import Hit
     from mdmem.search.scope_index import ProgressCallback
-    from mdmem.similarity.neighbours import Neighbour
     from mdmem.state.remedies import Step
-    from mdmem.state.stats import Details
     from mdmem.watch.observer import FolderWatch
 
 PathLike = str | os.PathLike[str]
@@ -85,7 +62,6 @@ class Store:
         self._state: StoreState | None = None
         self._is_in_session = False
         self._embedder = Embedder(progress)
-        self.watch: FolderWatch | None = None  # of the team's folder
         self._watches: dict[Path, FolderWatch] = {}
         if watch:
             from mdmem.watch.observer import FolderWatch
@@ -96,22 +72,12 @@ class Store:
     def init(cls, path: PathLike = ".memory") -> Self:
         """Creates the store, or adopts a folder that is already there, and opens it.
 
-        Raises as `create` does.
-        """
-        cls.create(path)
-        return cls(path)
-
-    @staticmethod
-    def create(
-        path: PathLike = ".memory", *, adopt_local: bool | str = False
-    ) -> builtins.list[str]:
-        """Creates or adopts the store without opening it, and says what it did.
-
         Raises InvalidInputError if a file is in the way, or WriteError.
         """
         from mdmem.files.creating import create_store
 
-        return create_store(store_in(path), adopt_local=adopt_local)
+        create_store(store_in(path))
+        return cls(path)
 
     def __enter__(self) -> Self:
         return self
@@ -150,7 +116,7 @@ class Store:
         # `git init` changes where private memories are kept.
         locations = locate(self.locations.team)
         if self._state is None or locations != self.locations:
-            changes = self._changed_paths if self.watch else None
+            changes = self._changed_paths if self._watches else None
             self._state = StoreState(locations, now, changes, self._progress)
             self.locations = locations
         self._state.now = now
@@ -175,7 +141,7 @@ class Store:
             return state.indexes.changes
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> mdmem.Settings:
         """The user's settings with the team's on top. Bad ones are in its `problems`.
 
         Raises nothing.
@@ -183,29 +149,10 @@ class Store:
         with self.session() as state:
             return state.settings
 
-    @property
-    def now(self) -> datetime:
-        """The clock that $MDMEM_NOW can fix. Raises nothing."""
-        with self.session() as state:
-            return state.now
-
     def unreadable_scopes(self) -> builtins.list[str]:
         """The scopes that look empty only because they cannot be read. Raises nothing."""
         with self.session() as state:
             return state.unreadable_scopes()
-
-    def stray_notes(self) -> builtins.list[StrayNotes]:
-        """Private notes that no store uses, each with the remedy. Raises nothing."""
-        from mdmem.files.creating import stray_notes
-
-        return stray_notes(self.locations)
-
-    def missing_stores(self) -> builtins.list[Path]:
-        """The folders under `[stores] include` that are not there. Raises nothing."""
-        from mdmem.files.locations import included_stores
-
-        stores = included_stores(self.locations, self.settings)
-        return [store.folder for store in stores if not os.path.isdir(store.folder)]
 
     def warnings(self) -> builtins.list[str]:
         """Bad settings, the first few broken files, and a model that would not load.
@@ -227,7 +174,7 @@ class Store:
         unfinished: bool = False,
         all: bool = False,
         **filters: Unpack[Filters],
-    ) -> builtins.list[Hit]:
+    ) -> builtins.list[mdmem.Hit]:
         """The best matches first. `semantic` overrides the user's setting.
 
         `all` finds expired and superseded memories too.
@@ -250,20 +197,21 @@ class Store:
             self._embedder.prepare(state.settings, state.indexes)
             return self._embedder.is_preparing
 
-    def warming(self) -> Iterator[str]:
-        """Steps for an idle watcher: each reads one note ahead of the prompts. Raises nothing."""
-        from mdmem.recall.prompt_recall import warming
-
-        with self.session() as state:
-            return warming(state)
-
-    def list(self, *, all: bool = False, **filters: Unpack[Filters]) -> builtins.list[Memory]:
+    def list(
+        self, *, all: bool = False, figure: str | None = None, **filters: Unpack[Filters]
+    ) -> builtins.list[Memory]:
         """Pinned memories first, then the newest. `all` adds expired and superseded ones.
 
-        Raises InvalidInputError for a bad filter.
+        `figure` keeps those that `stats` counts as expired, superseded, never_used or
+        with_problems. Raises InvalidInputError for a bad filter or figure.
         """
         with self.session() as state:
-            return queries.listing(state, filters, everything=all)
+            memories = queries.listing(state, filters, everything=all or bool(figure))
+            if not figure:
+                return memories
+            from mdmem.state import stats
+
+            return stats.counted_as(state, figure, memories)
 
     def get(self, id: str, *, to_change: bool = False) -> Memory:
         """By id, file name, unambiguous prefix or `scope:id`.
@@ -285,11 +233,6 @@ class Store:
 
         return edit.file_bytes(self.get(id))
 
-    def count(self) -> int:
-        """How many memories there are, expired and superseded ones included. Raises nothing."""
-        with self.session() as state:
-            return sum(len(each.index) for each in state.indexes.scopes.values())
-
     def is_live(self, memory: Memory) -> bool:
         """Whether it is neither expired nor superseded. Raises nothing."""
         with self.session() as state:
@@ -305,7 +248,7 @@ class Store:
         with self.session() as state:
             return neighbours.same_fact(state, text, scope)
 
-    def details(self, id: str) -> Details:
+    def details(self, id: str) -> mdmem.Details:
         """A memory with its use, its distinctive words and what it replaced.
 
         Raises UnknownIdError.
@@ -315,7 +258,7 @@ class Store:
         with self.session() as state:
             return stats.details(state, self.get(id))
 
-    def similar(self, text: str) -> builtins.list[Neighbour]:
+    def similar(self, text: str) -> builtins.list[mdmem.Neighbour]:
         """What `add` would report for this text, without saving it. Raises nothing."""
         from mdmem.similarity import neighbours
 
@@ -330,18 +273,12 @@ class Store:
             return stats.overview(state)
 
     def counted_as(self, figure: str) -> builtins.list[Memory]:
-        """The memories behind a figure of `stats`: expired, superseded, never_used, with_problems.
-
-        Raises InvalidInputError for another figure.
-        """
-        from mdmem.state import stats
-
-        with self.session() as state:
-            return stats.counted_as(state, figure)
+        """Raises as `list` does."""
+        return self.list(figure=figure)
 
     def evaluate(
         self, file: PathLike, *, limit: int = 5, semantic: bool | None = None
-    ) -> Evaluation:
+    ) -> mdmem.Evaluation:
         """Replays a file of queries against the ids that each should find.
 
         Raises InvalidInputError if the file cannot be read, or a line is no query.
@@ -381,7 +318,7 @@ class Store:
         supersedes: Sequence[str] | None = None,
         allow_credentials: bool = False,
         **keys: Unpack[Keys],
-    ) -> Added:
+    ) -> mdmem.Added:
         """Saves a fact, or reinforces the memory that already says exactly that.
 
         Raises InvalidInputError (CredentialError is one), UnknownIdError for `replace` or
@@ -444,7 +381,7 @@ class Store:
             lambda plan: supersede.supersede(plan, self._own(old), self._own(new))
         ).result
 
-    def merge(self, loser: str, keeper: str) -> Merged:
+    def merge(self, loser: str, keeper: str) -> mdmem.Merged:
         """Retires a duplicate. The keeper takes over its pin, tags and paths, as `notes` tell.
 
         Raises as `supersede` does.
@@ -478,7 +415,7 @@ class Store:
             step = Step("promote", self.get(id, to_change=True))
             return self.apply([step], allow_credentials=allow_credentials)[0].memory
 
-    def move(self, id: str, new: str, *, dry_run: bool = False) -> Moved:
+    def move(self, id: str, new: str, *, dry_run: bool = False) -> mdmem.Moved:
         """Renames or moves a memory in its scope, with what points to it and its use.
 
         Raises UnknownIdError, InvalidInputError, WriteError, or FileChangedError if `new` is taken.
@@ -491,7 +428,7 @@ class Store:
 
     def apply(
         self, steps: Sequence[Step], *, dry_run: bool = False, allow_credentials: bool = False
-    ) -> builtins.list[Applied]:
+    ) -> builtins.list[mdmem.Applied]:
         """Carries out a remedy, or one action on many memories. All of it happens, or none.
 
         Raises as the steps' own methods do, and FileChangedError if a step's memory has changed.
@@ -532,7 +469,7 @@ class Store:
 
         return self._commit(restore).result
 
-    def trash(self) -> builtins.list[Trashed]:
+    def trash(self) -> builtins.list[mdmem.Trashed]:
         """Every version in the trash, the latest first. Raises nothing."""
         from mdmem.changes import trash
 
@@ -541,7 +478,7 @@ class Store:
 
     def find_in_trash(
         self, ids: Sequence[str] = (), *, version: str | None = None, **filters: Unpack[Filters]
-    ) -> builtins.list[Trashed]:
+    ) -> builtins.list[mdmem.Trashed]:
         """One version of each of these ids, or of each forgotten memory that passes the filters.
 
         Raises UnknownIdError, or InvalidInputError for a bad filter.
@@ -563,7 +500,7 @@ class Store:
         with self.session() as state:
             state.record_use([self.get(id)])
 
-    def gc(self, *, apply: bool = False) -> builtins.list[Lapsed]:
+    def gc(self, *, apply: bool = False) -> builtins.list[mdmem.Lapsed]:
         """What has lapsed. `apply` moves it to the trash.
 
         Raises with `apply`: InvalidInputError while a setting is bad, or as `forget` does.
@@ -577,7 +514,7 @@ class Store:
 
     def review(
         self, kinds: Sequence[str] | None = None, **filters: Unpack[Filters]
-    ) -> builtins.list[ReviewItem]:
+    ) -> builtins.list[mdmem.ReviewItem]:
         """What needs a person, the most harmful first, each with its remedy.
 
         Raises InvalidInputError for a bad kind or filter.
@@ -587,7 +524,7 @@ class Store:
         with self.session() as state:
             return queue.review_queue(state, kinds and _listed(kinds), filters)
 
-    def broken_links(self) -> builtins.list[ReviewItem]:
+    def broken_links(self) -> builtins.list[mdmem.ReviewItem]:
         return self.review(["broken-link"])
 
     def review_states(self, memories: Iterable[Memory]) -> dict[str, str]:
@@ -596,7 +533,7 @@ class Store:
 
         return review_states(self.locations, memories)
 
-    def check(self, *, staged: bool = False, pairs: bool = True) -> builtins.list[Finding]:
+    def check(self, *, staged: bool = False, pairs: bool = True) -> builtins.list[mdmem.Finding]:
         """Lints the team scope. Without `pairs`, conflicts and duplicates are not looked for.
 
         Raises GitError if `staged` is asked for and git cannot answer.
@@ -620,7 +557,7 @@ class Store:
         with self.session() as state:
             return check.check_text(state, path, text, pins.overflowing)
 
-    def diff(self, base: str | None = None, *, staged: bool = False) -> Diff:
+    def diff(self, base: str | None = None, *, staged: bool = False) -> mdmem.Diff:
         """What this branch does to the team's memory, since its merge base with `base`.
 
         Raises GitError without a repository, or for an unknown base.
@@ -630,7 +567,7 @@ class Store:
         with self.session() as state:
             return diff.diff(state, base, staged=staged)
 
-    def verify(self, ids: Sequence[str] = ()) -> Verification:
+    def verify(self, ids: Sequence[str] = ()) -> mdmem.Verification:
         """The memories whose references are gone, and `notes` on what could not be checked.
 
         Raises UnknownIdError.
@@ -640,7 +577,7 @@ class Store:
         with self.session() as state:
             return verify.verify(state, _listed(ids))
 
-    def references(self, id: str) -> builtins.list[Reference]:
+    def references(self, id: str) -> builtins.list[mdmem.Reference]:
         """The repository's files and identifiers that it names. Raises UnknownIdError."""
         from mdmem.checks import verify
 
@@ -659,7 +596,7 @@ class Store:
             # The text is the user's own, but for a name from the repository.
             return [each.memory for each in self.apply(steps, allow_credentials=True)]
 
-    def log(self, id: str) -> builtins.list[Commit]:
+    def log(self, id: str) -> builtins.list[mdmem.Commit]:
         """Its history through renames, the latest first. Raises UnknownIdError or GitError."""
         from mdmem.code import versions
 
@@ -684,7 +621,7 @@ class Store:
         pins_only: bool = False,
         host: str | None = None,
         session: str | None = None,
-    ) -> Context:
+    ) -> mdmem.Context:
         """The block for a prompt, files, a command or an error; with none, the opening.
 
         `seen` holds `Context.marks` of earlier blocks. A `preview` does not count as use.
@@ -723,7 +660,7 @@ class Store:
                 return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
             return context
 
-    def recent(self, limit: int = 20) -> builtins.list[Given]:
+    def recent(self, limit: int = 20) -> builtins.list[mdmem.Given]:
         """What hooks gave lately, the latest first. Raises InvalidInputError for a bad limit."""
         from mdmem.recall import recent
 
@@ -737,7 +674,7 @@ class Store:
         with self.session() as state:
             return warnings_for(state, memories)
 
-    def pinned_context(self) -> Context:
+    def pinned_context(self) -> mdmem.Context:
         """A block of the pinned memories alone, which does not count as use. Raises nothing."""
         from mdmem.recall import pins
 
@@ -761,7 +698,9 @@ class Store:
         with self.session() as state:
             return pins.warning(state)
 
-    def capture(self, transcript: PathLike, *, dry_run: bool = False) -> builtins.list[Captured]:
+    def capture(
+        self, transcript: PathLike, *, dry_run: bool = False
+    ) -> builtins.list[mdmem.Captured]:
         """Saves what the conversation in a transcript established.
 
         Raises InvalidInputError if the file is no transcript, or WriteError.
@@ -809,7 +748,7 @@ class Store:
         allow_credentials: bool = False,
         sync: bool = False,
         move: bool = False,
-    ) -> Imported:
+    ) -> mdmem.Imported:
         """Takes in a file or folder of notes. What cannot be used is listed in `skipped`.
 
         `sync` makes earlier imports follow their source. `move` takes the notes out of it.
@@ -829,39 +768,28 @@ class Store:
                 move=move,
             )
 
-    def importable(self) -> dict[str, int]:
-        """Agents' files and folders that have not been imported, each with its count of files.
+    def export(
+        self,
+        scopes: Sequence[str] = ("team",),
+        *,
+        file: PathLike | None = None,
+        dry_run: bool = False,
+    ) -> mdmem.Records:
+        """Records that `import_notes` takes back whole. `gap` says what they lack.
 
-        Raises InvalidInputError past the limit on files.
-        """
-        from mdmem.exchange import sources
-
-        with self.session() as state:
-            return sources.importable(state.locations, state.indexes.memories())
-
-    def export(self, scopes: Sequence[str] = ("team",)) -> Records:
-        """Records that `import_notes` takes back whole, as JSON lines. `gap` says what they lack.
-
-        Raises InvalidInputError for an unknown scope.
+        With `file`, they are also written there as JSON lines.
+        Raises WriteError, or InvalidInputError for an unknown scope, a file that is no earlier
+        export, or one that an empty or partial export would replace.
         """
         from mdmem.exchange import exporting
 
         with self.session() as state:
-            return exporting.records(state, _listed(scopes))
+            records = exporting.records(state, _listed(scopes))
+        if file is not None:
+            exporting.write_file(Path(file), records, self.locations, dry_run=dry_run)
+        return records
 
-    def export_file(
-        self, file: PathLike, records: builtins.list[dict[str, Any]], *, dry_run: bool = False
-    ) -> None:
-        """Writes the records of `export` as JSON lines.
-
-        Raises InvalidInputError if the file is no earlier export, or would be replaced by an empty
-        or partial one; or WriteError.
-        """
-        from mdmem.exchange import exporting
-
-        exporting.write_file(Path(file), records, self.locations, dry_run=dry_run)
-
-    def export_block(self, file: PathLike, *, dry_run: bool = False) -> BlockUpdate:
+    def export_block(self, file: PathLike, *, dry_run: bool = False) -> mdmem.BlockUpdate:
         """Keeps a marked block of the team's pinned memories in an instruction file.
 
         Raises InvalidInputError if the file cannot be edited, FileChangedError or WriteError.

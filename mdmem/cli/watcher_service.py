@@ -3,28 +3,35 @@
 from collections.abc import Callable
 from typing import Any
 
+from mdmem.cli.opening import ProgressBar
 from mdmem.cli.terminal import warn
 from mdmem.files.errors import MdmemError
 from mdmem.search.passages import highlights
 from mdmem.store import Store
 
 
-class WatcherService:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+class WatcherService(Store):
+    """The watcher's Store, with what the socket server asks of it."""
+
+    def __init__(self, folder: str, progress: ProgressBar) -> None:
+        from mdmem.recall.prompt_recall import warming
+
+        super().__init__(folder, watch=True, progress=progress)
+        self._team_watch = self._watches[self.locations.team]
         self._requests = 0
-        self._warming = store.warming()
-        self._refresh_status()
+        with self.session() as state:
+            self._warming = warming(state)
+            self._refresh_status()
 
     def answer(self, request: dict[str, Any]) -> Any:
         self._requests += 1
         try:
-            self._store.fixed_time = request["now"]
-            with self._store.session():
+            self.fixed_time = request["now"]
+            with self.session():
                 # Waiting for the model would hold up hooks, so others do their own work meanwhile.
-                if request["command"] != "hook" and self._store.prepare_embeddings():
+                if request["command"] != "hook" and self.prepare_embeddings():
                     return None
-                reply = answer(self._store, request)
+                reply = answer(self, request)
                 self._refresh_status()
                 return reply
         except Exception as error:
@@ -37,25 +44,24 @@ class WatcherService:
         return next(self._warming, None) is not None
 
     def catch_up(self) -> None:
-        if self._is_preparing or (self._store.watch and self._store.watch.has_news):
+        if self._is_preparing or self._team_watch.has_news:
             self._refresh_status()
 
     def status(self) -> dict[str, Any]:
         if self._is_preparing:
             self._refresh_status()
-        has_events = bool(self._store.watch and self._store.watch.is_watching)
         counts = {"memories": self._memories, "requests": self._requests}
-        return counts | {"events": has_events, "loading": self._is_preparing}
+        return counts | {"events": self._team_watch.is_watching, "loading": self._is_preparing}
 
     def idle_seconds(self) -> float:
         return self._idle_seconds
 
     def _refresh_status(self) -> None:
         """Kept, so that an idle watcher does not look at the files."""
-        with self._store.session():
-            self._is_preparing = self._store.prepare_embeddings()
-            self._memories = self._store.count()
-            self._idle_seconds = self._store.settings.watch_idle_minutes * 60
+        with self.session() as state:
+            self._is_preparing = self.prepare_embeddings()
+            self._memories = sum(len(each.index) for each in state.indexes.scopes.values())
+            self._idle_seconds = state.settings.watch_idle_minutes * 60
 
 
 def answer(store: Store, request: dict[str, Any]) -> dict[str, Any]:

@@ -63,8 +63,8 @@ def _past_overrides(
     ]
 
 
-def counted_as(state: StoreState, figure: str) -> list[Memory]:
-    """The memories behind one of the figures of `overview`."""
+def counted_as(state: StoreState, figure: str, memories: Iterable[Memory]) -> list[Memory]:
+    """Those that count toward one of the figures of `overview`."""
     tests: dict[str, Callable[[Memory], object]] = {
         "expired": lambda each: each.has_expired(state.now),
         "superseded": lambda each: not (each.has_expired(state.now) or state.is_live(each)),
@@ -73,14 +73,14 @@ def counted_as(state: StoreState, figure: str) -> list[Memory]:
     }
     if figure not in tests:
         raise InvalidInputError(f"There is no figure {figure[:40]!r}. Use {', '.join(tests)}.")
-    return list(filter(tests[figure], state.indexes.memories()))
+    return list(filter(tests[figure], memories))
 
 
 def overview(state: StoreState) -> dict[str, Any]:
     """The `by_` counts and the figures on use cover live memories only."""
     everything = list(state.indexes.memories())
     live = [memory for memory in everything if state.is_live(memory)]
-    expired = len(counted_as(state, "expired"))
+    expired = len(counted_as(state, "expired", everything))
     uses = [(state.usage(memory).uses, memory) for memory in live]
     used = sorted((pair for pair in uses if pair[0]), key=lambda pair: -pair[0])
     unused = sorted((memory for count, memory in uses if not count), key=lambda m: m.timestamp)

@@ -226,9 +226,9 @@ def test_a_scope_that_cannot_be_read_is_not_exported_as_empty(project, store, tm
 
 def test_an_empty_export_does_not_replace_a_full_one(project, store, tmp_path):
     project.write("m", "cart")
-    store.export_file(tmp_path / "backup.jsonl", store.export())
+    store.export(file=tmp_path / "backup.jsonl")
     with pytest.raises(InvalidInputError, match="not overwritten"):
-        store.export_file(tmp_path / "backup.jsonl", store.export(["local"]))
+        store.export(["local"], file=tmp_path / "backup.jsonl")
 
 
 @pytest.mark.parametrize(

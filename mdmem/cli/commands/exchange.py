@@ -3,7 +3,6 @@
 import argparse
 import os
 from collections import Counter
-from pathlib import Path
 
 from mdmem.capture.notices import describe
 from mdmem.cli import arguments
@@ -249,16 +248,15 @@ def run_export(args: argparse.Namespace) -> int:
 
 
 def _export_records(args: argparse.Namespace, file: str | None) -> int:
+    path = None if file is None else os.path.expanduser(file)
     with opened(args.dir, warnings=True) as store:
-        records = store.export(args.scope or ["team"])
-    if file is None and args.json:
+        records = store.export(args.scope or ["team"], file=path, dry_run=args.dry_run)
+    if path is None and args.json:
         print_json(records)
-    elif file is None:
+    elif path is None:
         for record in records:
             print_json(record, indent=0)
     else:
-        path = Path(os.path.expanduser(file))
-        store.export_file(path, records, dry_run=args.dry_run)
         done = f"{'Would write' if args.dry_run else 'Wrote'} {counted(len(records))} to {file}."
         report({"path": os.path.abspath(path), "count": len(records)}, done, as_json=args.json)
     if records.gap:

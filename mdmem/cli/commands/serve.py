@@ -5,11 +5,11 @@ import gc
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib import import_module
 from typing import Any
 
-from mdmem.cli.opening import with_progress
+from mdmem.cli.opening import ProgressBar, with_progress
 from mdmem.cli.terminal import counted, near, note, report
 from mdmem.cli.watcher_service import WatcherService
 from mdmem.files.discovery import find_store
@@ -105,13 +105,13 @@ def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
     with (
         suppress(KeyboardInterrupt),
         sole_watcher(folder),
-        with_progress(folder, watch=True) as store,
+        closing(ProgressBar()) as bar,
+        WatcherService(folder, bar) as service,
     ):
-        service = WatcherService(store)
         # Imports what a first prompt needs. The model loads in the background.
         import_module("mdmem.hook.responding")
         import_module("mdmem.capture.events")
-        store.context("warm the cache", preview=True, semantic=False)
+        service.context("warm the cache", preview=True, semantic=False)
         gc.freeze()
         gc.enable()
         status = {"running": True, **service.status()}
