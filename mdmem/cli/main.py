@@ -11,9 +11,6 @@ _INTERRUPTED = 130
 
 
 def run() -> None:
-    if sys.getfilesystemencoding() == "ascii":
-        # Under LANG=C with Python's UTF-8 mode off, no Chinese argument or file name would work.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command is short and makes few cycles; those that stay running turn this back on.
     gc.disable()
     prepare_streams()
@@ -37,6 +34,11 @@ def main(arguments: list[str]) -> int:
     from mdmem.cli.parsers import run_command
 
     try:
+        if sys.getfilesystemencoding() == "ascii":
+            raise MdmemError(
+                "Python is set to ASCII here, so other letters would be misread. "
+                "Unset PYTHONUTF8=0, or use a UTF-8 locale."
+            )
         status = run_command(name, rest)
         sys.stdout.flush()
     except KeyboardInterrupt:

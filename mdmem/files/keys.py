@@ -75,9 +75,8 @@ class Fields(NamedTuple):
         Key(
             "text",
             values.read_text,
-            "Where it comes from",
+            "Where it comes from. One that starts with `agent` marks it machine-written",
             default="user",
-            detail="One that starts with `agent` marks it machine-written",
             always_written=True,
         ),
     ]
@@ -146,7 +145,7 @@ class Fields(NamedTuple):
         Key(
             "date",
             values.read_date,
-            "The date or time it was written",
+            "When it was written. `add` sets today",
             always_written=True,
             in_form=False,
         ),

@@ -2,12 +2,21 @@
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    field_validator,
+)
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.keys import split_items
+from mdmem.files.keys import KEYS, Key
+from mdmem.files.values import split_items
 from mdmem.text.private import without_private
 
 # What models write in place of a name. Each counts only where the tool has no argument so named.
@@ -147,7 +156,36 @@ class _Saving(Arguments):
             return [without_private(item) for item in value]
         return without_private(value) if isinstance(value, str) else value
 
+    @property
+    def header_keys(self) -> dict[str, Any]:
+        """Those that were given, apart from `supersedes`, which also changes other memories."""
+        return self.model_dump(include=KEYS.keys() - {"supersedes"}, exclude_none=True)
 
+
+_Model = TypeVar("_Model", bound=_Saving)
+
+
+def _with_header_keys(model: type[_Model]) -> type[_Model]:
+    """Adds the keys that are offered to this tool. Only `remember` spends words on them."""
+    tool = model.__name__.lower()
+    fields: dict[str, Any] = {
+        name: (
+            _type_of(key) | None,
+            Field(None, description=key.meaning if tool == "remember" else None),
+        )
+        for name, key in KEYS.items()
+        if tool in key.mcp_tools
+    }
+    return create_model(model.__name__, __base__=model, __doc__=model.__doc__, **fields)
+
+
+def _type_of(key: Key) -> Any:
+    if key.kind == "choice":
+        return Annotated[Literal[key.choices], BeforeValidator(_word)]
+    return {"flag": bool, "list": Items, "ids": Items, "lines": Phrases}.get(key.kind, str)
+
+
+@_with_header_keys
 class Remember(_Saving):
     """Save one lasting fact, worded to stand alone. Never a credential. Returns similar
     memories."""
@@ -156,19 +194,12 @@ class Remember(_Saving):
     basis: Basis = Field(
         description="user_said: their own statement. verified: you checked it. guess: kept private"
     )
-    type: str | None = Field(
-        None, description="convention, preference, decision, gotcha, fact, todo or summary"
-    )
-    keywords: Items = Field([], description="Other words someone might search by")
-    paths: Items = Field([], description="Files or globs it is about")
-    triggers: Phrases = Field([], description="Commands or errors that should bring it")
-    tags: Items = []
     scope: Scope | None = Field(None, description="local is private; user spans projects")
     supersedes: Items = Field([], description="Ids it makes outdated")
     ttl: str | None = Field(None, description="Expire after 12h, 7d or 3m (months)")
-    pinned: bool | None = Field(None, description="Opens every conversation")
 
 
+@_with_header_keys
 class Update(_Saving):
     """Correct a memory or close a todo. With only id and basis, vouches for it. If the fact itself
     changed, use remember with supersedes. A list replaces the old one."""
@@ -176,12 +207,6 @@ class Update(_Saving):
     id: str
     basis: Basis
     text: str | None = None
-    keywords: Items | None = None
-    paths: Items | None = None
-    triggers: Phrases | None = None
-    tags: Items | None = None
-    status: Annotated[Literal["open", "done"], BeforeValidator(_word)] | None = None
-    pinned: bool | None = None
 
 
 class Forget(Arguments):

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import pkgutil
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -167,8 +168,7 @@ class _Handlers:
 
     def _in_session(self, run: Callable[..., str], *given: arguments.Arguments) -> str:
         with self._opener.opened(self._roots) as store, store.session():
-            # A file's name need not be UTF-8, but the wire must.
-            return run(store, *given).encode(errors="replace").decode()
+            return _sendable(run(store, *given))
 
 
 async def _roots(session: Any, call: types.CallToolRequestParams) -> list[str] | None:
@@ -206,4 +206,9 @@ def _for_agent(error: Exception) -> str:
         message += " Use search to find its id."
     elif isinstance(error, NoStoreError):
         message = f"{message.rstrip('.')}. Ask the user first."
-    return block.inert(one_line(message, 1000)).encode(errors="replace").decode()
+    return _sendable(block.inert(one_line(message, 1000)))
+
+
+def _sendable(text: str) -> str:
+    """A file name that is not UTF-8 holds surrogates, which JSON-RPC cannot carry."""
+    return re.sub("[\ud800-\udfff]", "?", text)

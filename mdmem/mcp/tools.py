@@ -3,6 +3,7 @@
 from mdmem.changes import trust
 from mdmem.changes.add import Added
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.mcp import results
@@ -53,9 +54,10 @@ def read(store: Store, given: Read) -> str:
 
 
 def remember(store: Store, given: Remember) -> str:
-    standing = trust.standing(given.basis, given.type)
+    keys = {name: value for name, value in given.header_keys.items() if value}
+    standing = trust.standing(given.basis, keys.get("type"))
     scope = trust.scope_for(standing, given.scope)
-    if given.pinned:
+    if "pinned" in keys:
         trust.check_may_pin(standing)
     outdated = [store.get(id) for id in given.supersedes]
     for old in outdated:
@@ -68,24 +70,18 @@ def remember(store: Store, given: Remember) -> str:
         scope=scope,
         ttl=given.ttl,
         supersedes=[old.address for old in outdated],
-        type=given.type,
-        tags=given.tags,
-        keywords=given.keywords or None,
-        paths=given.paths or None,
-        triggers=given.triggers or None,
-        pinned=given.pinned or None,
         branch=store.locations.branch if standing == trust.SUMMARY else None,
-        **trust.keys_for(standing),
+        **keys | trust.keys_for(standing),
     )
     verb = "Saved" if added.action == "created" else "Already known:"
     lines = [f"{verb} {results.named(added.memory)}."]
-    lists = ("tags", "keywords", "paths", "triggers")
-    if added.action != "created" and any(
-        set(getattr(given, key)) - set(getattr(added.memory, key)) for key in lists
+    lists = [name for name in keys if KEYS[name].is_list]
+    if added.action != "created" and (
+        unsaved := [name for name in lists if set(keys[name]) - set(getattr(added.memory, name))]
     ):
-        lines.append("Its tags, keywords, paths and triggers were not changed. Use update.")
+        lines.append(f"Its {' and '.join(unsaved)} were not changed. Use update.")
     lines += [f"It supersedes {results.named(old)}." for old in outdated if old.id != added.id]
-    lines += filter(None, [store.pin_warning() if given.pinned else None])
+    lines += filter(None, [store.pin_warning() if "pinned" in keys else None])
     saved = results.sentences(*lines, *added.hints, separator="\n")
     return "\n".join([saved, *_about_similar(store, added, standing)])
 
@@ -108,14 +104,14 @@ def _about_similar(store: Store, added: Added, standing: str) -> list[str]:
 def update(store: Store, given: Update) -> str:
     memory = store.get(given.id)
     trust.check_may_change(given.basis, memory)
-    if given.pinned not in (None, memory.pinned):
+    keys = given.header_keys
+    if keys.get("pinned") not in (None, memory.pinned):
         trust.check_may_pin(given.basis)
-    if given.status == "done" and memory.type != "todo":
+    if keys.get("status") == "done" and memory.type != "todo":
         raise InvalidInputError(
             f"{memory.id} is no todo, so it cannot be done. "
             "If it is outdated, use remember with supersedes, or forget."
         )
-    keys = given.model_dump(exclude={"id", "basis", "text"}, exclude_none=True)
     text = None if given.text is None or given.text.strip() == memory.text else given.text
     if text is None and not keys:
         return _vouch(store, memory, given.basis)
@@ -134,9 +130,8 @@ def _vouch(store: Store, memory: Memory, basis: str) -> str:
     elif basis == trust.VERIFIED and memory.machine_written and memory.is_guess:
         memory = store.update(memory.address, keys=trust.keys_for(basis))
     else:
-        raise InvalidInputError(
-            "Nothing to change. Give text, keywords, paths, triggers, tags, status or pinned."
-        )
+        names = ", ".join(name for name, key in KEYS.items() if "update" in key.mcp_tools)
+        raise InvalidInputError(f"Nothing to change. Give text or one of {names}.")
     sharing = f"The user can share it with `{command('promote', memory.address)}`."
     is_local = memory.scope == "local"
     return results.sentences(f"Vouched for {results.named(memory)}.", sharing if is_local else None)

@@ -1,24 +1,13 @@
 """A memory's file as the text of a form, and back with the file's own line ends and BOM."""
 
 import codecs
-from contextlib import suppress
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.text.lines import newline_of
 
-# What a file that is not UTF-8 is usually in. The user sees the result, and can choose another.
-ENCODINGS = ("GB18030", "Big5", "Windows-1252", "Windows-1251", "Shift_JIS", "UTF-16", "UTF-8")
-
-
-def likely_encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 4 * data.count(0) > len(data):
-        return "UTF-16"
-    # GB18030 accepts almost any bytes, so its strict subset decides.
-    for tried, chosen in (("UTF-8", "UTF-8"), ("GB2312", "GB18030")):
-        with suppress(UnicodeError):
-            data.decode(tried)
-            return chosen
-    return "Windows-1252"
+# The user picks one for a file that is not UTF-8, and sees whether the letters come out right.
+ENCODINGS = ("UTF-8", "GB18030", "Big5", "Windows-1252", "Windows-1251", "Shift_JIS", "UTF-16")
+_UNREADABLE = "\ufffd"
 
 
 def as_text(data: bytes, encoding: str) -> str:
@@ -29,7 +18,12 @@ def as_text(data: bytes, encoding: str) -> str:
 
 def as_bytes(text: str, old: bytes = b"") -> bytes:
     """A browser's text field turns every line end into a line feed, so those of `old` return."""
-    before = as_text(old, likely_encoding(old))
+    before = as_text(old, "UTF-8")
+    if _UNREADABLE in text and before.count(_UNREADABLE) > old.count(_UNREADABLE.encode()):
+        raise InvalidInputError(
+            f"The file is not UTF-8, and saving would lose the letters shown as {_UNREADABLE}. "
+            "Choose the encoding to read it as, or type them again."
+        )
     if newline_of(text) == "\n":
         text = text.replace("\n", newline_of(before))
     bom = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""

@@ -10,8 +10,9 @@ from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
 from mdmem.files.dates import clock
 from mdmem.files.errors import UnknownIdError
-from mdmem.files.keys import TYPES, split_items
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import SCOPES, SHARED
+from mdmem.files.values import split_items
 from mdmem.search.filters import Filters
 from mdmem.web import file_text, markdown, presenting, request
 from mdmem.web.presenting import Json
@@ -45,7 +46,11 @@ def overview() -> Json:
             ]
         return stats | {
             "project": store.locations.project.name,
-            "types": TYPES,
+            "keys": [
+                {"name": name, "kind": key.kind, "meaning": key.meaning, "choices": key.choices}
+                for name, key in KEYS.items()
+                if key.in_form
+            ],
             "scopes": SCOPES,
             "has_shared": bool(store.list(scope=SHARED)),
             "this_month": f"{clock(store.fixed_time):%Y-%m}",
@@ -88,7 +93,7 @@ def file() -> Json:
     with store.session():
         memory = request.memory()
         data = store.read_file(memory.address)
-    encoding = request.optional("encoding", str) or file_text.likely_encoding(data)
+    encoding = request.optional("encoding", str) or "UTF-8"
     is_utf8 = all(problem.code != "encoding" for problem in memory.problems)
     return {
         "content": file_text.as_text(data, encoding),

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import filelock
@@ -233,12 +234,16 @@ def test_ctrl_c_while_waiting_for_the_lock_is_quiet_and_writes_nothing(project):
     assert project.status() == ""
 
 
-@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are always Unicode")
+def test_a_python_that_is_forced_to_ascii_is_named_as_the_cause(project):
+    done = project.run("search", "退款", env={"LC_ALL": "C", "PYTHONUTF8": "0"}, status=1)
+
+    assert "PYTHONUTF8" in done.stderr
+
+
 @pytest.mark.parametrize("watcher", [False, True])
-def test_chinese_works_in_the_c_locale(project, strict, watcher):
+def test_chinese_works_in_the_c_locale(project, watcher):
     env = {"LANG": "C", "LC_ALL": "C"}
-    if strict:
-        env |= {"PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     if watcher:
         project.run("watch", "start", env=env)
 

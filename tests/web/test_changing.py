@@ -155,11 +155,22 @@ def test_text_edits_keep_the_bom_and_line_ends(api, project):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("utf-16", "登录 café"), ("gbk", "登录失败"), ("latin-1", "Café noir")]
+    ("encoding", "text"),
+    [("UTF-16", "登录 café"), ("GB18030", "登录失败"), ("Windows-1252", "Café noir")],
 )
-def test_a_file_in_another_encoding_is_shown_with_its_letters(api, project, encoding, text):
-    project.write_file(".memory/note.md", text.encode(encoding))
-    assert api.get("file", id="team:note")["content"] == text
+def test_a_file_in_another_encoding_is_saved_only_with_its_letters(api, project, encoding, text):
+    path = project.write_file(".memory/note.md", text.encode(encoding))
+    unchosen = api.get("file", id="team:note")
+    note = {"id": "team:note", "revision": unchosen["revision"]}
+
+    refusal = api.post("overwrite", 400, **note, content=unchosen["content"])
+    assert "Choose the encoding" in refusal["message"]
+    assert path.read_bytes() == text.encode(encoding)
+
+    api.post(
+        "overwrite", **note, content=api.get("file", id="team:note", encoding=encoding)["content"]
+    )
+    assert path.read_bytes() == text.encode()
     api.get("file", 400, id="team:note", encoding="rot13")
 
 

@@ -101,6 +101,9 @@ def test_saving_repairs_a_bad_value_and_another_encoding(project, visit):
     page = visit("review")
     for id in ("layer", "encoded"):
         page.get_by_role("article", name=id).get_by_role("button", name="Edit").click()
+        if id == "encoded":
+            page.get_by_label("Read it as").select_option("GB18030")
+            expect(field(page, "File")).to_have_value(text)
         save(page)
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert "layer: long" in layer.read_text()

@@ -19,8 +19,9 @@ from mdmem.cli.opening import opened, report_change, warn_of_pins, warn_of_probl
 from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled, warn
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
-from mdmem.files.keys import LIST_KEYS, known_key, split_items
+from mdmem.files.keys import KEYS, LIST_KEYS, kind_of, known_key
 from mdmem.files.parsing import reparsed
+from mdmem.files.values import split_items
 from mdmem.state.remedies import Step
 from mdmem.text.lines import one_line
 
@@ -30,19 +31,8 @@ mdmem add "Staging is frozen for the audit." --ttl 2w --scope local
 mdmem add "Jobs are queued in Postgres." --supersedes jobs-queue-in-redis
 git log -1 --format=%B | mdmem add - --path src/billing/
 """
-_PLAIN_KEYS = {
-    "source": "where it comes from; one that starts with `agent` marks it machine-written",
-    "confidence": "how sure, from 0 to 1",
-    "importance": "how much it matters, from 0 to 1",
-    "type": "convention, preference, decision, gotcha, fact, todo, summary, or your own word",
-    "layer": "long never fades; short does",
-    "created": "a date (default: today)",
-    "confirmed": "the date when a person last vouched for it",
-    "expires": "the last date on which it holds",
-    "status": "for a todo: open or done",
-    "session": "the conversation that it came from",
-    "branch": "the branch that it came from",
-}
+# `--supersedes` also marks the other memory, so keys that hold ids are not plain flags.
+_FLAG_KEYS = {name: key for name, key in KEYS.items() if key.kind != "ids"}
 _HEADINGS = {"conflict": "May conflict with", "duplicate": "May repeat", "similar": "Similar to"}
 
 
@@ -58,31 +48,16 @@ def configure_add(parser: argparse.ArgumentParser) -> None:
     )
     arguments.add_allow_credentials(parser)
     keys = parser.add_argument_group("keys")
-    keys.add_argument("--tag", "--tags", action="append", help="a label; may be repeated")
-    keys.add_argument("--keyword", "--keywords", action="append", help="another word to find it by")
-    keys.add_argument("--path", "--paths", action="append", help="a file or glob that it is about")
-    keys.add_argument(
-        "--trigger", "--triggers", action="append", help="a command or error text that brings it"
-    )
-    keys.add_argument(
-        "--pin",
-        "--pinned",
-        action="store_true",
-        default=None,
-        help="open every conversation with it",
-    )
-    for key, meaning in _PLAIN_KEYS.items():
-        keys.add_argument(f"--{key}", help=meaning)
+    for name, key in _FLAG_KEYS.items():
+        flags = [f"--{each.replace('_', '-')}" for each in (key.flag, name) if each]
+        meaning = key.meaning[0].lower() + key.meaning[1:] + "; may be repeated" * key.is_list
+        action = "append" if key.is_list else "store_true" if key.kind == "flag" else "store"
+        keys.add_argument(*flags, dest=name, action=action, default=None, help=meaning)
 
 
 def run_add(args: argparse.Namespace) -> None:
     text = arguments.text_or_stdin(args.text)
-    # The name of a file that exists may hold a comma.
-    paths = args.path and [
-        path
-        for flag in args.path
-        for path in ([flag] if os.path.exists(flag) else split_items(flag))
-    ]
+    keys = {name: _flag_value(name, getattr(args, name)) for name in _FLAG_KEYS}
     with opened(args.dir) as store:
         added = store.add(
             text,
@@ -91,12 +66,7 @@ def run_add(args: argparse.Namespace) -> None:
             replace=args.replace,
             supersedes=args.supersedes,
             allow_credentials=args.allow_credentials,
-            tags=_flag_items(args.tag),
-            keywords=_flag_items(args.keyword),
-            paths=paths and [arguments.typed_path(path) for path in paths],
-            triggers=args.trigger,
-            pinned=args.pin,
-            **{key: getattr(args, key) for key in _PLAIN_KEYS},
+            **keys,
         )
         if args.json:
             print_json(added.to_json())
@@ -106,8 +76,14 @@ def run_add(args: argparse.Namespace) -> None:
         warn_of_pins(store, added.memory)
 
 
-def _flag_items(flags: list[str] | None) -> list[str] | None:
-    return flags and [item for flag in flags for item in split_items(flag)]
+def _flag_value(name: str, given: Any) -> Any:
+    if not given or KEYS[name].kind != "list":
+        return given
+    if name != "paths":
+        return [item for flag in given for item in split_items(flag)]
+    # The name of a file that exists may hold a comma.
+    listed = ([flag] if os.path.exists(flag) else split_items(flag) for flag in given)
+    return [arguments.typed_path(path) for paths in listed for path in paths]
 
 
 def _describe_added(added: Added) -> None:
@@ -249,8 +225,8 @@ def _typed_items(key: str, typed: str) -> list[str]:
             items = read_value("paths", typed if typed[0] == "[" else f"[{typed}]")
             if set(typed) & set("\"'") and all(isinstance(item, str) for item in items):
                 return list(items)
-    is_one_trigger = known_key(key) == "triggers" and typed[:1] + typed[-1:] != "[]"
-    return [typed] if is_one_trigger else split_items(typed)
+    is_one_item = kind_of(known_key(key) or key) == "lines" and typed[:1] + typed[-1:] != "[]"
+    return [typed] if is_one_item else split_items(typed)
 
 
 MV_EXAMPLES = """

@@ -14,7 +14,7 @@ import { createSuperseding } from "./superseding.js";
 const INHERITED = ["text", "type", "tags", "paths", "keywords", "triggers", "pinned", "importance"];
 
 export async function addMemory(text = "") {
-  if (!overview) await fetchOverview(); // it lists the types
+  if (!overview) await fetchOverview(); // it lists the keys
   new NewMemory({ text, type: "fact" }, []);
 }
 

@@ -10,9 +10,13 @@ const SCOPE_NAMES = {
   local: "Local: only me, this project",
   user: "User: only me, every project",
 };
-const LAYER_NAMES = { long: "Long: lasts", short: "Short: fades" };
-const LISTS = ["tags", "paths", "keywords", "supersedes", "superseded_by"];
-const FOLDED_LISTS = ["paths", "triggers", "supersedes", "superseded_by"];
+const CHOICE_LABELS = { long: "Long: lasts", short: "Short: fades" };
+// These stand above "More keys", which holds every other key that the server lists.
+const MAIN_KEYS = ["type", "tags", "status", "pinned"];
+
+const keyNamed = (name) => overview.keys.find((key) => key.name === name);
+const kindOf = (name) => keyNamed(name)?.kind;
+const isList = (name) => ["list", "ids"].includes(kindOf(name));
 
 /** The keys whose bad values the form can correct. Other faults need the file's text. */
 export const CORRECTABLE = ["importance", "confidence", "layer", "expires", "pinned"];
@@ -40,15 +44,15 @@ export function createFields(values, { isNew }) {
   function fill(name, value) {
     const node = controls[name];
     if (node.type === "checkbox") node.checked = Boolean(value);
-    else if (name === "triggers") node.value = (value ?? []).join("\n");
-    else node.value = LISTS.includes(name) ? formatList(value ?? []) : (value ?? "");
+    else if (kindOf(name) === "lines") node.value = (value ?? []).join("\n");
+    else node.value = isList(name) ? formatList(value ?? []) : (value ?? "");
     initial[name] = state(node);
   }
 
   function read(name) {
     const value = state(controls[name]);
-    if (name === "triggers") return parseLines(value);
-    return LISTS.includes(name) ? parseList(value) : value;
+    if (kindOf(name) === "lines") return parseLines(value);
+    return isList(name) ? parseList(value) : value;
   }
 
   function control(name, node) {
@@ -65,8 +69,31 @@ export function createFields(values, { isNew }) {
     return field(label, control(name, el("select", {}, nodes)));
   };
 
+  const tick = (name, label) =>
+    el("label.tick", {}, control(name, el("input", { type: "checkbox" })), label);
+
+  function keyField({ name, kind, meaning, choices }) {
+    const label = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+    const hint = meaning.replaceAll("`", "");
+    if (kind === "flag") return tick(name, `${label}: ${hint.toLowerCase()}`);
+    if (kind === "lines") {
+      const placeholder = `${hint}, one a line`;
+      return area(name, label, { rows: 2, placeholder, spellcheck: "false" });
+    }
+    if (kind !== "choice") return input(name, label, kind === "date" ? "Year-month-day" : hint);
+    const options = choices.map((choice) => [choice, CHOICE_LABELS[choice] ?? choice]);
+    return select(name, label, isNew ? [["", "Default"], ...options] : options);
+  }
+
+  // A new memory's form has its own control for what it supersedes.
+  const moreKeys = overview.keys
+    .filter(({ name, kind }) => !MAIN_KEYS.includes(name) && !(isNew && kind === "ids"))
+    .sort((one, other) => (other.kind === "list") - (one.kind === "list"));
+  const hasFoldedItems = moreKeys.some(
+    ({ name }) => name !== "keywords" && Array.isArray(values[name]) && values[name].length > 0,
+  );
   const types = new Set([
-    ...overview.types,
+    ...keyNamed("type").choices,
     values.type,
     ...Object.keys(overview.by_type).slice(0, 20),
   ]);
@@ -94,39 +121,14 @@ export function createFields(values, { isNew }) {
             ...Object.entries(SCOPE_NAMES),
           ])
         : values.type === "todo" && input("status", "Status", "open or done"),
-      el(
-        "label.tick",
-        {},
-        control("pinned", el("input", { type: "checkbox" })),
-        "Pinned: opens every conversation",
-      ),
+      keyField(keyNamed("pinned")),
     ),
     el(
       "details.more-keys",
-      { open: invalid.length > 0 || FOLDED_LISTS.some((key) => values[key]?.length) },
+      { open: invalid.length > 0 || hasFoldedItems },
       el("summary", {}, "More keys"),
-      el(
-        "div.field-grid",
-        {},
-        input("paths", "Paths", "Files or globs that it is about"),
-        input("keywords", "Keywords", "Other words to find it by"),
-        input("importance", "Importance", "0 to 1"),
-        input("confidence", "Confidence", "0 to 1"),
-        select(
-          "layer",
-          "Layer",
-          Object.entries(isNew ? { "": "By its source", ...LAYER_NAMES } : LAYER_NAMES),
-        ),
-        input("expires", "Expires", "Year-month-day"),
-        input("source", "Source", "user, a link or a pull request"),
-        !isNew && input("supersedes", "Supersedes", "Ids"),
-        !isNew && input("superseded_by", "Superseded by", "Ids"),
-      ),
-      area("triggers", "Triggers", {
-        rows: 2,
-        placeholder: "Commands or error texts that should bring it, one a line",
-        spellcheck: "false",
-      }),
+      el("div.field-grid", {}, moreKeys.filter(({ kind }) => kind !== "lines").map(keyField)),
+      moreKeys.filter(({ kind }) => kind === "lines").map(keyField),
     ),
   ];
 
