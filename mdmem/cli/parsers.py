@@ -12,6 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+# Nothing here is translated, and looking for translations costs every command 2 ms.
+vars(argparse)["_"] = lambda message: message
+
 # By heading in --help: each command's module in commands/, and its summary. For a command NAME the
 # module has NAME_EXAMPLES, run_NAME(args) and, if it has arguments, configure_NAME(parser).
 _GROUPS = {

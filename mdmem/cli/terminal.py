@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sys
@@ -49,6 +48,8 @@ def say(text: str) -> None:
 
 
 def print_json(value: Any, indent: int | None = None) -> None:
+    import json  # slow to import, and plain output does not need it
+
     indent = 2 if indent is None and sys.stdout.isatty() else indent
     text = json.dumps(value, ensure_ascii=False, indent=indent or None)
     if not text.isprintable():

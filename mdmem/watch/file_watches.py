@@ -13,8 +13,9 @@ _LOCAL_FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs zfs f2fs bcachefs tmpfs overlay"
 _MOUNTS = Path("/proc/self/mounts")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 
-_IN_MODIFY, _IN_ATTRIB, _IN_Q_OVERFLOW, _IN_IGNORED = 0x2, 0x4, 0x4000, 0x8000
-_IN_DONT_FOLLOW = 0x2000000
+_IN_MODIFY, _IN_ATTRIB = 0x2, 0x4
+_IN_CLOSE_WRITE = 0x8  # the only sign of a save through mmap
+_IN_Q_OVERFLOW, _IN_IGNORED, _IN_DONT_FOLLOW = 0x4000, 0x8000, 0x2000000
 _EVENT = struct.Struct("iI8x")  # watch and mask; an event about a watched file has no name
 
 
@@ -55,7 +56,7 @@ class FileWatches:
         self._unwatched: set[str] = set()
 
     def add(self, paths: Iterable[str]) -> None:
-        mask = _IN_MODIFY | _IN_ATTRIB | _IN_DONT_FOLLOW
+        mask = _IN_MODIFY | _IN_ATTRIB | _IN_CLOSE_WRITE | _IN_DONT_FOLLOW
         for path in paths:
             file = os.fsencode(os.path.join(self._folder, path))
             has_room = len(self._paths) < self._most

@@ -1,3 +1,4 @@
+import mmap
 import os
 import shutil
 import sys
@@ -92,6 +93,18 @@ def test_a_save_through_a_hard_link_made_at_any_time_is_seen(
         (tmp_path / f"link{number}").write_text("Jobs use Kafka.")
 
     assert sorted(hit.id for hit in watched.search("kafka")) == ["a", "c", "sub/b", "twin"]
+
+
+@linux_only
+def test_a_save_through_mmap_is_seen(project, watched):
+    path = project.write("m", "Jobs use Redis.")
+    time.sleep(0.05)
+    assert watched.search("redis")
+
+    with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
+        content[:] = content[:].replace(b"Redis", b"Kafka")
+
+    assert watched.search("kafka")
 
 
 @pytest.mark.parametrize("mounted", ["", "sub"])
