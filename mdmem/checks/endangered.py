@@ -2,30 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import starmap
 from typing import Any, NamedTuple
 
-from mdmem.code import mentions, source
-from mdmem.code.changed_lines import ChangedLines, Setting, settings_held
-from mdmem.code.changes import CodeChange, Removal, last_removal, removals_in
-from mdmem.code.file_names import roots_of
+from mdmem.code import source
+from mdmem.code.changed_lines import Cause, ChangedLines, Setting, settings_held
+from mdmem.code.comparison import CodeChange, last_removal
+from mdmem.code.file_names import Resolver
 from mdmem.code.git import FileChange
 from mdmem.code.project_files import PathIndex
-from mdmem.code.references import Reference, listed, text_of
-from mdmem.code.removed_paths import Paths
+from mdmem.code.references import listed, text_of
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 
 _SWEEPING = 200  # files
 _KINDS = ("removed", "deleted", "moved", "value", "edited", "used", "changed")  # the gravest first
-
-
-class Cause(NamedTuple):
-    """Removed, edited and used are said of an identifier; deleted, moved and changed of a file."""
-
-    kind: str
-    name: str
-    detail: str = ""  # the file that holds or held it, or that it is moved to
 
 
 class Endangered(NamedTuple):
@@ -51,7 +41,7 @@ def endangered(
     touched = [evidence.touched(memory) for memory in memories]
     found = [set(evidence.causes(*pair)) for pair in zip(memories, touched, strict=True)]
     stated = [evidence.values(*pair) for pair in zip(memories, touched, strict=True)]
-    # A `width: 8` that goes from one file is still true of the many that keep it.
+    # A setting such as `width: 8` is no evidence if many other files still have it.
     settings = {setting for pairs in stated for _, setting in pairs if setting}
     rare = change.tree.rare(settings, settings_held)
     for causes, pairs in zip(found, stated, strict=True):
@@ -74,21 +64,20 @@ def _mentioned(names: set[str], _path: str, data: bytes) -> set[str]:
 
 class _Evidence:
     def __init__(self, memories: list[Memory], change: CodeChange, locations: Locations) -> None:
-        paths = Paths(change.tree, change.removed_files(), change.git)
-        self._texts = {memory.id: text_of(memory, locations) for memory in memories}
-        self._files: dict[str, list[Reference]] = {}
-        self._names: dict[str, dict[str, int]] = {}
-        roots = roots_of(memories[0], locations)
-        for id, text in self._texts.items():
-            self._files[id] = list(paths.references(text, roots, lambda *_: True))
-            self._names[id] = mentions.identifiers(text, [each.name for each in self._files[id]])
+        resolver = Resolver(
+            locations, change.tree.paths, change.removed_files(), change.git.ignored
+        )
+        named = {memory.id: resolver.named_by(memory, lambda *_: True) for memory in memories}
+        self._locations = locations
+        self._files = {id: files for id, (files, _) in named.items()}
+        self._names = {id: names for id, (_, names) in named.items()}
 
         names = set().union(*self._names.values())
         self._lines = ChangedLines(names)
-        lost: dict[str, list[Removal]] = defaultdict(list)
-        for edit, old, new in change.edits():
-            self._lines.add(edit.path, old, new)
-            for name, removal in removals_in(None, edit.path, old, new, names):
+        lost: dict[str, list[source.Removal]] = defaultdict(list)
+        for path, old, new in change.edits():
+            self._lines.add(path, old, new)
+            for name, removal in source.removed_names(path, old, new, names).items():
                 lost[name].append(removal)
         self._removed = {name: last_removal(lost[name]) for name in change.tree.lacking(set(lost))}
 
@@ -125,7 +114,7 @@ class _Evidence:
         yield from (Cause("removed", name, self._removed[name].path) for name in removed)
         kept = {name: need for name, need in names.items() if name not in self._removed}
         files = {file.path for file in touched}
-        yield from starmap(Cause, self._lines.identifiers(kept, files))
+        yield from self._lines.identifiers(kept, files)
 
     def values(
         self, memory: Memory, touched: set[FileChange]
@@ -133,8 +122,9 @@ class _Evidence:
         """Each with the setting that must be rare. None in a file that the memory names itself."""
         named = {each.path for each in self._files[memory.id]}
         named.update(self._project + path.removeprefix("/") for path in memory.paths)
-        found = self._lines.values(self._texts[memory.id], {file.path for file in touched})
-        return [(Cause(*each), None if each.path in named else setting) for each, setting in found]
+        text = text_of(memory, self._locations)
+        found = self._lines.values(text, {file.path for file in touched})
+        return [(cause, None if cause.detail in named else setting) for cause, setting in found]
 
 
 def _cause(file: FileChange) -> Cause:

@@ -1,11 +1,13 @@
-"""Which branch is the default one, and where the current branch left it."""
+"""Branches: the default one, where this one left it, and what has been merged."""
 
 import os
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from mdmem.code.git import Git, GitError
 
+_MOST_COMPARED = 300  # commits, and files
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 _DEEPEN = (
     "This clone is shallow. In GitHub Actions, check out with `fetch-depth: 0`. Elsewhere, run: "
@@ -64,3 +66,46 @@ def _named(git: Git, name: str) -> Base | None:
         if commit := git.commit(spelling):
             return Base(spelling, commit)
     return None
+
+
+def is_branch_merged(git: Git, branch: str) -> bool:
+    """Into this checkout or the default branch, also by a squash or a rebase, or else deleted."""
+    git = git.offline()
+    tip = git.commit(f"refs/heads/{branch}") or git.commit(f"refs/remotes/origin/{branch}")
+    default = default_branch(git)
+    if not tip or (default and branch in (default.name, default.name.partition("/")[2])):
+        return True
+    if _has_no_commits_yet(git, branch):
+        return False
+    targets = {git.commit("HEAD"), default.commit if default else None}
+    return any(_has_reached(git, tip, target) for target in targets if target)
+
+
+def _has_no_commits_yet(git: Git, branch: str) -> bool:
+    """Such a branch is an ancestor of the one that it left, although nothing was merged."""
+    with suppress(GitError):
+        moves = git.records("log", "-g", "-2", "--format=%gs", f"refs/heads/{branch}", "--")
+        is_new = len(moves) == 1 and moves[0].startswith("branch: Created from")
+        return is_new and not moves[0].endswith(f"/{branch}")
+    return False
+
+
+def _has_reached(git: Git, tip: str, target: str) -> bool:
+    base = git.line("merge-base", tip, target)
+    if not base or base == tip:
+        return bool(base)
+    files = git.records("diff-tree", "-r", "--name-only", base, tip)[:_MOST_COMPARED]
+    if not files:
+        return False
+
+    def patch_ids(commits: str) -> set[bytes]:
+        options = ("--stdin", "-r", "--unified=0", "--no-textconv", "--no-ext-diff")
+        patches = git.run("diff-tree", *options, "--", *files, input=f"{commits}\n".encode())
+        return set(git.run("patch-id", "--stable", input=patches).split()[::2])
+
+    def commits(end: str) -> str:
+        listed = git.line("rev-list", "--no-merges", "--reverse", f"{base}..{end}", "--", *files)
+        return "\n".join(listed.split("\n")[:_MOST_COMPARED])
+
+    arrived, own = patch_ids(commits(target)), patch_ids(commits(tip))
+    return bool(patch_ids(f"{tip} {base}") & arrived) or (bool(own) and own <= arrived)

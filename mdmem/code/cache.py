@@ -1,32 +1,39 @@
-"""What `survey` has learnt, kept in the private folder, with one set of files for each worktree.
+"""The results of `check_references`, kept in the private folder for each worktree.
 
-Facts spare the next survey from reading history and code again. Records hold each memory's
+Facts spare the next run from reading history and code again. Records hold each memory's
 references, laid out so that a hook decodes only those of the memories that it gives.
+A background process renews them when a hook or `show` cannot wait.
 """
 
 import json
 import os
+import sys
+import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache as remembered
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.code.references import Reference
+from mdmem.files.errors import MdmemError
 from mdmem.files.folders import is_behind_link, private_folder
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.scanning import signature_of
 from mdmem.search import cache
+from mdmem.watch.client import is_owner_only, runtime_file, runtime_folder
 
 _FOLDER = "references"
+_PAUSE = 30  # seconds between background runs, for each 1,000 memories
 _FACTS = ("commits", "signatures", "holders", "searched", "removals", "texts", "written")
 
 
 class Record(NamedTuple):
     revision: str  # of the memory
-    head: int
-    work: int | None  # the uncommitted work; None if the survey was incomplete
+    head: int  # from `head_signature`
+    work: int | None  # a checksum of the uncommitted work; None if the check was incomplete
     references: list[Reference]
     signatures: dict[str, int]  # of the references' paths
 
@@ -125,3 +132,54 @@ def _version() -> int:
     for path in sorted(Path(__file__).parent.glob("*.py")):
         version = zlib.crc32(path.read_bytes(), version)
     return version
+
+
+def was_started_lately(locations: Locations, memories: int) -> bool:
+    with suppress(OSError):
+        started = os.lstat(_launch_file(locations)).st_mtime
+        return abs(time.time() - started) < _PAUSE * max(memories / 1000, 1)
+    return False
+
+
+def renew_in_background(locations: Locations, memories: int) -> None:
+    """Starts nothing if the cache cannot be written, since the work would be lost."""
+    if was_started_lately(locations, memories):
+        return
+    import subprocess
+
+    environment = {name: value for name, value in os.environ.items() if name != "MDMEM_DIR"}
+    # -P keeps a repository's files from being imported in place of real modules.
+    command = [sys.executable, "-P", "-m", "mdmem", "verify", "--background", "--dir"]
+    with suppress(OSError):
+        make_folder(locations)
+        os.makedirs(runtime_folder(), 0o700, exist_ok=True)
+        if is_owner_only(runtime_folder()):
+            with open(_launch_file(locations), "w", encoding="ascii") as launch:
+                process = subprocess.Popen(
+                    [*command, locations.team],
+                    cwd=os.path.dirname(__file__),
+                    env=environment | {"MDMEM_HOME": str(locations.user)},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+                launch.write(str(process.pid))
+
+
+@contextmanager
+def background_lock(locations: Locations) -> Iterator[None]:
+    """Refuses a second process, which may start while the first still reads a long history."""
+    import filelock
+
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        with filelock.FileLock(file_of(locations, "lock"), timeout=0):
+            yield
+    except filelock.Timeout:
+        raise MdmemError("Another process is already checking the references.") from None
+
+
+def _launch_file(locations: Locations) -> str:
+    return runtime_file(str(locations.team), ".references.launch")

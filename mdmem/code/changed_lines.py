@@ -34,10 +34,13 @@ _WORD_PART = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Za-z][a-z]{2,}")
 _COMMON_WORDS = frozenset(["the", "and", "for", "not", "cons", "fina", "stat", "retu", "this"])
 
 
-class Evidence(NamedTuple):
-    kind: str  # value; edited, for an identifier's definition or value; or used
+class Cause(NamedTuple):
+    """Why a change puts a memory in doubt."""
+
+    # Of an identifier: removed, edited or used. Of a file: deleted, moved or changed. Or: value.
+    kind: str
     name: str
-    path: str
+    detail: str = ""  # the file that holds or held it, or that it is moved to
 
 
 class Setting(NamedTuple):
@@ -48,7 +51,7 @@ class Setting(NamedTuple):
 
 
 class _Edit:
-    """One file's code before and after. Lines are known by what they are without spacing."""
+    """One file's code before and after. Lines are compared without their spacing."""
 
     def __init__(self, path: str, old: bytes, new: bytes) -> None:
         self.path, self.code = path, source.code_of(path, new)
@@ -67,19 +70,19 @@ class _Edit:
         found = (each for text in lines.values() if key in text for each in _settings(text))
         return {each.value for each in found if each.key == key}
 
-    def ends(self, setting: Setting, line: str) -> bool:
+    def is_replaced(self, setting: Setting, line: str) -> bool:
         """Whether the value is replaced, or removed with its key, and stands nowhere else."""
         key, value = setting
         if value.isalpha() and value not in _TRIVIAL and value in self.code.lower():
             return False
         if key not in self.code:
             return True
-        # Any rewrite drops a `width: 8` here and adds a `width: 4` there.
+        # One digit, as in `width: 8`, counts only where the rest of its line stayed the same.
         is_slight = len(value) == 1 and not mentions.is_code_shaped(key)
         if is_slight and _DIGITS.sub("", line) not in {_DIGITS.sub("", new) for new in self.added}:
             return False
-        is_replaced = bool(self._values_of(key, self.added))
-        return is_replaced and value not in self._values_of(key, self._after)
+        has_new_value = bool(self._values_of(key, self.added))
+        return has_new_value and value not in self._values_of(key, self._after)
 
     @cached_property
     def _defined(self) -> set[str]:
@@ -89,7 +92,7 @@ class _Edit:
         return name in self._defined and name in source.definitions(self.path, text)
 
     def is_constructor(self, name: str, text: str) -> bool:
-        """One gains and loses arguments without changing what its class is for."""
+        """A constructor's arguments often change while its class keeps its purpose."""
         return f"{name}(" in text and bool(re.search(rf"class {re.escape(name)}\b", self.code))
 
 
@@ -104,7 +107,7 @@ class _Line(NamedTuple):
 
 
 class ChangedLines:
-    """Comments, spacing, moved lines and tests change nothing that a memory states."""
+    """The lines that a change rewrote, leaving out comments, spacing, moved lines and tests."""
 
     def __init__(self, names: set[str]) -> None:
         """`names` are the identifiers that any memory names."""
@@ -128,10 +131,10 @@ class ChangedLines:
     def _is_changed(self, line: _Line) -> bool:
         return line.unspaced not in self._added and not line.edit.is_rewrapped(line.unspaced)
 
-    def identifiers(self, names: Mapping[str, int], files: set[str]) -> Iterator[Evidence]:
+    def identifiers(self, names: Mapping[str, int], files: set[str]) -> Iterator[Cause]:
         """`names` are a memory's identifiers, and `files` the changed files that it is about.
 
-        Only a definition counts for a memory with many names, since some line always holds one.
+        For a memory with many names only a definition counts, or nearly any change would match.
         """
         specific = set(filter(mentions.is_code_shaped, names))
         for name in self._by_name.keys() & names:
@@ -147,9 +150,9 @@ class ChangedLines:
                 else:
                     continue
                 if self._is_changed(line) and not line.edit.is_constructor(name, line.text):
-                    yield Evidence(kind, name, line.path)
+                    yield Cause(kind, name, line.path)
 
-    def values(self, text: str, files: set[str]) -> Iterator[tuple[Evidence, Setting]]:
+    def values(self, text: str, files: set[str]) -> Iterator[tuple[Cause, Setting]]:
         for match in _STATED.finditer(text) if self._by_value else ():
             if lines := self._by_value.get(_plain(match[1]) if match[1] else match[0].lower()):
                 near = text[max(match.start() - _NEAR, 0) : match.end() + _NEAR]
@@ -161,14 +164,14 @@ class ChangedLines:
                     if (
                         is_tied
                         and self._is_changed(line)
-                        and line.edit.ends(setting, line.unspaced)
+                        and line.edit.is_replaced(setting, line.unspaced)
                     ):
-                        yield Evidence("value", match[1] or match[0], line.path), setting
+                        yield Cause("value", match[1] or match[0], line.path), setting
 
 
 def settings_held(wanted: set[Setting], path: str, data: bytes) -> set[Setting]:
     """Those that a file's code has. Comments are slow to take out, so that comes last."""
-    held = _settings_among(wanted, data.decode("latin-1").replace("\r", ""))
+    held = _settings_among(wanted, source.decoded(data))
     return held and _settings_among(held, source.code_of(path, data))
 
 
@@ -190,7 +193,7 @@ def _is_about(setting: Setting, near: str) -> bool:
 
 
 def _may_be_about(setting: Setting, near: str, is_its_file: bool) -> bool:
-    """Enough for a short memory. In a long one, some number always meets this by chance."""
+    """A looser test, for short memories only. In a long one, some number passes it by chance."""
     key, value = setting
     if value in _TRIVIAL:
         return False
@@ -200,15 +203,14 @@ def _may_be_about(setting: Setting, near: str, is_its_file: bool) -> bool:
 
 
 def _lines(code: str) -> dict[str, str]:
-    """Each line by what it is without spacing, and without a final comma."""
+    """The lines, each under a key that lacks its spacing and any final comma."""
     keys = f"{_unspaced(code)}\n".replace(",\n", "\n").split("\n")
     pairs = zip(keys, code.split("\n"), strict=False)
     return {key: line for key, line in pairs if key and len(line) <= _LONGEST_LINE}
 
 
 def _unspaced(code: str) -> str:
-    """Line ends stay."""
-    return code.encode("latin-1").translate(None, b" \t\r\f\v").decode("latin-1")
+    return code.replace(" ", "").replace("\t", "").replace("\r", "")
 
 
 def _plain(number: str) -> str:
@@ -222,10 +224,10 @@ def _settings(line: str) -> Iterator[Setting]:
             continue
         literal = match[match.lastindex or 0]
         key = _last_word(line[: match.start()])
-        if not match[1] and (not literal.isalpha() or _IS_SET.search(line, 0, match.start())):
-            # Code is read as Latin-1.
-            yield Setting(key, literal.encode("latin-1").decode(errors="replace").lower())
-        for number in re.finditer(_NUMBER, literal):
+        is_word = literal.isascii() and literal.isalpha()
+        if not match[1] and (not is_word or _IS_SET.search(line, 0, match.start())):
+            yield Setting(key, literal.lower())
+        for number in re.finditer(_NUMBER, literal, re.ASCII):
             parts = _plain(number[1]).split(".")
             for end in range(1 if len(parts) > 2 else len(parts), len(parts) + 1):
                 yield Setting(_last_word(literal[: number.start()]) or key, ".".join(parts[:end]))

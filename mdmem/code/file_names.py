@@ -1,11 +1,14 @@
-"""Which file or folder a spelling in a memory means: by path, by unique suffix or unique name."""
+"""Which file or folder a memory means, by its path or a unique ending, and where that is now."""
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mdmem.code import mentions
+from mdmem.code.references import Reference, text_of
+from mdmem.code.source import Removal
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.text.scripts import composed
@@ -40,20 +43,22 @@ class FileNames:
     def __init__(self, present: Iterable[str], gone: Iterable[str] = ()) -> None:
         self.gone = set(gone)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        self._unmarked: defaultdict[str, list[str]] = defaultdict(list)
+        self._undelimited: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted({*present, *self.gone}):
             parts = composed(path).rstrip("/").split("/")
             self._by_name[parts[-1]].append(path)
             if not path.endswith("/") and mentions.is_hard_to_delimit(path):
                 suffixes = ("/".join(parts[start:]) for start in range(len(parts)))
-                self._unmarked[_ending(parts[-1])] += filter(mentions.is_hard_to_delimit, suffixes)
+                self._undelimited[_ending(parts[-1])] += filter(
+                    mentions.is_hard_to_delimit, suffixes
+                )
 
     def spellings_in(self, text: str) -> list[str]:
-        """Those whose last part is the name of some path."""
+        """The spellings in the text whose last part is the name of a known file or folder."""
         text, found = composed(text), []
-        if self._unmarked:
+        if self._undelimited:
             endings = dict.fromkeys(re.findall(r".\.[A-Za-z0-9]++", text))
-            known = (each for ending in endings for each in self._unmarked.get(ending, ()))
+            known = (each for ending in endings for each in self._undelimited.get(ending, ()))
             for spelling in sorted(known, key=len, reverse=True):
                 if spelling in text:
                     found.append(spelling)
@@ -102,3 +107,94 @@ def respelled(spelling: str, path: str, new_path: str) -> str:
     """The new path, written from the same folder as the old one was."""
     start = composed(path).rstrip("/").removesuffix(spelling)
     return new_path.removeprefix(start).rstrip("/")
+
+
+class Resolver:
+    """Resolves the names in memories against the files that exist and those that were removed.
+
+    `removals` come the latest first. `ignored` gives those of some paths that git ignores.
+    """
+
+    def __init__(
+        self,
+        locations: Locations,
+        files: set[str],
+        removals: Sequence[Removal] = (),
+        ignored: Callable[[list[str]], set[str]] | None = None,
+    ) -> None:
+        self._locations = locations
+        self._present = files | folders_of(files)
+        self._latest: dict[str, Removal] = {}
+        for removal in removals:
+            self._latest.setdefault(removal.path, removal)
+        self._latest |= _folder_removals([*self._latest.values()], self._present)
+        self._rank = {each.commit: at for at, each in reversed([*enumerate(removals)])}
+        # A path may still exist if git ignores it, or if it is now inside a submodule or a link.
+        gone = [
+            path
+            for path in self._latest.keys() - self._present
+            if f"{path}/" not in self._present
+            and not any(folder[:-1] in files for folder in folders_of([path]))
+        ]
+        unignored = set(gone) - (ignored(gone) if ignored and gone else set())
+        self._names = FileNames(self._present, unignored)
+
+    def named_by(
+        self, memory: Memory, removed_after_writing: Callable[[str, Removal], bool]
+    ) -> tuple[list[Reference], dict[str, int]]:
+        """Its files and folders, and what may be identifiers, as `mentions.identifiers` gives."""
+        text, roots = text_of(memory, self._locations), roots_of(memory, self._locations)
+        files = [
+            each
+            for each in self._references(text, roots, removed_after_writing)
+            # A Markdown link to the memory beside it is not about a file of that name elsewhere.
+            if f"]({each.name})" not in text or not os.path.isfile(memory.path.parent / each.name)
+        ]
+        return files, mentions.identifiers(text, [each.name for each in files])
+
+    def _references(
+        self, text: str, roots: Sequence[str], removed_after_writing: Callable[[str, Removal], bool]
+    ) -> Iterator[Reference]:
+        names = self._names
+        for spelling in names.spellings_in(text):
+            gone = [self._latest[path] for path in names.fitting(spelling) if path in names.gone]
+            gone.sort(key=lambda each: self._rank[each.commit])
+            later = {
+                r.path: self._current_path(r) for r in gone if removed_after_writing(spelling, r)
+            }
+            if (path := names.meant(spelling, roots, later)) is None:
+                continue
+            kind = "folder" if path.endswith("/") else "file"
+            if path in names.gone:
+                removal = self._latest[path]
+                fate = removal.commit, self._current_path(removal), path not in later
+                yield Reference(spelling, kind, path, True, *fate)
+            else:
+                yield Reference(spelling, kind, path)
+
+    def _current_path(self, removal: Removal) -> str | None:
+        """Follows every later rename. None if the file no longer exists."""
+        path, seen = removal.moved_to, set()
+        while path and path not in self._present and path not in seen:
+            seen.add(path)
+            path = self._latest[path].moved_to if path in self._latest else None
+        return path if path in self._present else None
+
+
+def _folder_removals(removals: list[Removal], present: set[str]) -> dict[str, Removal]:
+    """A folder is removed with its last files, and moved if most of them went to one folder."""
+    inside = defaultdict(list)
+    for removal in removals:
+        for folder in folders_of([removal.path]) - present:
+            inside[folder].append(removal)
+    found = {}
+    for folder, files in inside.items():
+        last = [each for each in files if each.commit == files[0].commit]
+        targets = Counter(
+            each.moved_to.removesuffix(rest)
+            for each in last
+            if each.moved_to and each.moved_to.endswith(f"/{(rest := each.path[len(folder) :])}")
+        )
+        target = next((each for each, count in targets.items() if 2 * count > len(last)), None)
+        found[folder] = Removal(files[0].commit, folder, target)
+    return found

@@ -17,7 +17,12 @@ from mdmem.files.programs import find_program
 
 LINK, SUBMODULE = "120000", "160000"
 
-_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false")
+# These override the user's settings, which would start programs or change the output that is read.
+_SETTINGS = (
+    *("core.fsmonitor=false", "core.splitIndex=false", "log.showSignature=false"),
+    *("color.ui=never", "color.grep=never", "color.diff=never", "i18n.logOutputEncoding=UTF-8"),
+)
+_OPTIONS = ("--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)))
 # Inside a hook these describe the hook's repository, which need not be the store's.
 _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
@@ -155,7 +160,7 @@ class Git:
         return self.line("hash-object", "-t", "tree", "--stdin")
 
     def stored_at(self, commit: str) -> float:
-        """When a recent commit was written, to less than its own whole seconds. Else 0."""
+        """The time of a commit's object file, which is finer than its date. 0 if it is packed."""
         with suppress(OSError):
             return (self.checkout.common_dir / "objects" / commit[:2] / commit[2:]).stat().st_mtime
         return 0

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from mdmem.code import source
-from mdmem.code.changes import Removal, is_memory, removals_in
+from mdmem.code.comparison import is_memory
 from mdmem.code.git import FileChange, Git, GitError, parse_changes
+from mdmem.code.source import Removal
 from mdmem.search.scope_index import ProgressCallback
 
 MOST_COMMITS = 20_000
@@ -34,7 +35,7 @@ class Node(NamedTuple):
     committed: int
 
 
-class _Suspect(NamedTuple):
+class _Candidate(NamedTuple):
     """A file that lost lines with some of the names in a commit."""
 
     commit: str
@@ -63,29 +64,29 @@ class History:
         options = ("--date-order", f"--max-count={MOST_COMMITS}", "--format=%H %at %ct %P")
         lines = self.git.line("rev-list", *options, "HEAD", "--").split("\n")[1::2]
         if self.git.is_shallow:
-            self._note(
+            self.note(
                 "This clone is shallow, so what was removed before its first commit is unknown. "
                 "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
             )
         elif len(lines) == MOST_COMMITS:
-            self._note(f"Only the latest {MOST_COMMITS:,} commits were read.")
+            self.note(f"Only the latest {MOST_COMMITS:,} commits were read.")
         rows = (line.split(" ") for line in lines)
         return {
             id: Node(list(filter(None, parents)), int(authored or 0), int(committed or 0))
             for id, authored, committed, *parents in rows
         }
 
-    def _note(self, text: str) -> None:
+    def note(self, text: str) -> None:
         self.notes[text] = None
 
     def _note_missing_objects(self) -> None:
-        self._note(
+        self.note(
             "This clone lacks old versions of files, so removed identifiers, and renames of files "
             "that also changed, may be missed. Clone without --filter to check them."
         )
 
     def ancestors(self, commit: str) -> set[str]:
-        """With the commit itself."""
+        """Including the commit itself."""
         if commit not in self._ancestors:
             if len(self._ancestors) > 200:
                 self._ancestors.clear()
@@ -160,16 +161,17 @@ class History:
         wanted = set(commits)
         ordered = [id for id in self.commits if id in wanted]
         found: list[tuple[str, Removal]] = []
-        defined_until: dict[str, str] = {}  # what came before a definition's removal adds nothing
+        defined_until: dict[str, str] = {}  # commits before a definition's removal are skipped
         try:
-            for batch in self._in_batches(lambda ids: [*self._suspects(names, ids)], ordered):
-                suspects = [each for each in batch if not is_memory(each.path, store)]
-                objects = [object for each in suspects for object in (each.old, each.new)]
+            for batch in self._in_batches(lambda ids: [*self._candidates(names, ids)], ordered):
+                candidates = [each for each in batch if not is_memory(each.path, store)]
+                objects = [object for each in candidates for object in (each.old, each.new)]
                 blobs = self.git.contents(objects, source.LARGEST_SOURCE)
-                for commit, path, old, new, held in suspects:
+                for commit, path, old, new, held in candidates:
                     if held := {name for name in held if defined_until.get(name, commit) == commit}:
                         versions = blobs.get(old, b""), blobs.get(new, b"")
-                        for name, removal in removals_in(commit, path, *versions, held):
+                        removed = source.removed_names(path, *versions, held, commit)
+                        for name, removal in removed.items():
                             found.append((name, removal))
                             if removal.evidence == source.DEFINED:
                                 defined_until[name] = commit
@@ -178,7 +180,7 @@ class History:
             return None
         return found
 
-    def _suspects(self, names: set[str], commits: Sequence[str]) -> Iterator[_Suspect]:
+    def _candidates(self, names: set[str], commits: Sequence[str]) -> Iterator[_Candidate]:
         options = ("-r", "-c", "--unified=0", "--full-index", "--find-renames", "--no-textconv")
         output = self.git.run(
             *("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k", "diff-tree"),
@@ -193,5 +195,5 @@ class History:
             elif header := _PATCH_HEADER.search(patch):
                 old, new, path = map(os.fsdecode, header.groups())
                 lines = b"".join(_REMOVED_LINE.findall(patch, header.end())).replace(b"\n-", b" ")
-                if source.is_code(path) and (held := names & source.names_in(lines)):
-                    yield _Suspect(commit, path, old, new, held)
+                if source.is_code(path) and (held := names & source.names_in_bytes(lines)):
+                    yield _Candidate(commit, path, old, new, held)

@@ -1,12 +1,14 @@
-"""What a hook asks about the code. It waits only where the answer is known to be quick."""
+"""Quick answers about the code for hooks, from the cache. Git is imported only when needed."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
-from mdmem.code import background, cache
-from mdmem.code.references import Reference, is_about, missing_among
+from mdmem.code import cache
+from mdmem.code.references import Reference, is_about, missing_among, text_of
 from mdmem.files.errors import MdmemError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
@@ -20,6 +22,7 @@ _SMALL_STORE = 200
 _LARGE_STORE = 2000
 _LONGEST_WAIT = 1.5  # seconds
 _LONGEST_SHOW = 5
+_LONGEST_QUESTION = 1  # seconds, for one answer from git
 _MOST_NAMED = 2
 
 
@@ -29,7 +32,7 @@ def missing_references(
     """By address, for those of the memories that have any.
 
     Cached references are compared with their files' stats. When the cache is behind, a small
-    repository is surveyed at once, and a large one in the background.
+    repository is checked at once, and a large one in the background.
     """
     chosen = [memory for memory in memories if memory.is_claim and is_about(memory, locations)]
     if not chosen:
@@ -44,13 +47,13 @@ def missing_references(
 def references_to_show(
     locations: Locations, indexes: Indexes, memory: Memory, progress: ProgressCallback | None
 ) -> list[Reference]:
-    """All of a memory's references. In a huge repository, those that are known in good time."""
+    """All of a memory's references. In a huge repository, only those that are found in time."""
     found, behind = cached_references(locations, [memory])
     known = found.get(memory.address, [])
     if not (behind or missing_among(known) or _is_small_repository(locations)):
         return known
-    if (fresh := _survey_within(_LONGEST_SHOW, locations, [memory], progress)) is None:
-        background.start_survey(locations, len(indexes))
+    if (fresh := _check_within(_LONGEST_SHOW, locations, [memory], progress)) is None:
+        cache.renew_in_background(locations, len(indexes))
         return known
     return fresh.get(memory.address, [])
 
@@ -87,7 +90,7 @@ def cached_references(
 
 
 def _after_change(locations: Locations, reference: Reference, *, existed: bool) -> Reference | None:
-    """The reference, now that its file has changed. None if only a survey can say."""
+    """The reference, now that its file has changed. None if only git can say."""
     path = locations.root / reference.path
     if reference.kind != "identifier":
         if os.path.lexists(path) == existed:
@@ -102,20 +105,20 @@ def _after_change(locations: Locations, reference: Reference, *, existed: bool) 
 def _catch_up(
     locations: Locations, indexes: Indexes, behind: list[Memory]
 ) -> dict[str, list[Reference]]:
-    if background.was_started_lately(locations, len(indexes)):
+    if cache.was_started_lately(locations, len(indexes)):
         return {}
     is_small_store, found = len(indexes) <= _SMALL_STORE, None
     if len(indexes) <= _LARGE_STORE and _is_small_repository(locations):
-        # Taking the whole store now spares the next hooks a survey each.
+        # Taking the whole store now saves each of the next hooks from running git.
         others = indexes.memories() if is_small_store else ()
         memories = {memory.address: memory for memory in (*others, *behind)}
-        found = _survey_within(_LONGEST_WAIT, locations, list(memories.values()), None)
+        found = _check_within(_LONGEST_WAIT, locations, list(memories.values()), None)
     if found is None or not is_small_store:
-        background.start_survey(locations, len(indexes))
+        cache.renew_in_background(locations, len(indexes))
     return found or {}
 
 
-def _survey_within(
+def _check_within(
     seconds: float, locations: Locations, memories: list[Memory], progress: ProgressCallback | None
 ) -> dict[str, list[Reference]] | None:
     from mdmem.code.survey import survey
@@ -151,9 +154,7 @@ def memories_naming(locations: Locations, indexes: Indexes, path: str) -> list[M
     candidates = [m for m in _holding(indexes, composed(file.name)) if is_about(m, locations)]
     if not candidates:
         return []
-    from mdmem.code.naming import those_naming
-
-    return those_naming(locations, candidates, file.relative_to(locations.root).as_posix())
+    return _those_naming(locations, candidates, file.relative_to(locations.root).as_posix())
 
 
 def _holding(indexes: Indexes, name: str) -> Iterator[Memory]:
@@ -162,3 +163,58 @@ def _holding(indexes: Indexes, name: str) -> Iterator[Memory]:
     for memory in indexes.having(min(words, key=indexes.frequency)) if words else ():
         if name in composed(f"{memory.text}\n{memory.described}"):
             yield memory
+
+
+def _those_naming(locations: Locations, memories: list[Memory], path: str) -> list[Memory]:
+    """Git is asked for other files of that name only if a memory gives less than the full path."""
+    from mdmem.code.file_names import FileNames, roots_of
+
+    alone, among_namesakes = FileNames([path]), None
+    found = []
+    for memory in memories:
+        roots = roots_of(memory, locations)
+        spellings = [s for s in alone.spellings_in(text_of(memory, locations)) if alone.fitting(s)]
+        if path.removeprefix(roots[0]) in spellings:
+            found.append(memory)
+        elif spellings:
+            among_namesakes = among_namesakes or FileNames([path, *_namesakes(locations, path)])
+            if any(among_namesakes.meant(each, roots, {}) == path for each in spellings):
+                found.append(memory)
+    return found
+
+
+def _namesakes(locations: Locations, path: str) -> list[str]:
+    from mdmem.code.git import Git
+
+    name = path.rpartition("/")[2]
+    with suppress(MdmemError, TimeoutError):
+        glob = ":(glob)**/" + re.sub(r"([*?\[\\])", r"\\\1", name)
+        git = Git.of(locations, time.monotonic() + _LONGEST_QUESTION)
+        return os.fsdecode(git.run("ls-files", "-z", "--", glob, globs=True)).split("\0")[:-1]
+    from mdmem.code.project_files import walk
+
+    return [each for each in islice(walk(locations.root), 5000) if each.rpartition("/")[2] == name]
+
+
+def is_merged(locations: Locations, branch: str) -> bool:
+    """The answer is kept until a ref changes. True without git."""
+    if not locations.checkout:
+        return True
+    refs = ("packed-refs", "FETCH_HEAD", "refs/heads", "reftable", f"refs/heads/{branch}")
+    signatures = [cache.signature_at(f"{locations.checkout.common_dir}/{name}") for name in refs]
+    state = hash((cache.head_signature(locations), *signatures))
+    known = cache.load_json(locations, "branches")
+    if known.get(branch, [None])[0] != state:
+        from mdmem.code.branches import is_branch_merged
+        from mdmem.code.git import Git
+
+        try:
+            git = Git.of(locations, time.monotonic() + _LONGEST_QUESTION)
+            answer = is_branch_merged(git, branch)
+        except TimeoutError:
+            answer = False
+        except MdmemError:
+            answer = True
+        known[branch] = state, answer
+        cache.save_json(locations, "branches", known)
+    return bool(known[branch][1])

@@ -65,7 +65,7 @@ _LINK = re.compile(r"\[\[[^\[\]\n]++\]\]")
 
 
 def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
-    """Each with how the code must hold it: what looks like an ordinary word must be defined.
+    """Each with the evidence that it needs: USED, or DEFINED if it looks like an ordinary word.
 
     `files` are the spellings that were found to be files, whose parts are no identifiers.
     """
@@ -98,7 +98,7 @@ def _names(span: str) -> list[str]:
 
 
 def _in_prose(text: str) -> Iterator[tuple[str, int]]:
-    """Where a name comes twice, the later one asks less."""
+    """A name may come twice. The later one then has the weaker requirement, and wins."""
     for name in (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text)):
         yield name, DEFINED
     for name in dict.fromkeys(_PROSE_WORD.findall(text)):

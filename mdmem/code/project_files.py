@@ -54,7 +54,7 @@ class ProjectFiles:
     def __init__(self, locations: Locations, *, staged: bool = False) -> None:
         self._locations = locations
         self._is_staged = staged
-        self._opaque: tuple[str, ...] = ()  # folders whose files are not listed
+        self._unlisted: tuple[str, ...] = ()  # folders whose files are not listed
         self._unstaged = PathIndex(())
         self._verdicts: dict[str, bool] = {}
 
@@ -76,7 +76,7 @@ class ProjectFiles:
         if next(index.matching([glob]), None):
             return True
         path = glob.replace("\\", "/").removeprefix("./").lstrip("/")
-        return path in ("", ".") or f"{path}/".startswith(self._opaque) or self._is_on_disk(path)
+        return path in ("", ".") or f"{path}/".startswith(self._unlisted) or self._is_on_disk(path)
 
     def _is_on_disk(self, path: str) -> bool:
         """Build output and local settings are real, although git ignores them."""
@@ -101,13 +101,13 @@ class ProjectFiles:
             paths -= set(git.records("ls-files", "--deleted", "--", folder or "."))
             paths.update(untracked)
         listed = [path.removeprefix(folder) for path in paths]
-        self._opaque = tuple(path for path in listed if path.endswith("/"))
+        self._unlisted = tuple(path for path in listed if path.endswith("/"))
         return listed
 
     def _walked(self, project: Path) -> list[str]:
         found = list(islice(walk(project), _MOST_WALKED))
         if len(found) == _MOST_WALKED:
-            self._opaque = ("",)
+            self._unlisted = ("",)
         return found
 
 

@@ -8,7 +8,7 @@ from mdmem.files.locations import Locations
 from mdmem.files.memory import TITLE_KEYS, Memory
 
 _MOST_LISTED = 3
-_LABEL = r"(?a)[\w-]++"  # `root_cause: logic_error` files a note, and claims nothing
+_LABEL = r"(?a)[\w-]++"  # a value such as `root_cause: logic_error` is a category, not code
 
 
 class Reference(NamedTuple):
@@ -54,7 +54,7 @@ def _is_label(key: str, value: object) -> bool:
 
 
 def missing_among(references: Iterable[Reference]) -> list[Reference]:
-    """A file counts once, however it is spelt, and so does the one thing that it is named after."""
+    """Each once. A file's spellings count as one, together with an identifier of the same name."""
     distinct: dict[str, Reference] = {}
     for each in references:
         if each.is_missing:

@@ -1,6 +1,6 @@
 """The names that a file of the repository holds in its code. Comments and prose do not count.
 
-Only ASCII names are looked for, so files are read as Latin-1, whatever their encoding.
+Only ASCII names are looked for, so bytes that are not UTF-8 do no harm.
 """
 
 import re
@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-# How a file holds a name, the weaker first.
+# How a file holds a name. A definition is stronger evidence than a use.
 USED, DEFINED = 1, 2
 
 LARGEST_SOURCE = 2 * 1024 * 1024
@@ -73,11 +73,13 @@ _LONGEST_LINE = 1000
 _FEW_NAMES = 30  # up to here, searching for each is quicker than splitting a file into words
 
 
-class Loss(NamedTuple):
-    """A name that an edit took out of a file's code."""
+class Removal(NamedTuple):
+    """The removal of a file, a folder or an identifier."""
 
-    evidence: int  # how the file held it
-    renamed_to: str | None
+    commit: str | None  # None until it is committed
+    path: str  # for an identifier, the file that held it
+    moved_to: str | None
+    evidence: int = DEFINED  # for an identifier, how that file held it
 
 
 def is_code(path: str) -> bool:
@@ -107,7 +109,11 @@ def code_of(path: str, data: bytes) -> str:
         return ""
     extension = path.rpartition("/")[2].rpartition(".")[2].lower()
     pattern = _strings_and_comments(_COMMENTS_BY_EXTENSION.get(extension, f"{_HASH}|{_SLASH}"))
-    return "".join(filter(None, pattern.split(data.decode("latin-1").replace("\r\n", "\n"))))
+    return "".join(filter(None, pattern.split(decoded(data))))
+
+
+def decoded(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 def _is_source(path: str, data: bytes) -> bool:
@@ -121,13 +127,20 @@ def _strings_and_comments(comments: str) -> re.Pattern[str]:
     is_python = _DOCSTRING in comments
     strings = f"{_TRIPLE_QUOTED}|{_STRING}" if is_python else _STRING
     openers = "#\n" if is_python else "#/<;-"
-    return re.compile(f"{comments}|((?:[^\"'{openers}]++|{strings})++)", re.MULTILINE)
+    return re.compile(f"{comments}|((?:[^\"'{openers}]++|{strings})++)", re.ASCII | re.MULTILINE)
 
 
-def names_in(code: str | bytes) -> set[str]:
+def names_in(code: str) -> set[str]:
+    return _with_parts(set(_NAME.findall(code)))
+
+
+def names_in_bytes(data: bytes) -> set[str]:
+    """For whole files and patches, on which it is several times quicker than `names_in`."""
+    return _with_parts(set(data.translate(_NAME_BYTES).decode().split()))
+
+
+def _with_parts(names: set[str]) -> set[str]:
     """--dry-run counts as itself, as dry-run, and as dry and run."""
-    data = code.encode("latin-1", "replace") if isinstance(code, str) else code
-    names = set(data.translate(_NAME_BYTES).decode().split())
     if dashed := [name for name in names if "-" in name]:
         names.update(
             " ".join(dashed).replace("-", " ").split(), [name.strip("-") for name in dashed]
@@ -145,10 +158,10 @@ def definitions(path: str, code: str) -> set[str]:
 
 
 def mentioned(names: set[str], data: bytes) -> set[str]:
-    """Also in comments, which makes this quick."""
+    """Those of the names that the file has anywhere, comments included. A quick first test."""
     if len(names) <= _FEW_NAMES and not any(name.encode() in data for name in names):
         return set()
-    return names & names_in(data)
+    return names & names_in_bytes(data)
 
 
 def find_holders(names: set[str], files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
@@ -165,7 +178,9 @@ def find_holders(names: set[str], files: Iterable[tuple[str, bytes]]) -> dict[st
     return found
 
 
-def losses(path: str, old: bytes, new: bytes, names: set[str]) -> dict[str, Loss]:
+def removed_names(
+    path: str, old: bytes, new: bytes, names: set[str], commit: str | None = None
+) -> dict[str, Removal]:
     """Those of the names that the old version's code holds, and the new one's does not."""
     if _SKILL.search(path):
         return {}
@@ -186,7 +201,7 @@ def losses(path: str, old: bytes, new: bytes, names: set[str]) -> dict[str, Loss
             continue
         else:
             evidence = USED
-        found[name] = Loss(evidence, _new_name(name, lines[:20], added, before))
+        found[name] = Removal(commit, path, _new_name(name, lines[:20], added, before), evidence)
     return found
 
 
@@ -211,7 +226,7 @@ def _replacements(name: str, line: str, added: list[str]) -> Iterator[str]:
 
 
 def _is_alike(name: str, other: str) -> bool:
-    """One changed line may as well be a replacement as a rename, unless the names share a part."""
+    """Whether the names share a word. Without that, one changed line does not show a rename."""
     first, second = (
         {part.lower() for part in re.findall(r"[A-Z]{3,}|[A-Za-z][a-z]{2,}", each)}
         for each in (name, other)

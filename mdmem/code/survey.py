@@ -9,20 +9,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from mdmem.code import cache, mentions, source
-from mdmem.code.changes import CodeChange, Removal, Tree, is_memory, last_removal, removals_in
-from mdmem.code.file_names import roots_of
+from mdmem.code.comparison import CodeChange, Tree, is_memory, last_removal
+from mdmem.code.file_names import Resolver
 from mdmem.code.git import Git, GitError
 from mdmem.code.history import MOST_SEARCHED, History
 from mdmem.code.project_files import walk
-from mdmem.code.references import Reference, is_about, text_of
-from mdmem.code.removed_paths import Paths
+from mdmem.code.references import Reference, is_about
+from mdmem.code.source import Removal
 from mdmem.code.versions import (
     UNKNOWN,
     Versions,
     Written,
-    claim_of,
     first_written,
     saved_at,
+    text_fingerprint,
 )
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
@@ -35,7 +35,7 @@ _WITHOUT_GIT = (
 )
 
 
-class Survey(NamedTuple):
+class CheckedReferences(NamedTuple):
     references: dict[str, list[Reference]]  # by address
     notes: list[str]  # what could not be checked
 
@@ -47,7 +47,7 @@ def survey(
     *,
     is_whole_store: bool = False,
     deadline: float | None = None,
-) -> Survey:
+) -> CheckedReferences:
     """Also brings the hooks' cache up to date. Past the `deadline`, raises TimeoutError."""
     memories = [memory for memory in memories if is_about(memory, locations)]
     head, records = cache.head_signature(locations), cache.Records(locations)
@@ -66,25 +66,27 @@ def survey(
         if change and (record := records.get(memory))
         if (record.revision, record.head, record.work) == (memory.revision, head, work)
     }
-    if behind := [memory for memory in memories if memory.address not in found]:
-        surveyor = _Surveyor(locations, behind, records, change, progress)
-        references = surveyor.references(is_whole_store and not found)
-        cache.save_json(locations, "facts", surveyor.facts)
-        notes += surveyor.notes()
-        for memory in behind:
+    if outdated := [memory for memory in memories if memory.address not in found]:
+        checker = _Checker(locations, outdated, records, change, progress)
+        references = checker.references(is_whole_store and not found)
+        cache.save_json(locations, "facts", checker.facts)
+        notes += checker.notes()
+        for memory in outdated:
             own = references[memory.address]
             found[memory.address] = cache.Record(
-                memory.revision, head, None if notes else work, own, surveyor.signatures(own)
+                memory.revision, head, None if notes else work, own, checker.signatures(own)
             )
         records.save([(each, found[each.address]) for each in memories], only=is_whole_store)
-    return Survey({address: record.references for address, record in found.items()}, notes)
+    return CheckedReferences(
+        {address: record.references for address, record in found.items()}, notes
+    )
 
 
 def _store_folder(locations: Locations) -> str:
     return f"{locations.team.relative_to(locations.root).as_posix()}/"
 
 
-class _Surveyor:
+class _Checker:
     """`change` is the uncommitted work, and None without git."""
 
     def __init__(
@@ -111,13 +113,13 @@ class _Surveyor:
             files = islice(walk(locations.root), MOST_FILES_WITHOUT_GIT)
             paths = (path for path in files if not is_memory(path, self._store))
             self._tree = Tree(locations.root, paths, progress)
-            self._paths = Paths(self._tree, [], None)
+            self._resolver = Resolver(locations, self._tree.paths)
 
     def _read_history(self, change: CodeChange, progress: ProgressCallback | None) -> None:
         history = History(change.git, self.facts["commits"], progress)
         removals = [*change.removed_files(), *history.removed_files()]
         outside = [each for each in removals if not is_memory(each.path, self._store)]
-        self._paths = Paths(change.tree, outside, change.git)
+        self._resolver = Resolver(self._locations, change.tree.paths, outside, change.git.ignored)
         self._versions = Versions(history, self._locations, self._memories, self.facts["written"])
         self._change, self._tree, self._history = change, change.tree, history
 
@@ -136,20 +138,8 @@ class _Surveyor:
     def references(self, is_whole_store: bool) -> dict[str, list[Reference]]:
         found, named = {}, {}
         for memory in self._memories:
-            text = text_of(memory, self._locations)
-            files = self._paths.references(
-                text, roots_of(memory, self._locations), partial(self._is_news, memory)
-            )
-            # A link to the memory beside it is not to a namesake elsewhere.
-            found[memory.address] = [
-                each
-                for each in files
-                if f"]({each.name})" not in text
-                or not os.path.isfile(memory.path.parent / each.name)
-            ]
-            named[memory.address] = mentions.identifiers(
-                text, [r.name for r in found[memory.address]]
-            )
+            is_later = partial(self._removed_after_writing, memory)
+            found[memory.address], named[memory.address] = self._resolver.named_by(memory, is_later)
         wanted = set().union(*named.values())
         holders = self._holders(wanted, is_whole_store)
         absent = wanted - holders.keys() - self._tree.file_words()
@@ -162,11 +152,11 @@ class _Surveyor:
         for memory in self._memories:
             own = found[memory.address]
             for name, need in named[memory.address].items():
-                # An ordinary word is told from a name only by the removal of its definition.
+                # An ordinary word counts as an identifier only once its definition is removed.
                 if name in holders and (need == source.USED or mentions.is_code_shaped(name)):
                     own.append(Reference(name, "identifier", holders[name]))
                 elif name in removals and (last := removals[name]).evidence >= need:
-                    is_history = not self._is_news(memory, name, last)
+                    is_history = not self._removed_after_writing(memory, name, last)
                     gone = True, last.commit, last.moved_to, is_history
                     own.append(Reference(name, "identifier", last.path, *gone))
             if not self._history:
@@ -176,9 +166,9 @@ class _Surveyor:
     def _seen_before(
         self, memory: Memory, found: list[Reference], absent: set[str]
     ) -> Iterator[Reference]:
-        """Without git, the last survey is the only history."""
+        """Without git, the references that the last run found and that are now gone."""
         record, names = self._records.get(memory), {each.name for each in found}
-        texts, claim = self.facts["texts"], claim_of(memory)
+        texts, claim = self.facts["texts"], text_fingerprint(memory)
         is_same = texts.get(memory.address, [None])[0] == claim
         texts[memory.address] = claim, saved_at(memory)
         for each in record.references if record and is_same else ():
@@ -216,8 +206,8 @@ class _Surveyor:
         if not (history := self._history) or not names:
             return {}
         found = defaultdict(list)
-        for change, old, new in self._change.edits():
-            for name, removal in removals_in(None, change.path, old, new, names):
+        for path, old, new in self._change.edits():
+            for name, removal in source.removed_names(path, old, new, names).items():
                 found[name].append(removal)
         self._search_history(history, absent, is_whole_store)
         rank = {commit: at for at, commit in enumerate(history.commits)}
@@ -236,7 +226,7 @@ class _Surveyor:
         names: set[str] = set()
         for memory in self._memories:
             if absent[memory.address]:
-                since = UNKNOWN if _is_unchecked_import(memory) else self._when(memory)
+                since = UNKNOWN if _is_unchecked_import(memory) else self._written_at(memory)
             for name in absent[memory.address]:
                 key = f"{name} {since.commit or since.time} {depth}"
                 reached[key] = history.head
@@ -248,15 +238,13 @@ class _Surveyor:
             done = history.ancestors(tip) if tip else set()
             left = islice(history.commits, MOST_SEARCHED)
             commits.update(
-                [c for c in left if c not in done and c not in commits and self._follows(c, since)]
+                [c for c in left if c not in done and c not in commits and self._is_after(c, since)]
             )
         if len(history.commits) > MOST_SEARCHED and any(
-            self._follows(next(islice(history.commits, MOST_SEARCHED, None)), since)
+            self._is_after(next(islice(history.commits, MOST_SEARCHED, None)), since)
             for since, _ in spans
         ):
-            self._notes.append(
-                f"Identifiers were traced through the latest {MOST_SEARCHED:,} commits."
-            )
+            history.note(f"Identifiers were traced through the latest {MOST_SEARCHED:,} commits.")
         found = history.removed_identifiers(names, commits, self._store)
         if found is not None:
             self.facts["searched"] = reached if is_whole_store else searched | reached
@@ -264,7 +252,7 @@ class _Surveyor:
                 rows = self.facts["removals"].setdefault(name, [])
                 rows += [list(removal)] if list(removal) not in rows else []
 
-    def _when(self, memory: Memory) -> Written:
+    def _written_at(self, memory: Memory) -> Written:
         if memory.address not in self._written:
             written = self._versions.written(memory)
             self._written[memory.address] = written or Written(None, self._first_seen(memory))
@@ -272,27 +260,27 @@ class _Surveyor:
 
     def _first_seen(self, memory: Memory) -> float:
         """Git has no versions of a private memory, so the cache notes when its text changes."""
-        texts, claim = self.facts["texts"], claim_of(memory)
+        texts, claim = self.facts["texts"], text_fingerprint(memory)
         if memory.address not in texts:
             texts[memory.address] = claim, first_written(memory)
         elif texts[memory.address][0] != claim:
             texts[memory.address] = claim, saved_at(memory)
         return float(texts[memory.address][1])
 
-    def _is_news(self, memory: Memory, name: str, removal: Removal) -> bool:
+    def _removed_after_writing(self, memory: Memory, name: str, removal: Removal) -> bool:
         """Whether the removal came after the text was last changed or confirmed."""
         if mentions.tells_of_removal(memory.text, name):
             return False
-        written = self._when(memory)
+        written = self._written_at(memory)
         if _is_unchecked_import(memory):
             written = self._versions.written_in_source(memory, written, name)
         if removal.commit:
-            return self._follows(removal.commit, written)
+            return self._is_after(removal.commit, written)
         path = self._locations.root / removal.path
         nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
         return bool(written.commit) or written.time <= nearest.lstat().st_mtime
 
-    def _follows(self, commit: str, written: Written) -> bool:
+    def _is_after(self, commit: str, written: Written) -> bool:
         assert self._history
         node = self._history.commits[commit]
         if written.commit:
@@ -307,5 +295,5 @@ class _Surveyor:
 
 
 def _is_unchecked_import(memory: Memory) -> bool:
-    """Its text is as old as its source's, whenever the file was made."""
+    """Such a text dates from its source, not from the day of the import."""
     return not memory.confirmed and is_as_imported(memory)

@@ -71,25 +71,25 @@ def log(
 
 
 def is_reworded(old: Memory, new: Memory) -> bool:
-    """A header is most of a small file, so git alone takes unrelated memories for one."""
+    """Whether git is right to see a rename. Small files look alike to it, by their headers."""
     likeness = fuzz.ratio(old.text[:4000], new.text[:4000])
     return old.created == new.created and likeness >= _SAME_MEMORY_REWORDED
 
 
-def claim_of(memory: Memory) -> int:
+def text_fingerprint(memory: Memory) -> int:
     """Changes when the text is reworded or confirmed.
 
-    Following a rename or wrapping lines anew does not show that anyone checked the rest.
+    New names and line breaks do not change it, since they do not show that anyone checked it.
     """
     text = mentions.without_names(memory.readable_text)
     return zlib.crc32(f"{memory.confirmed} {text}".encode(errors="replace"))
 
 
-def _is_same_claim(a: Memory, b: Memory) -> bool:
-    """Most versions are the same text or no text, which spares reading them."""
+def _says_the_same(a: Memory, b: Memory) -> bool:
+    """Compares the texts first, since a fingerprint is slow to make."""
     if a.confirmed != b.confirmed or bool(a.readable_text) != bool(b.readable_text):
         return False
-    return a.readable_text == b.readable_text or claim_of(a) == claim_of(b)
+    return a.readable_text == b.readable_text or text_fingerprint(a) == text_fingerprint(b)
 
 
 class Versions:
@@ -155,7 +155,7 @@ class Versions:
         return None if prefix is None else composed(f"{prefix}{memory.id}.md")
 
     @cached_property
-    def _vacated(self) -> list[str]:
+    def _deleted_since_head(self) -> list[str]:
         return [path for path in self._committed if not (self._locations.root / path).exists()]
 
     def _committed_path(self, memory: Memory) -> str | None:
@@ -163,7 +163,10 @@ class Versions:
         path = self._path(memory)
         if path is None or path in self._committed:
             return path
-        old = ((each, self._version(self._committed[each], memory)) for each in self._vacated)
+        old = (
+            (each, self._version(self._committed[each], memory))
+            for each in self._deleted_since_head
+        )
         return next((each for each, version in old if version.text == memory.text), None)
 
     def of(self, memory: Memory) -> list[tuple[str, FileChange]]:
@@ -203,13 +206,13 @@ class Versions:
             and commit in self._history.commits
         ):
             return Written(commit, self._history.commits[commit].authored)
-        if not _is_same_claim(self._version(self._committed[path], memory), memory):
+        if not _says_the_same(self._version(self._committed[path], memory), memory):
             return Written(None, saved_at(memory))
         commits = [
             commit
             for commit, change in self.of(memory)
-            if _is_same_claim(self._version(change.new_object, memory), memory)
-            and not _is_same_claim(self._version(change.old_object, memory), memory)
+            if _says_the_same(self._version(change.new_object, memory), memory)
+            and not _says_the_same(self._version(change.old_object, memory), memory)
         ]
         if not commits:
             return UNKNOWN
@@ -248,7 +251,7 @@ class Versions:
 
 
 def saved_at(memory: Memory) -> float:
-    """Git resets the time of the files that it writes, so this is for the others only."""
+    """Only for uncommitted text, since a checkout resets a file's time."""
     with suppress(OSError):
         return memory.path.stat().st_mtime
     return 0

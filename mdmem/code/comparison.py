@@ -1,14 +1,15 @@
-"""What differs between a commit and the working tree or the index, and what is there now."""
+"""Compares a commit with the working tree or the index. `diff` and `verify` both start here."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from mdmem.code import source
-from mdmem.code.git import LINK, SUBMODULE, FileChange, Git, GitFile
+from mdmem.code.git import LINK, SUBMODULE, Git, GitFile
+from mdmem.code.source import Removal
 from mdmem.files.discovery import STORE_NAME
 from mdmem.search.scope_index import ProgressCallback
 
@@ -16,15 +17,6 @@ _BATCH = 500
 _FEW_FILES = 3
 
 T = TypeVar("T")
-
-
-class Removal(NamedTuple):
-    """How a file, a folder or an identifier went."""
-
-    commit: str | None  # None until it is committed
-    path: str  # for an identifier, the file that held it
-    moved_to: str | None
-    evidence: int = source.DEFINED
 
 
 def is_memory(path: str, store: str) -> bool:
@@ -47,7 +39,7 @@ class Tree:
         self._real_folders: dict[str, bool] = {}
 
     def code_files(self) -> list[str]:
-        """Tests come last, so that an identifier is found where it is at home."""
+        """Tests come last, so that an identifier is reported in the code that owns it."""
         return sorted(filter(source.is_code, self.paths), key=lambda p: (source.is_test(p), p))
 
     def lacking(self, names: set[str]) -> set[str]:
@@ -67,7 +59,7 @@ class Tree:
         return left
 
     def file_words(self) -> set[str]:
-        """A module or script that has a name keeps it alive too."""
+        """The names of modules and scripts. A memory may name one as if it were an identifier."""
         names = (path.rpartition("/")[2] for path in self.code_files())
         return {name.partition(".")[0] for name in names}
 
@@ -125,8 +117,8 @@ class CodeChange:
     def removed_files(self) -> list[Removal]:
         return [Removal(None, c.path, c.new_path) for c in self.files if c.is_removal]
 
-    def edits(self) -> Iterator[tuple[FileChange, bytes, bytes]]:
-        """Each changed file of code, with its old and new content."""
+    def edits(self) -> Iterator[tuple[str, bytes, bytes]]:
+        """The path of each changed file of code, with its old and new content."""
         edited = [
             each
             for each in self.files
@@ -141,20 +133,13 @@ class CodeChange:
                 self.tree.contents([c.new_path for c in batch if c.new_path in self.tree.paths])
             )
             for done, each in enumerate(batch, start + 1):
-                yield each, old.get(each.old_object, b""), new.get(each.new_path or "", b"")
+                yield each.path, old.get(each.old_object, b""), new.get(each.new_path or "", b"")
                 if self._progress and len(edited) > 100:
                     self._progress("Reading the change", done, len(edited))
 
 
-def removals_in(
-    commit: str | None, path: str, old: bytes, new: bytes, names: set[str]
-) -> Iterator[tuple[str, Removal]]:
-    for name, loss in source.losses(path, old, new, names).items():
-        yield name, Removal(commit, path, loss.renamed_to, loss.evidence)
-
-
 def last_removal(removals: list[Removal]) -> Removal:
-    """Of an identifier's removals, the latest first, the one to tell of: its definition's."""
+    """Given an identifier's removals, the latest first, the one to report: its definition's."""
     last = [each for each in removals if each.commit == removals[0].commit]
     # Callers may be switched to another function; only the definition shows a rename.
     defining = [each for each in last if each.evidence == source.DEFINED]
