@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from mdmem.checks.changes import KINDS, Change
-from mdmem.checks.diff import Diff
+from mdmem.checks.diff import KINDS, Change, Diff
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
 from mdmem.text.credentials import find_credentials

@@ -43,22 +43,20 @@ class FileNames:
     def __init__(self, present: Iterable[str], gone: Iterable[str] = ()) -> None:
         self.gone = set(gone)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        self._undelimited: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted({*present, *self.gone}):
             parts = composed(path).rstrip("/").split("/")
             self._by_name[parts[-1]].append(path)
             if not path.endswith("/") and mentions.is_hard_to_delimit(path):
                 suffixes = ("/".join(parts[start:]) for start in range(len(parts)))
-                self._undelimited[_ending(parts[-1])] += filter(
-                    mentions.is_hard_to_delimit, suffixes
-                )
+                self._by_ending[_ending(parts[-1])] += filter(mentions.is_hard_to_delimit, suffixes)
 
     def spellings_in(self, text: str) -> list[str]:
         """The spellings in the text whose last part is the name of a known file or folder."""
         text, found = composed(text), []
-        if self._undelimited:
+        if self._by_ending:
             endings = dict.fromkeys(re.findall(r".\.[A-Za-z0-9]++", text))
-            known = (each for ending in endings for each in self._undelimited.get(ending, ()))
+            known = (each for ending in endings for each in self._by_ending.get(ending, ()))
             for spelling in sorted(known, key=len, reverse=True):
                 if spelling in text:
                     found.append(spelling)

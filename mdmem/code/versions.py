@@ -155,7 +155,7 @@ class Versions:
         return None if prefix is None else composed(f"{prefix}{memory.id}.md")
 
     @cached_property
-    def _deleted_since_head(self) -> list[str]:
+    def _deleted_paths(self) -> list[str]:
         return [path for path in self._committed if not (self._locations.root / path).exists()]
 
     def _committed_path(self, memory: Memory) -> str | None:
@@ -163,10 +163,7 @@ class Versions:
         path = self._path(memory)
         if path is None or path in self._committed:
             return path
-        old = (
-            (each, self._version(self._committed[each], memory))
-            for each in self._deleted_since_head
-        )
+        old = ((each, self._version(self._committed[each], memory)) for each in self._deleted_paths)
         return next((each for each, version in old if version.text == memory.text), None)
 
     def of(self, memory: Memory) -> list[tuple[str, FileChange]]:

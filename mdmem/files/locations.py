@@ -1,8 +1,9 @@
-"""Where each scope, the trash and the shared stores are. Git's files are read; git is not run."""
+"""Where each scope, the trash and the shared stores are. Mostly from git's own files."""
 
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +31,10 @@ class Checkout(NamedTuple):
     @property
     def branch(self) -> str | None:
         head = _first_line(self.git_dir / "HEAD")
+        if head == "ref: refs/heads/.invalid":  # a reftable repository, whose refs are binary
+            head = _head_from_git(self.git_dir, _reftables(self.git_dir))
         name = head.removeprefix("ref: refs/heads/")
-        return name if name not in (head, ".invalid") else None
+        return name if name != head else None
 
     def worktrees(self) -> list[Path]:
         """The roots of all the repository's checkouts."""
@@ -131,6 +134,27 @@ def _checkout_of(team: Path) -> Checkout | None:
             common_dir = git_dir / _first_line(git_dir / "commondir")
             return Checkout(root, *(Path(os.path.realpath(each)) for each in (git_dir, common_dir)))
     return None
+
+
+def _reftables(git_dir: Path) -> bytes:
+    """The names of the tables, which change whenever a ref does."""
+    with suppress(OSError):
+        return (git_dir / "reftable" / "tables.list").read_bytes()
+    return b""
+
+
+@lru_cache(maxsize=8)
+def _head_from_git(git_dir: Path, _tables: bytes) -> str:
+    """As the file HEAD would have it. Empty if it is detached, or git cannot say."""
+    import subprocess
+
+    from mdmem.files.shell import find_program
+
+    command = [find_program("git") or "", f"--git-dir={git_dir}", "symbolic-ref", "-q", "HEAD"]
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run(command, input=b"", capture_output=True, timeout=2, check=True)
+        return f"ref: {os.fsdecode(done.stdout).strip()}"
+    return ""
 
 
 def _first_line(path: Path) -> str:

@@ -155,7 +155,7 @@ def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, lis
     for memory in memories:
         # A team memory travels with its branch, but a private one is on every branch at once.
         if memory.scope == "local" and memory.branch and memory.branch != locations.branch:
-            from mdmem.code.merged import is_merged
+            from mdmem.code.lookup import is_merged
 
             if not is_merged(locations, memory.branch):
                 warning = f"from branch {memory.branch}, which is not merged"

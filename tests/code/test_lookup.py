@@ -4,7 +4,7 @@ import filelock
 import pytest
 
 from mdmem.code import cache, lookup
-from mdmem.code.merged import is_merged
+from mdmem.code.lookup import is_merged
 from tests.support import MDMEM, wait_until
 
 
@@ -48,7 +48,7 @@ def test_a_warm_cache_starts_no_process(shop, store, monkeypatch):
     assert warnings(store) == ["may be outdated: src/tax.py is gone"]
 
 
-def test_a_large_repository_is_surveyed_in_the_background(shop, store):
+def test_a_large_repository_is_checked_in_the_background(shop, store):
     for number in range(600):
         shop.write_file(f"src/generated/file_{number}.py", "")
     shop.git("rm", "-q", "src/tax.py")
@@ -60,7 +60,7 @@ def test_a_large_repository_is_surveyed_in_the_background(shop, store):
     assert shop.status() == " D src/cart.py\n"
 
 
-def test_a_second_background_survey_leaves_at_once(shop, store):
+def test_a_second_background_check_leaves_at_once(shop, store):
     cache.make_folder(store.locations)
     command = [*MDMEM, "verify", "--background"]
     with filelock.FileLock(cache.file_of(store.locations, "lock")):

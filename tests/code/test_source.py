@@ -21,6 +21,7 @@ from mdmem.code import source
         ("a.sh", 'echo "$#" ${#old_name}', True),
         ("a.sql", "select 1 -- old_name", False),
         ("a.vue", "<!--\nold_name -->", False),
+        ("a.c", "int 总额/* old_name */", False),
         ("a.bin", "\0old_name", False),
     ],
 )
@@ -33,6 +34,6 @@ def test_comments_hold_no_names(path, code, is_held):
     [("def fetch_user(id): ...", "fetch_user"), ("def drop_table(id): ...", None), ("", None)],
 )
 def test_a_replacement_is_no_rename(new, renamed_to):
-    losses = source.losses("a.py", b"def load_user(id): ...", new.encode(), {"load_user"})
+    removed = source.removed_names("a.py", b"def load_user(id): ...", new.encode(), {"load_user"})
 
-    assert losses["load_user"].renamed_to == renamed_to
+    assert removed["load_user"].moved_to == renamed_to

@@ -12,7 +12,7 @@ from mdmem.cli import arguments, diff_report, selection
 from mdmem.cli.opening import opened, with_progress
 from mdmem.cli.review_items import group_text, undo_of
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled, warn
-from mdmem.code import background
+from mdmem.code.cache import background_lock
 from mdmem.code.git import Git
 from mdmem.files.discovery import find_store
 from mdmem.files.shell import command
@@ -187,7 +187,7 @@ def configure_verify(parser: argparse.ArgumentParser) -> None:
 def run_verify(args: argparse.Namespace) -> int:
     with opened(args.dir) as store:
         if args.background:
-            with background.sole_survey(store.locations):
+            with background_lock(store.locations):
                 store.verify()
             return 0
         stale, notes = store.verify(args.ids)
