@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from mdmem.changes.commit import Committed
     from mdmem.changes.plan import Plan
     from mdmem.checks.check import TextFinding
-    from mdmem.files.keys import Keys
     from mdmem.files.memory import Memory
     from mdmem.search.filters import Filters
     from mdmem.search.scope_index import ProgressCallback
@@ -317,7 +316,7 @@ class Store:
         replace: str | None = None,
         supersedes: Sequence[str] | None = None,
         allow_credentials: bool = False,
-        **keys: Unpack[Keys],
+        **keys: Any,
     ) -> mdmem.Added:
         """Saves a fact, or reinforces the memory that already says exactly that.
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from mdmem.changes import validation
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.keys import ALWAYS_WRITTEN, LIST_KEYS, READERS, split_items
+from mdmem.files.keys import KEYS, LIST_KEYS
 from mdmem.files.memory import Memory
+from mdmem.files.values import split_items
 from mdmem.state import links
 from mdmem.text.scripts import composed
 
@@ -25,7 +26,7 @@ def checked(keys: Mapping[str, Any], project: Path, scope: str) -> list[KeyEdit]
         name = spelling.removesuffix(sign).strip()
         if sign and isinstance(given, str):
             given = [given] if name == "triggers" else split_items(given)
-        if sign and name.lower() in READERS.keys() - LIST_KEYS:
+        if sign and name.lower() in KEYS.keys() - LIST_KEYS:
             raise InvalidInputError(f"{name} is no list, so it takes no {sign}=. Use {name}=VALUE.")
         # An absolute path cannot go into a team file, but it can come out of one.
         into = "local" if sign == "-" else scope
@@ -45,7 +46,8 @@ def applied(edits: list[KeyEdit], memory: Memory) -> dict[str, Any]:
             value = with_items(key, items, value) if sign == "+" else _without(key, items, value)
             if value == items:
                 continue
-        values[key] = None if value == [] and key not in ALWAYS_WRITTEN else value
+        is_always_written = key in KEYS and KEYS[key].always_written
+        values[key] = None if value == [] and not is_always_written else value
     return values
 
 
@@ -66,7 +68,7 @@ def _held(key: str, memory: Memory) -> list[str]:
         for each in memory.problems
     ):
         raise InvalidInputError(f"{memory.path}: its {key} cannot be read. Use `mdmem edit`.")
-    if key in READERS or key == links.DISTINCT_FROM:
+    if key in KEYS or key == links.DISTINCT_FROM:
         return links.items_under(key, memory)
     return _items(key, memory.extra.get(key, []))
 

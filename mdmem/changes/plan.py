@@ -15,7 +15,7 @@ from mdmem.files.errors import (
     UnknownIdError,
     WriteError,
 )
-from mdmem.files.keys import READERS, with_defaults
+from mdmem.files.keys import KEYS, with_defaults
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.reading import read_bytes
@@ -222,11 +222,11 @@ def _refuse_unreadable(memory: Memory) -> None:
 def _verify(before: Memory, after: Memory, keys: Mapping[str, Any], text: str | None) -> None:
     """In a header odd enough to defeat the edit, nothing is written."""
     follow_source = ("confidence", "layer") if "source" in keys else ()
-    wanted = {key: getattr(before, key) for key in READERS if key not in (*keys, *follow_source)}
-    wanted |= {key: value for key, value in keys.items() if key in READERS and value is not None}
+    wanted = {key: getattr(before, key) for key in KEYS if key not in (*keys, *follow_source)}
+    wanted |= {key: value for key, value in keys.items() if key in KEYS and value is not None}
     # A key that is also under `metadata:` would outlast its removal.
     absent = with_defaults({"source": after.source})
-    wanted |= {key: absent[key] for key, value in keys.items() if key in READERS and value is None}
+    wanted |= {key: absent[key] for key, value in keys.items() if key in KEYS and value is None}
     if text is None:
         wanted["text"] = before.text
     if wrong := differing(after, wanted):

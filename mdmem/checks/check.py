@@ -19,6 +19,7 @@ from mdmem.files import scanning
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import SHARED, Memory
 from mdmem.files.parsing import parse_memory
+from mdmem.files.reading import LARGEST_FILE
 from mdmem.similarity.neighbours import nearby
 from mdmem.similarity.pairs import Pair
 from mdmem.state import links
@@ -140,7 +141,7 @@ def _parsed(state: StoreState, path: str | os.PathLike[str], text: str) -> Memor
         name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""
         if scanning.is_memory_file(name):
             data, id = text.encode(errors="replace"), name.removesuffix(".md")
-            if len(data) <= scanning.LARGEST_FILE:
+            if len(data) <= LARGEST_FILE:
                 return parse_memory(data, id=id, scope=scope, folder=folder)
             empty = parse_memory(b"", id=id, scope=scope, folder=folder)
             return empty._replace(problems=[scanning.TOO_LARGE])

@@ -10,7 +10,7 @@ from mdmem.code.branches import Base, starting_point
 from mdmem.code.comparison import CodeChange
 from mdmem.code.git import Git
 from mdmem.code.versions import is_reworded
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.similarity.pairs import Pair
 from mdmem.state.store_state import StoreState
@@ -148,6 +148,6 @@ def _differences(old: Memory, new: Memory, before: Snapshot, after: Snapshot) ->
 
 
 def _changed_keys(old: Memory, new: Memory) -> dict[str, tuple[Any, Any]]:
-    values = {key: (getattr(old, key), getattr(new, key)) for key in READERS}
+    values = {key: (getattr(old, key), getattr(new, key)) for key in KEYS}
     values |= {key: (old.extra.get(key), new.extra.get(key)) for key in old.extra | new.extra}
     return {key: (was, now) for key, (was, now) in values.items() if was != now}

@@ -14,6 +14,7 @@ from mdmem.code.git import LINK, Git, GitFile
 from mdmem.files import scanning
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory, revision_of
+from mdmem.files.reading import LARGEST_FILE, read_bytes
 from mdmem.files.settings import Settings, load_settings
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
@@ -60,7 +61,7 @@ class Snapshot(StoreState):
         if self._held is not None:
             return self._held.get(name, b"")
         with suppress(OSError):
-            return scanning.read_bytes(f"{self.locations.team}/{name}")
+            return read_bytes(f"{self.locations.team}/{name}")
         return b""
 
     def _take_from_git(self, entries: Mapping[str, GitFile]) -> None:
@@ -74,7 +75,7 @@ class Snapshot(StoreState):
             for name, entry in named.items()
             if name not in links and (name == CONFIG or scanning.is_memory_file(name))
         }
-        contents = git.contents(objects.values(), scanning.LARGEST_FILE)
+        contents = git.contents(objects.values(), LARGEST_FILE)
         self._held = {name: contents[each] for name, each in objects.items() if each in contents}
 
         scope_index = ScopeIndex(self.locations, "team", None)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mdmem.files.errors import MdmemError
 from mdmem.files.locations import Checkout, Locations
-from mdmem.files.programs import find_program
+from mdmem.files.shell import find_program
 
 LINK, SUBMODULE = "120000", "160000"
 

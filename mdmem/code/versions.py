@@ -19,7 +19,7 @@ from mdmem.code.history import History
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed
-from mdmem.files.scanning import LARGEST_FILE
+from mdmem.files.reading import LARGEST_FILE
 from mdmem.search.scope_index import ProgressCallback
 from mdmem.state.provenance import Receipt, origin_of
 from mdmem.text.scripts import composed

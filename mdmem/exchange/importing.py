@@ -17,7 +17,7 @@ from mdmem.exchange.outline import MOVED_MARKER
 from mdmem.exchange.sources import read_sources, written_days
 from mdmem.exchange.syncing import Change, Known
 from mdmem.files.errors import FileChangedError, InvalidInputError
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.search.filters import checked_scope
 from mdmem.state import provenance
@@ -327,7 +327,7 @@ def _recognised(draft: Draft, known: Known) -> Outcome | Skipped | None:
         return draft.skipped(reason, is_fault=False)
     if found is None or (found.action == "forgotten" and found.memory.text != draft.memory.text):
         return None
-    given = [key for key in READERS if draft.note.data is not None or key in draft.note.keys]
+    given = [key for key in KEYS if draft.note.data is not None or key in draft.note.keys]
     others = differing(found.memory, {k: getattr(draft.memory, k) for k in given})
     others.pop("source", None)
     if found.memory.text != draft.memory.text:

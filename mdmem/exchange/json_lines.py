@@ -10,7 +10,7 @@ from mdmem.changes.plan import Plan
 from mdmem.exchange.notes import Note, Outcome, Skipped, Source
 from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
-from mdmem.files.keys import READERS, checked, shortened, with_defaults
+from mdmem.files.keys import KEYS, checked, shortened, with_defaults
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import UNREAD, parse_memory, trimmed
 from mdmem.files.reading import LARGEST_FILE
@@ -130,7 +130,7 @@ def _file(fields: dict[str, Any]) -> bytes:
     if len(data) > LARGEST_FILE:
         raise InvalidInputError("a memory can be at most 1 MiB. Split it into separate facts.")
     memory = parse_memory(data, id="", scope="", folder="")
-    given = (key for key in READERS if key in fields)
+    given = (key for key in KEYS if key in fields)
     changes = {key: fields[key] for key in given if fields[key] != getattr(memory, key)}
     if not changes and fields["text"] == memory.text:
         return data
@@ -196,7 +196,7 @@ def _edits(record: Mapping[str, Any], memory: Memory) -> dict[str, Any]:
 
 
 def _fields(memory: Memory) -> dict[str, Any]:
-    return memory.extra | {key: getattr(memory, key) for key in ("text", *READERS)}
+    return memory.extra | {key: getattr(memory, key) for key in ("text", *KEYS)}
 
 
 def _typed(record: Mapping[str, Any], exported: Memory) -> dict[str, Any]:

@@ -12,8 +12,9 @@ from mdmem.exchange.outline import mentions
 from mdmem.exchange.splitting import Piece, only_introduces_its_file, speaks_of_its_file, split
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import Entry, UnreadableValueError, is_filler, layout_of, read_value
-from mdmem.files.keys import READERS, TYPES, checked, known_key, split_items
+from mdmem.files.keys import KEYS, checked, known_key
 from mdmem.files.parsing import line_at, parse_memory, trimmed
+from mdmem.files.values import TYPES, split_items
 from mdmem.state import provenance
 from mdmem.text.lines import one_line
 from mdmem.text.markdown import heading_of, wiki_links, without_code
@@ -118,7 +119,7 @@ def _memory_file(source: Source) -> Iterator[Note | Skipped]:
 
 def _keys(source: Source, document: MarkdownFile) -> tuple[dict[str, Any], list[str]]:
     """The keys of mdmem's that the header sets, wherever in it they stand."""
-    keys, faults = document.sound_keys(READERS)
+    keys, faults = document.sound_keys(KEYS)
     type = document.words("type").lower()
     is_topic = type in _AUTO_MEMORY_TYPES and bool(document.words("name"))
     if is_topic or source.is_beside_index or is_index(source) or source.role == "note":
@@ -232,7 +233,7 @@ def _is_one_topic(source: Source, document: MarkdownFile, linked: Collection[str
 
 def _topic(source: Source, document: MarkdownFile, keys: dict[str, Any]) -> Iterator[Note]:
     body = trimmed(document.body)
-    own = [key for key in document.header if key not in READERS and key not in _DROPPED_KEYS]
+    own = [key for key in document.header if key not in KEYS and key not in _DROPPED_KEYS]
     extra = document.sound_keys(own)[0]
     for key in _DATE_KEYS:
         day = MarkdownFile({"created": document.words(key)[:10]}, "").sound_keys(["created"])[0]

@@ -5,15 +5,14 @@ table in docs/format.md all come from there.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import lru_cache
-from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+from typing import Annotated, Any, Literal, NamedTuple
 
 from mdmem.files import values
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.values import TYPES as TYPES
-from mdmem.files.values import split_items as split_items
+from mdmem.files.values import TYPES
 
 
 class Key(NamedTuple):
@@ -230,7 +229,6 @@ KEYS: dict[str, Key] = {
 }
 LIST_KEYS = frozenset(name for name, key in KEYS.items() if key.is_list)
 READERS = {name: key.read for name, key in KEYS.items()}
-ALWAYS_WRITTEN = tuple(name for name, key in KEYS.items() if key.always_written)
 # Names that callers try, and that would otherwise be written as keys that do nothing.
 _NOT_KEYS = {
     "text": "Use `mdmem add TEXT --replace ID`",
@@ -239,27 +237,6 @@ _NOT_KEYS = {
     "pin": "Use pinned",
     "ttl": "Use expires, with a date",
 }
-
-
-class Keys(TypedDict, total=False):
-    """The keys that a new memory may be given. Text is read as it would be in a header."""
-
-    tags: Sequence[str] | None
-    source: str | None
-    confidence: float | str | None
-    importance: float | str | None
-    pinned: bool | None
-    type: str | None
-    layer: str | None
-    created: date | str | None
-    confirmed: date | str | None
-    expires: date | str | None
-    keywords: Sequence[str] | None
-    paths: Sequence[str] | None
-    status: str | None
-    session: str | None
-    branch: str | None
-    triggers: Sequence[str] | None
 
 
 def kind_of(name: str) -> str:

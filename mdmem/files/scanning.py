@@ -7,8 +7,6 @@ import time
 from collections.abc import Callable
 
 from mdmem.files.memory import Memory, Problem
-from mdmem.files.reading import LARGEST_FILE as LARGEST_FILE
-from mdmem.files.reading import read_bytes as read_bytes
 from mdmem.files.reading import read_with_status
 
 TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")

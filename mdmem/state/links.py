@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.document import link_facet, link_name
 from mdmem.search.indexes import Indexes
@@ -79,7 +79,7 @@ def items_under(key: str, memory: Memory) -> list[str]:
     if key != DISTINCT_FROM:
         return list(getattr(memory, key))
     try:
-        return list(READERS["supersedes"](memory.extra.get(key, [])))
+        return list(KEYS["supersedes"].read(memory.extra.get(key, [])))
     except ValueError:
         return []
 

@@ -10,7 +10,7 @@ from mdmem.changes.commit import Committed, commit
 from mdmem.changes.plan import Change, Plan
 from mdmem.checks import verify
 from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
-from mdmem.files.keys import Keys
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.search.filters import checked_scope
@@ -27,7 +27,8 @@ _BATCH_ACTIONS = ("set", "confirm", "promote", "forget", "unlink")
 @calls.post("/add")
 def add_memory() -> Json:
     text, scope, keys = request.required("text", str), request.optional("scope", str), _keys()
-    if unknown := keys.keys() - {*Keys.__annotations__, "title"}:
+    offered = {"title", *(name for name, key in KEYS.items() if key.kind != "ids")}
+    if unknown := keys.keys() - offered:
         raise InvalidInputError(f"A new memory cannot be given the key {min(unknown)!r}.")
     with request.store().session() as state:
         outdated = [request.memory_at(each).address for each in request.texts("supersedes")]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem import FileChangedError, InvalidInputError, UnknownIdError
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 
 
 def test_set_changes_one_key_and_no_other_byte(project):
@@ -161,7 +161,7 @@ def test_in_any_header_set_changes_only_its_key_or_refuses(project, store, lines
 
     assert getattr(after, key) == (value or [])
     assert after.text == before.text
-    assert all(getattr(after, other) == getattr(before, other) for other in READERS.keys() - {key})
+    assert all(getattr(after, other) == getattr(before, other) for other in KEYS.keys() - {key})
     assert after.extra.get("x") == before.extra.get("x")
     assert path.read_text().count("words") == content.count("words")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mdmem.cli import parsers
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 from tests.support import MDMEM
 
 
@@ -56,7 +56,7 @@ def test_a_memory_in_json_has_every_key(project):
 
     (hit,) = json.loads(project.run("--json", "search", "cart", "--limit", "1", "tax").stdout)
 
-    assert hit.keys() >= {"id", "path", "scope", "text", "problems", "score", *READERS}
+    assert hit.keys() >= {"id", "path", "scope", "text", "problems", "score", *KEYS}
     assert Path(hit["path"]) == project.folder / "m.md"
 
 

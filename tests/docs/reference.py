@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import re
 
 from mdmem.cli import parsers
+from mdmem.files.keys import KEYS
 from mdmem.files.settings import OPTIONS, Settings
 from tests.support import REPOSITORY
 
@@ -103,7 +105,21 @@ def settings_page():
     return "\n".join([f"# Settings\n\n{NOTICE}\n\n{SETTINGS_INTRODUCTION}", *rows, "", VARIABLES])
 
 
-PAGES = {"commands.md": commands_page, "settings.md": settings_page}
+def format_page():
+    """Only its table of keys is generated."""
+    rows = [NOTICE, "", "| Key | Meaning | When absent |", "|---|---|---|"]
+    for name, key in KEYS.items():
+        meaning = ". ".join(filter(None, [key.meaning, key.detail]))
+        absent = "none" if key.default is None else f"`{str(key.default).lower()}`"
+        if key.machine_default is not None:
+            absent += f"; machine-written `{key.machine_default}`"
+        rows.append(f"| `{name}` | {meaning} | {absent} |")
+    written = (REPOSITORY / "docs" / "format.md").read_text(encoding="utf-8")
+    before, after = re.split(rf"{re.escape(NOTICE)}\n\n(?:\|.*\n)+", written)
+    return before + "\n".join(rows) + "\n" + after
+
+
+PAGES = {"commands.md": commands_page, "settings.md": settings_page, "format.md": format_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

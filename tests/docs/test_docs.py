@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from mdmem import Store
-from mdmem.files.keys import READERS, TYPES
+from mdmem.files.keys import KEYS
+from mdmem.files.values import TYPES
 from tests.docs.reference import PAGES
 from tests.support import REPOSITORY
 
@@ -68,7 +69,7 @@ def test_the_samples_are_sound_and_show_every_key_and_type(project):
 
     assert [memory.id for memory in memories if memory.problems] == []
     assert {memory.type for memory in memories} >= set(TYPES)
-    assert [key for key in READERS if f"\n{key}:" not in content] == []
+    assert [key for key in KEYS if f"\n{key}:" not in content] == []
 
 
 def test_the_architecture_names_only_files_that_exist():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem.files.editing import compose, with_keys, with_text
-from mdmem.files.keys import READERS, checked
+from mdmem.files.keys import KEYS, checked
 from mdmem.files.parsing import parse_memory, trimmed
 from tests.support import read_cases
 
@@ -86,7 +86,7 @@ def test_an_edit_never_changes_another_key(content, changes):
     before, after = parse(content), parse(with_keys(content, checked(changes)))
 
     assert {key: getattr(after, key) for key in changes} == changes
-    for key in (READERS.keys() | {"text"}) - changes.keys():
+    for key in (KEYS.keys() | {"text"}) - changes.keys():
         assert getattr(after, key) == getattr(before, key)
 
 
@@ -95,7 +95,7 @@ def test_new_text_leaves_the_keys_alone(content, text):
     before, after = parse(content), parse(with_text(content, text))
 
     assert after.text == text
-    assert all(getattr(after, key) == getattr(before, key) for key in READERS)
+    assert all(getattr(after, key) == getattr(before, key) for key in KEYS)
 
 
 @pytest.mark.parametrize("content", FILES)
