@@ -14,7 +14,7 @@ from mdmem.files.discovery import find_store, named_store
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
 from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in, read_payload
-from mdmem.hosts import host_names
+from mdmem.hosts import find_host, host_names
 from mdmem.watch import client
 from mdmem.watch.fault_log import described, log_fault
 
@@ -120,13 +120,18 @@ def _options(arguments: list[str]) -> tuple[str, str, str]:
     for word in words:
         flag, equals, value = word.partition("=")
         options[flag] = value if equals else next(words, "")
-    if len(options) > 2 or options["--host"] not in host_names():
+    if len(options) > 2 or not _has_hooks(options["--host"]):
+        hosts = "|".join(filter(_has_hooks, host_names()))
         raise InvalidInputError(
-            f"`mdmem hook` takes only --dir, --user and --host {'|'.join(host_names())}. "
+            f"`mdmem hook` takes only --dir, --user and --host {hosts}. "
             "Run `mdmem install HOST` to mend the host's settings."
         )
     entry = options["--host"] + (" user" if "--user" in arguments else "")
     return options["--host"], options["--dir"], entry
+
+
+def _has_hooks(host: str) -> bool:
+    return host in host_names() and bool(find_host(host).events)
 
 
 class _Deadline:

@@ -1,11 +1,34 @@
-"""The programs that run agents."""
+"""The programs that run agents. Each module here is one host, and is named as on the command line.
 
-from mdmem.hosts.base.protocols import PROTOCOLS, Protocol
+To add a host, add a module that sets `HOST` to an instance of a subclass of `Host`.
+"""
+
+import os
+
+from mdmem.hosts.base.host import Host
 
 
 def host_names() -> list[str]:
-    return list(PROTOCOLS)
+    """Imports none of them, so that a hook loads only its own."""
+    files = os.listdir(os.path.dirname(__file__))
+    return sorted(file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
 
 
-def find_host(name: str) -> Protocol:
-    return PROTOCOLS[name]
+def find_host(name: str) -> Host:
+    """`name` is one of `host_names()`."""
+    host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
+    return host
+
+
+def all_hosts() -> list[Host]:
+    return [find_host(name) for name in host_names()]
+
+
+def project_variables() -> list[str]:
+    """Those that name the project's folder. The one that several hosts set comes last."""
+    own = {host.project_variable for host in all_hosts()} - {Host.project_variable}
+    return [*sorted(own), Host.project_variable]
+
+
+def is_agents_shell() -> bool:
+    return any(os.environ.get(name) for host in all_hosts() for name in host.shell_variables)

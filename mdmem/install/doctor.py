@@ -1,46 +1,81 @@
 """What is set up, what is broken, and the remedy. A check that fails does not stop the rest."""
 
+import json
 import os
 import shlex
+import shutil
+import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from mdmem.checks.check import severity
 from mdmem.code.git import Git
 from mdmem.files.creating import stray_notes
 from mdmem.files.discovery import find_store
-from mdmem.files.errors import NoStoreError
+from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
 from mdmem.files.folders import STATE, private_folder
 from mdmem.files.locations import WITHOUT_GIT, Locations, included_stores, locate
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME
-from mdmem.hosts.settings.target import find_target, target_of
-from mdmem.install import git_hook
-from mdmem.install.checks import Check, guarded
-from mdmem.install.host_checks import examine_hosts, hosts_without_store
-from mdmem.install.installing import ignore_rules
+from mdmem.files.shell import command, find_program
+from mdmem.hosts import all_hosts
+from mdmem.hosts.base.host import Host
+from mdmem.hosts.base.last_run import last_run
+from mdmem.hosts.settings.hook_entries import Hooks, handlers
+from mdmem.hosts.settings.parts import Part
+from mdmem.hosts.settings.target import Target, store_or_its_place, target_of
+from mdmem.install import git_hook, host_settings
+from mdmem.install.host_settings import (
+    NOT_ON_PATH,
+    ignore_rules,
+    installed_target,
+    is_installed,
+    is_present,
+    user_target,
+)
 from mdmem.store import Store
+from mdmem.text.lines import one_line
 from mdmem.watch import client, control
 from mdmem.watch.fault_log import recent_faults
 
 _ANY_NEW_MEMORY = "a-new-memory-x7k2"
+_PATIENCE_SECONDS = 10
+
+
+class Check(NamedTuple):
+    area: str
+    status: Literal["ok", "note", "warning", "broken"]
+    message: str  # unless all is well, it ends with the remedy
+    path: str | None = None
+    line: int | None = None
 
 
 def examine(given: str | None) -> list[Check]:
     try:
         locations = locate(find_store(given))
     except NoStoreError as error:
-        hosts = guarded("hosts", hosts_without_store(find_target(given)))
+        hosts = _guarded("hosts", _hosts_without_store(target_of(store_or_its_place(given))))
         return [Check("store", "broken", str(error)), *hosts, *_faults(None)]
     return [
-        *guarded("store", _store(locations)),
-        *guarded("private", _private(locations)),
-        *guarded("watcher", _watcher(locations)),
-        *guarded("git", _git(locations)),
-        *examine_hosts(target_of(locations)),
+        *_guarded("store", _store(locations)),
+        *_guarded("private", _private(locations)),
+        *_guarded("watcher", _watcher(locations)),
+        *_guarded("git", _git(locations)),
+        *_hosts(locations),
         *_faults(str(locations.team)),
     ]
+
+
+def _guarded(area: str, checks: Iterator[Check]) -> Iterator[Check]:
+    """An area that cannot be examined is reported, and the others go on."""
+    try:
+        yield from checks
+    except (MdmemError, OSError) as error:
+        yield Check(area, "broken", str(error))
 
 
 def _store(locations: Locations) -> Iterator[Check]:
@@ -132,10 +167,20 @@ def _git(locations: Locations) -> Iterator[Check]:
     git = Git(locations.checkout)
     faults = [*_ignored_memories(git, locations), *_tracked_state(git, locations)]
     yield from faults or [Check("git", "ok", "Memories can be committed; private files are not.")]
-    if git_hook.is_installed(locations):
-        yield Check("git", "ok", "The pre-commit hook is installed.")
-    else:
-        yield Check("git", "note", "No pre-commit hook. `mdmem install git` adds one.")
+    yield _git_hook(locations)
+
+
+def _git_hook(locations: Locations) -> Check:
+    manager, has_lines = git_hook.find_manager(locations), git_hook.is_installed(locations)
+    if manager and manager.runs_check(locations):
+        return Check("git", "ok", f"{manager.name} runs `mdmem check` before each commit.")
+    if manager and has_lines:
+        return Check("git", "warning", manager.advice(locations))
+    if manager:
+        return Check("git", "note", f"No check before a commit. {manager.advice(locations)}")
+    if has_lines:
+        return Check("git", "ok", "The pre-commit hook is installed.")
+    return Check("git", "note", "No pre-commit hook. `mdmem install git` adds one.")
 
 
 def _ignored_memories(git: Git, locations: Locations) -> Iterator[Check]:
@@ -162,3 +207,139 @@ def _tracked_state(git: Git, locations: Locations) -> Iterator[Check]:
             remedy = f"Run `git rm -r --cached -- {shlex.quote(folder)}` at the root, and commit."
             message = f"Git tracks this folder, which is for {content}. {remedy}"
             yield Check("git", "broken", message, str(locations.team / name))
+
+
+def _hosts(locations: Locations) -> Iterator[Check]:
+    absent = []
+    for host in all_hosts():
+        checks = list(_guarded(host.name, _host(locations, host)))
+        yield from checks
+        if not checks:
+            absent.append(host.name)
+    if absent:
+        advice = "`mdmem install HOST` connects one."
+        yield Check("hosts", "note", f"Not installed: {', '.join(absent)}. {advice}")
+
+
+def _hosts_without_store(project: Target) -> Iterator[Check]:
+    for host in all_hosts():
+        if (named := installed_target(project, host)) != project:
+            remedy = f"Run `{command('doctor', '--dir', named.store)}`."
+            yield Check(host.name, "note", f"Installed for {named.store}. {remedy}")
+        elif is_installed(project, host):
+            remedy = f"Create one, or run `mdmem uninstall {host.name}`."
+            yield Check(host.name, "warning", f"Installed, but it has no store. {remedy}")
+        if _is_installed_for_user(host):
+            yield Check(host.name, "note", "Installed for you, and silent until there is a store.")
+
+
+def _host(locations: Locations, host: Host) -> Iterator[Check]:
+    project = target_of(locations)
+    targets = [project] if is_installed(project, host) else []
+    if _is_installed_for_user(host):
+        targets.append(user_target(host))
+    for target in targets:
+        yield from _installation(project, target, host)
+    if not targets:
+        return
+    if host.events:
+        yield _last_run(locations, targets[0], host)
+    notes = host_settings.limits(targets[-1], host)
+    yield from (Check("hosts", "note", f"{host.title}: {note}") for note in notes)
+
+
+def _is_installed_for_user(host: Host) -> bool:
+    """A server entry alone is likely one that the user added by hand, and no broken install."""
+    target = user_target(host)
+    return is_present(target, host.settings(target)[0])
+
+
+def _installation(project: Target, target: Target, host: Host) -> Iterator[Check]:
+    parts = host_settings.parts_of(target, host)
+    faults = [check for part in parts for check in _faults_in(target, host, part)]
+    labels = ", ".join(part.label for part in parts)
+    scope = "" if target is project else " for all your projects"
+    yield from faults or [Check(host.name, "ok", f"Installed{scope}: {labels}.")]
+    yield from (
+        Check(host.name, "warning", message) for message in host_settings.obstacles(target, host)
+    )
+    if not shutil.which("mdmem"):
+        yield Check(host.name, "broken", NOT_ON_PATH)
+    elif isinstance(hooks := parts[0], Hooks) and _is_configured(target, hooks):
+        yield _probe(project, host, hooks)
+
+
+def _faults_in(target: Target, host: Host, part: Part) -> Iterator[Check]:
+    path = str(target.root / part.file)
+    again = f"`mdmem install {host.name}{'' if target.is_project else ' --user'}`"
+    try:
+        content = target.read(part.file).content or ""
+        is_whole, customised = part.added(content) == content, part.customised(content)
+    except InvalidInputError as error:
+        yield Check(host.name, "broken", f"{error} Fix that, then run {again}.", path)
+        return
+    if not is_whole and is_present(target, part):
+        yield Check(host.name, "warning", f"Out of date: {part.label}. {again} upgrades it.", path)
+    elif not is_whole:
+        message = f"Missing: {part.label}. Run {again}."
+        yield Check(host.name, "broken" if part.is_essential else "warning", message, path)
+    for custom in customised:
+        message = (
+            f"Not run, since `install` did not write it: {one_line(custom, 200)}. "
+            f"If you do not know it, remove it and run {again}."
+        )
+        yield Check(host.name, "warning", message, path)
+
+
+def _last_run(locations: Locations, target: Target, host: Host) -> Check:
+    if when := last_run(locations, host.name):
+        date = time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
+        return Check(
+            "hosts", "ok", f"{host.title} last opened a conversation with mdmem on {date}."
+        )
+    steps = " ".join(host_settings.next_steps(target, host))
+    return Check("hosts", "note", f"{host.title} has not run a hook here yet. {steps}")
+
+
+def _is_configured(target: Target, hooks: Hooks) -> bool:
+    """A cloned repository may hold any command, so only the very one that `install` writes runs."""
+    with suppress(InvalidInputError):
+        found = handlers(target.text(hooks.file))
+        return any(handler.command == hooks.fields["command"] for handler in found)
+    return False
+
+
+def _probe(project: Target, host: Host, hooks: Hooks) -> Check:
+    program, flag, script = "sh", "-c", hooks.fields["command"]
+    if os.name == "nt" and hooks.powershell_command:
+        program, flag, script = "powershell", "-Command", hooks.powershell_command
+    if not (shell := find_program(program)):
+        remedy = f"Install Git Bash, or use `mdmem install {host.name} --user`."
+        return Check(host.name, "warning", f"These hooks need a POSIX shell. {remedy}")
+    root = str(project.root)
+    opening = next(iter(host.events))
+    payload = {"hook_event_name": opening, "source": "startup", "session_id": "doctor"}
+    try:
+        done = subprocess.run(
+            [shell, flag, script],
+            cwd=root,
+            env={**os.environ, "MDMEM_HOOK_PROBE": "1", host.project_variable: root},
+            input=json.dumps({**payload, "cwd": root}).encode(),
+            capture_output=True,
+            timeout=_PATIENCE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return _failed(host, f"It took over {_PATIENCE_SECONDS} seconds.")
+    said = one_line(done.stderr.decode(errors="replace")[-400:], 400)
+    try:
+        json.loads(done.stdout)
+    except ValueError:
+        return _failed(host, said or "It printed something other than JSON, or nothing.")
+    if said:
+        return Check(host.name, "warning", f"The hook ran, but reports: {said}")
+    return Check(host.name, "ok", "The hook answers, run as configured.")
+
+
+def _failed(host: Host, cause: str) -> Check:
+    remedy = f"Check or reinstall {shutil.which('mdmem')}."
+    return Check(host.name, "broken", f"The hook does not answer. {cause} {remedy}")

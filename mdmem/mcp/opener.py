@@ -7,9 +7,8 @@ from contextlib import contextmanager, suppress
 
 from mdmem.files.discovery import find_store, upwards
 from mdmem.files.errors import NoStoreError
+from mdmem.hosts import project_variables
 from mdmem.store import Store
-
-_PROJECT_VARIABLES = ("CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
 
 
 class Opener:
@@ -17,7 +16,7 @@ class Opener:
 
     def __init__(self, given: str | None) -> None:
         self._given = given
-        named = [os.environ.get(name, "") for name in _PROJECT_VARIABLES]
+        named = [os.environ.get(name, "") for name in project_variables()]
         self._starts = [*filter(os.path.isdir, named), os.getcwd()]
         self._store: Store | None = None
         self._guard = threading.RLock()

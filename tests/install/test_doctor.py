@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mdmem.install import installing
+from mdmem.install import host_settings
 from mdmem.install.doctor import examine
 from mdmem.watch.fault_log import log_fault
 from tests.hook.chat import Chat
@@ -159,9 +159,10 @@ def test_the_hook_finds_a_store_that_is_not_in_the_usual_place(project, host):
 def test_an_earlier_install_still_answers_and_is_told_to_upgrade(project):
     put_earlier_install(project)
 
-    assert found("broken") == []
+    [missing] = found("broken")
+    assert missing.message == "Missing: hooks. Run `mdmem install cursor`."
     due = {check.area for check in found("warning") if "mdmem install" in check.message}
-    assert due == {"claude", "codex", "gemini", "cursor"}
+    assert due == {"claude", "codex", "gemini"}
     assert sum("The hook answers" in check.message for check in found("ok")) == 3
 
 
@@ -179,7 +180,7 @@ def test_a_user_install_is_examined_and_lifts_the_limit_on_subfolders(project):
     install(project, "claude")
     assert any("subfolder" in check.message for check in found("note"))
 
-    for_user(installing.plan_install, "claude")
+    for_user(host_settings.plan_install, "claude")
 
     assert not any("subfolder" in check.message for check in found("note"))
     (Path.home() / ".claude/skills/mdmem/.mcp.json").unlink()

@@ -8,13 +8,14 @@ import pytest
 
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
+from mdmem.hosts import all_hosts
 from mdmem.hosts.settings import json_text
 from mdmem.hosts.settings.hook_entries import handlers
 from mdmem.hosts.settings.target import Target
-from mdmem.install import installing
-from mdmem.install.hosts import HOSTS
+from mdmem.install import host_settings
 from tests.support import DATA, Project
 
+HOSTS = {host.name: host for host in all_hosts()}
 THEIRS = {"hooks": [{"type": "command", "command": "echo 完成"}]}
 LIVED_IN = {
     ".claude/settings.json": json.dumps(
@@ -49,13 +50,13 @@ def target(project):
 
 def install(project, *hosts):
     for host in hosts:
-        installing.apply(plan := installing.plan_install(target(project), HOSTS[host]))
+        host_settings.apply(plan := host_settings.plan_install(target(project), HOSTS[host]))
     return plan
 
 
 def uninstall(project, *hosts):
     for host in hosts:
-        installing.apply(plan := installing.plan_uninstall(target(project), HOSTS[host]))
+        host_settings.apply(plan := host_settings.plan_uninstall(target(project), HOSTS[host]))
     return plan
 
 
@@ -75,7 +76,7 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(project, hosts,
 
     assert written and not any(str(project.root) in content for content in written)
     for host in hosts:
-        assert installing.is_installed(target(project), HOSTS[host])
+        assert host_settings.is_installed(target(project), HOSTS[host])
         assert install(project, host).changes == []
     uninstall(project, *hosts)
     assert project.status() == ""
@@ -161,11 +162,11 @@ def test_huge_settings_are_refused_with_the_limit(project):
 
 
 def test_a_failed_write_undoes_the_earlier_ones(project):
-    plan = installing.plan_install(target(project), HOSTS["claude"])
+    plan = host_settings.plan_install(target(project), HOSTS["claude"])
     project.write_file("CLAUDE.md", "Typed meanwhile")
 
     with pytest.raises(MdmemError):
-        installing.apply(plan)
+        host_settings.apply(plan)
 
     assert project.status() == "?? CLAUDE.md\n"
 
@@ -308,9 +309,9 @@ def test_an_empty_folder_that_was_there_stays(project, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(folders[1]))
 
     install(project, "codex")
-    for_user(installing.plan_install, "codex")
+    for_user(host_settings.plan_install, "codex")
     uninstall(project, "codex")
-    for_user(installing.plan_uninstall, "codex")
+    for_user(host_settings.plan_uninstall, "codex")
 
     assert list(map(os.listdir, folders)) == [[], []]
 
@@ -319,7 +320,7 @@ def test_a_user_install_leaves_an_empty_home_empty(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("MDMEM_HOME")
 
-    for action in (installing.plan_install, installing.plan_uninstall):
+    for action in (host_settings.plan_install, host_settings.plan_uninstall):
         for host in HOSTS:
             for_user(action, host)
 
@@ -340,7 +341,7 @@ def test_an_upgrade_keeps_what_the_user_changed(project):
 def test_only_the_reading_tools_are_approved_and_earlier_approvals_stay(project):
     allowed = '{"permissions": {"allow": ["Bash(ls)", "mcp__mdmem__search"]}}'
     project.write_file(".claude/settings.json", allowed)
-    assert not installing.is_installed(target(project), HOSTS["claude"])
+    assert not host_settings.is_installed(target(project), HOSTS["claude"])
 
     install(project, "claude")
 
@@ -355,12 +356,12 @@ def test_only_the_reading_tools_are_approved_and_earlier_approvals_stay(project)
 @pytest.mark.parametrize(("leaves", "stays"), [("claude", "copilot"), ("copilot", "claude")])
 def test_a_shared_server_entry_stays_until_its_last_host_goes(project, leaves, stays):
     install(project, stays)
-    assert not installing.is_installed(target(project), HOSTS[leaves])
+    assert not host_settings.is_installed(target(project), HOSTS[leaves])
     install(project, leaves)
 
     uninstall(project, leaves)
 
-    assert not installing.is_installed(target(project), HOSTS[leaves])
+    assert not host_settings.is_installed(target(project), HOSTS[leaves])
     assert "MCP server" not in str([each.to_json() for each in install(project, stays).changes])
     uninstall(project, stays)
     assert project.status() == ""
@@ -416,8 +417,8 @@ def test_install_warns_of_settings_that_git_ignores(project):
 
 
 def for_user(action, host):
-    plan = action(HOSTS[host].user_target(), HOSTS[host])
-    installing.apply(plan)
+    plan = action(host_settings.user_target(HOSTS[host]), HOSTS[host])
+    host_settings.apply(plan)
     return plan
 
 
@@ -434,11 +435,11 @@ def test_a_user_install_is_repeatable_and_undone_exactly(project, host, is_lived
         home.write_file(name, content)
     before = files_under(home.root)
 
-    assert for_user(installing.plan_install, host).changes
-    assert for_user(installing.plan_install, host).changes == []
-    assert not installing.is_installed(target(project), HOSTS[host])
+    assert for_user(host_settings.plan_install, host).changes
+    assert for_user(host_settings.plan_install, host).changes == []
+    assert not host_settings.is_installed(target(project), HOSTS[host])
 
-    for_user(installing.plan_uninstall, host)
+    for_user(host_settings.plan_uninstall, host)
     assert files_under(home.root) == before
 
 
@@ -449,8 +450,8 @@ def test_a_user_install_follows_the_hosts_variable_and_links_to_dotfiles(tmp_pat
     link.symlink_to(dotfile)
     monkeypatch.setenv("CODEX_HOME", str(link.parent))
 
-    for_user(installing.plan_install, "codex")
+    for_user(host_settings.plan_install, "codex")
     assert link.is_symlink() and "[mcp_servers.mdmem]" in dotfile.read_text()
 
-    for_user(installing.plan_uninstall, "codex")
+    for_user(host_settings.plan_uninstall, "codex")
     assert os.listdir(link.parent) == ["config.toml"] and link.read_text() == 'model = "x"\n'

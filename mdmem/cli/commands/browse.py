@@ -1,7 +1,6 @@
 """The commands that show what the store holds, and how it is used."""
 
 import argparse
-import os
 from datetime import datetime
 from typing import Any
 
@@ -24,6 +23,7 @@ from mdmem.code.lookup import outdated_warning
 from mdmem.code.references import Reference
 from mdmem.files.keys import READERS
 from mdmem.files.memory import Memory
+from mdmem.hosts import is_agents_shell
 from mdmem.search.evaluation import Evaluation
 from mdmem.state.stats import Details
 from mdmem.store import Store
@@ -72,16 +72,6 @@ SHOW_EXAMPLES = """
 mdmem show tests-run-on
 mdmem show local:staging --json
 """
-# Set in the shells that coding agents run commands in.
-_AGENT_VARIABLES = (
-    "CLAUDECODE",
-    "GEMINI_CLI",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "CURSOR_AGENT",
-    "OPENCODE",
-    "COPILOT_CLI",
-)
 
 
 def configure_show(parser: argparse.ArgumentParser) -> None:
@@ -95,7 +85,7 @@ def run_show(args: argparse.Namespace) -> None:
         review_state = store.review_states([memory]).get(memory.address)
         references = store.references(memory.address)
         warnings = _warnings(store, memory, references)
-        if any(map(os.environ.get, _AGENT_VARIABLES)):
+        if is_agents_shell():
             store.record_use(memory.address)
     if args.json:
         listed = [each.to_json() for each in references]

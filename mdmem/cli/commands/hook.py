@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mdmem.hook.process import Hook
-from mdmem.hosts.base.protocols import PROTOCOLS
+from mdmem.hosts import all_hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,8 @@ echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook -
 
 
 def configure_hook(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", choices=tuple(PROTOCOLS), help="who sends it (default: claude)")
+    hosts = [host.name for host in all_hosts() if host.events]
+    parser.add_argument("--host", choices=hosts, help="who sends it (default: claude)")
     parser.add_argument("--user", action="store_true", help="marks a hook of `install --user`")
 
 

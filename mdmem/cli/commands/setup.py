@@ -14,12 +14,12 @@ from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import locate
 from mdmem.files.shell import command
-from mdmem.hosts.settings.target import find_target, target_of
-from mdmem.install import git_hook, installing
-from mdmem.install.checks import Check
-from mdmem.install.doctor import examine
-from mdmem.install.hosts import HOSTS, Host
-from mdmem.install.installing import FileEdit, Plan
+from mdmem.hosts import find_host, host_names
+from mdmem.hosts.base.host import Host
+from mdmem.hosts.settings.target import store_or_its_place, target_of
+from mdmem.install import git_hook, host_settings
+from mdmem.install.doctor import Check, examine
+from mdmem.install.host_settings import FileEdit, Plan, user_target
 from mdmem.text.lines import one_line
 
 INIT_EXAMPLES = """
@@ -85,7 +85,7 @@ _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
 def configure_install(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("host", choices=(*HOSTS, "git"), help="git is the pre-commit hook")
+    parser.add_argument("host", choices=(*host_names(), "git"), help="git is the pre-commit hook")
     parser.add_argument("--user", action="store_true", help="for all your projects, not this one")
     parser.add_argument("--dry-run", action="store_true", help="show the changes, but make none")
 
@@ -93,11 +93,14 @@ def configure_install(parser: argparse.ArgumentParser) -> None:
 def run_install(args: argparse.Namespace) -> None:
     host = chosen_host(args)
     if host is None:
-        report_git(args, git_hook.install(locate(find_store(args.dir)), dry_run=args.dry_run))
+        locations = locate(find_store(args.dir))
+        report_git(args, git_hook.install(locations, dry_run=args.dry_run))
+        if (manager := git_hook.find_manager(locations)) and not manager.runs_check(locations):
+            warn(manager.advice(locations))
         return
-    target = host.user_target() if args.user else target_of(locate(find_store(args.dir)))
-    plan = installing.plan_install(target, host)
-    steps, notes = host.next_steps(target), host.notes(target)
+    target = user_target(host) if args.user else target_of(locate(find_store(args.dir)))
+    plan = host_settings.plan_install(target, host)
+    steps, notes = host_settings.next_steps(target, host), host_settings.limits(target, host)
     carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
 
 
@@ -107,14 +110,14 @@ def chosen_host(args: argparse.Namespace) -> Host | None:
         raise InvalidInputError("The git hook belongs to one repository. Leave out --user.")
     if args.user and args.dir:
         raise InvalidInputError("With --user, each project's own store is used. Leave out --dir.")
-    return HOSTS.get(args.host)
+    return None if args.host == "git" else find_host(args.host)
 
 
 def carry_out(
     args: argparse.Namespace, plan: Plan, if_unchanged: str, steps: list[str], notes: list[str]
 ) -> None:
     if not args.dry_run:
-        installing.apply(plan)
+        host_settings.apply(plan)
     if args.json:
         changes = [change.to_json() for change in plan.changes]
         outcome = {"root": str(plan.target.root), "changes": changes, "warnings": plan.warnings}
@@ -168,11 +171,11 @@ def configure_uninstall(parser: argparse.ArgumentParser) -> None:
 def run_uninstall(args: argparse.Namespace) -> None:
     host = chosen_host(args)
     if host is None:
-        locations = find_target(args.dir).locations
+        locations = store_or_its_place(args.dir)
         report_git(args, git_hook.uninstall(locations, dry_run=args.dry_run))
         return
-    target = host.user_target() if args.user else find_target(args.dir)
-    plan = installing.plan_uninstall(target, host)
+    target = user_target(host) if args.user else target_of(store_or_its_place(args.dir))
+    plan = host_settings.plan_uninstall(target, host)
     steps = [f"Start {host.title} anew. The memories stay where they are."]
     carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
 

@@ -1,27 +1,52 @@
 """mdmem's handlers in a host's hook settings."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.hosts.base.protocols import PROTOCOLS
 from mdmem.hosts.settings import json_text
-from mdmem.hosts.settings.parts import pruned, section
-from mdmem.hosts.settings.target import PLAIN_PATH
+from mdmem.hosts.settings.json_text import section
+from mdmem.hosts.settings.parts import Part
+from mdmem.hosts.settings.target import PLAIN_PATH, Target
 
-# With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
-POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"
-POWERSHELL = "if (Get-Command mdmem -ErrorAction SilentlyContinue) { mdmem hook {} }; exit 0"
-CLAUDES_ROOT = "${CLAUDE_PROJECT_DIR:-.}/"
+SECONDS = 10  # a hook gives up after two by itself; this allows for a slow shell
 GITS_ROOT = "$(git rev-parse --show-toplevel)/"
 
-_STORE = f"(?:{re.escape(CLAUDES_ROOT)}|{re.escape(GITS_ROOT)})?{PLAIN_PATH}"
+# With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
+_POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"
+_POWERSHELL = "if (Get-Command mdmem -ErrorAction SilentlyContinue) { mdmem hook {} }; exit 0"
+_STORE = rf"(?:\$\{{[A-Z_]+:-\.\}}/|{re.escape(GITS_ROOT)})?{PLAIN_PATH}"
 _ARGUMENTS = rf'--host \w+(?: --user| --dir "{_STORE}")?'
 _INSTALLED = re.compile(
-    "|".join(re.escape(form).replace(r"\{\}", _ARGUMENTS) for form in (POSIX, POWERSHELL))
+    "|".join(re.escape(form).replace(r"\{\}", _ARGUMENTS) for form in (_POSIX, _POWERSHELL))
 )
 _RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
+
+
+def posix_command(host: str, target: Target, root: str = "") -> str:
+    """`root` leads to the project's root from wherever the host runs its hooks."""
+    return _POSIX.replace("{}", _arguments(host, target, root))
+
+
+def powershell_command(host: str, target: Target, root: str = "") -> str:
+    return _POWERSHELL.replace("{}", _arguments(host, target, root))
+
+
+def only_command(host: str, target: Target) -> str:
+    """For a host with no Windows field. Only one person's own settings can suit their system."""
+    is_windows = not target.is_project and os.name == "nt"
+    return powershell_command(host, target) if is_windows else posix_command(host, target)
+
+
+def _arguments(host: str, target: Target, root: str) -> str:
+    if not target.locations:
+        return f"--host {host} --user"
+    if root == GITS_ROOT and not target.locations.checkout:
+        root = ""
+    return f"--host {host}" + (f' --dir "{root}{target.store}"' if target.dir_option else "")
 
 
 class Handler(NamedTuple):
@@ -36,19 +61,20 @@ class Handler(NamedTuple):
 
     @property
     def is_installed(self) -> bool:
-        """Written by `install`, of any version, for this store or another."""
+        """Written by `install`, for this store or another."""
         return bool(_INSTALLED.fullmatch(self.command))
 
 
-class Hooks(NamedTuple):
-    file: str
-    host: str
+@dataclass
+class Hooks(Part):
+    events: Mapping[str, str]
+    matchers: Mapping[str, str]
     fields: dict[str, str]  # of each handler
-    timeout: int
-    timeouts: Mapping[str, int] = {}  # for the events that differ
+    _: KW_ONLY
+    timeout: int = SECONDS
+    timeouts: Mapping[str, int] = field(default_factory=dict)  # for the events that differ
     is_flat: bool = False  # an event lists handlers, not groups of them
     label: str = "hooks"
-    is_essential: bool = True
 
     @property
     def powershell_command(self) -> str | None:
@@ -59,33 +85,28 @@ class Hooks(NamedTuple):
             content = json_text.with_value(content, ["version"], 1)
         content = _without(content, keeping=self)
         present = {handler.event for handler in handlers(content)}
-        for event in PROTOCOLS[self.host].events:
+        for event in self.events:
             if event not in present:
-                entries = section(content, "hooks").get(event, [])
-                if not isinstance(entries, list):
-                    raise InvalidInputError(f'"{event}" under "hooks" must be a list, in [ ].')
-                keys: json_text.Keys = ["hooks", event, len(entries)]
-                content = json_text.with_value(content, keys, self._entry(event))
+                content = json_text.with_item(content, "hooks", event, self._entry(event))
         return content
 
     def removed(self, content: str) -> str:
         rest = _without(content, keeping=None)
-        return content if rest == content else pruned(rest, "hooks")
+        return content if rest == content else json_text.pruned(rest, "hooks")
 
     def customised(self, content: str) -> list[str]:
         return sorted({each.command for each in handlers(content) if not each.is_installed})
 
     def wants(self, handler: Handler) -> bool:
         """Its timeout, and any field that `install` does not write, are the user's to change."""
-        protocol = PROTOCOLS[self.host]
         return (
-            handler.event in protocol.events
-            and (handler.matcher or None) == protocol.matchers.get(handler.event)
+            handler.event in self.events
+            and (handler.matcher or None) == self.matchers.get(handler.event)
             and all(handler.fields.get(key) == value for key, value in self.fields.items())
         )
 
     def _entry(self, event: str) -> dict[str, Any]:
-        matcher = PROTOCOLS[self.host].matchers.get(event)
+        matcher = self.matchers.get(event)
         entry = {"matcher": matcher} if matcher else {}
         timeout = self.timeouts.get(event, self.timeout)
         handler = {"type": "command", **self.fields, "timeout": timeout}

@@ -1,19 +1,9 @@
-"""The short block that teaches an agent to use the memory, and which file a host reads it from."""
+"""The short block that teaches an agent to use the memory."""
 
-import os
-import re
-from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import KW_ONLY, dataclass
 
-from mdmem.files.errors import MdmemError
 from mdmem.files.project_file import has_block, with_block
-from mdmem.hosts.settings.parts import section
-from mdmem.hosts.settings.target import Target, readable
-
-AGENTS = "AGENTS.md"
-GEMINI_SETTINGS = ".gemini/settings.json"
-CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
-_IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)")
+from mdmem.hosts.settings.parts import Part
 
 _GUIDE = """\
 ## Project memory
@@ -41,9 +31,10 @@ One fact, worded to stand alone.
 """
 
 
-class Guide(NamedTuple):
-    file: str
+@dataclass
+class Instructions(Part):
     store: str
+    _: KW_ONLY
     label: str = "instructions"
     is_essential: bool = False
 
@@ -56,66 +47,19 @@ class Guide(NamedTuple):
     def removed(self, content: str) -> str:
         return with_block(content, "instructions", None)
 
-    def customised(self, content: str) -> list[str]:
-        return []
 
+@dataclass
+class FileImport(Part):
+    """A line that makes a host read another instruction file too."""
 
-class AgentsImport(NamedTuple):
-    """Claude Code reads AGENTS.md only where there is no CLAUDE.md, or through an import."""
+    imported: str
 
-    file: str = CLAUDE_FILES[0]
-    label: str = f"import of {AGENTS}"
-    is_essential: bool = True
+    def is_in(self, content: str) -> bool:
+        return has_block(content, "import")
 
     def added(self, content: str) -> str:
-        return with_block(content, "import", f"@{AGENTS}")
+        return with_block(content, "import", f"@{self.imported}")
 
     def removed(self, content: str) -> str:
-        # Once the user has written here too, the file stays, and would hide AGENTS.md.
+        # Once the user has written here too, the file stays, and would hide the imported one.
         return content if with_block(content, "import", None).strip() else ""
-
-    def customised(self, content: str) -> list[str]:
-        return []
-
-
-def claude_needs_import(target: Target) -> bool:
-    if own := _first_existing(target, *CLAUDE_FILES):
-        return own == CLAUDE_FILES[0] and has_block(readable(target, own), "import")
-    return (target.root / AGENTS).is_file()
-
-
-def claude_files(target: Target) -> list[str]:
-    """Here and below: the file that the block belongs in, then others where it may be."""
-    own = _first_existing(target, *CLAUDE_FILES) or CLAUDE_FILES[0]
-    is_imported = claude_needs_import(target) or _IMPORTS_AGENTS.search(readable(target, own))
-    return [AGENTS if is_imported else own, *CLAUDE_FILES, AGENTS]
-
-
-def gemini_files(target: Target) -> list[str]:
-    named = None
-    with suppress(MdmemError):
-        named = section(readable(target, GEMINI_SETTINGS), "context").get("fileName")
-    names = named if isinstance(named, list) else [named]
-    files = [
-        name for name in names if isinstance(name, str) and re.fullmatch(r"[\w./-]+\.md", name)
-    ]
-    chosen = _first_existing(target, *files) or next(iter(files), "GEMINI.md")
-    return [chosen, *files, "GEMINI.md"]
-
-
-def agents_files(target: Target) -> list[str]:
-    return [AGENTS]
-
-
-def opencode_files(target: Target) -> list[str]:
-    """OpenCode reads CLAUDE.md only where there is no AGENTS.md, so a new one would hide it."""
-    return [_first_existing(target, AGENTS, CLAUDE_FILES[0]) or AGENTS, AGENTS, CLAUDE_FILES[0]]
-
-
-def copilot_files(target: Target) -> list[str]:
-    own = ".github/copilot-instructions.md"
-    return [_first_existing(target, own) or AGENTS, own, AGENTS]
-
-
-def _first_existing(target: Target, *files: str) -> str | None:
-    return next((file for file in files if os.path.lexists(target.root / file)), None)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from mdmem.files.errors import InvalidInputError
 from mdmem.text.lines import newline_of
 
 Keys = Sequence[str | int]
@@ -13,6 +14,8 @@ Keys = Sequence[str | int]
 _SPACE = " \t\r\n"
 _FILLER = re.compile(r"(?:[ \t\r\n\ufeff]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _DEEPEST = 100
+_LONGEST_SETTINGS = 200_000
+_BOILERPLATE_KEYS = ("version", "$schema")
 _scalar = json.JSONDecoder().raw_decode
 
 
@@ -28,6 +31,47 @@ class _Node(NamedTuple):
 def loads(text: str) -> Any:
     """Raises json.JSONDecodeError. A file with no value counts as an empty object."""
     return {} if _is_blank(text) else _root(text).value
+
+
+def settings(text: str) -> dict[str, Any]:
+    if len(text) > _LONGEST_SETTINGS:
+        raise InvalidInputError(f"It is over {_LONGEST_SETTINGS:,} characters.")
+    try:
+        value = loads(text)
+    except json.JSONDecodeError as error:
+        raise InvalidInputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
+    if not isinstance(value, dict):
+        raise InvalidInputError("It must hold one JSON object, in { }.")
+    return value
+
+
+def section(text: str, key: str) -> dict[str, Any]:
+    """One top-level object of a settings file."""
+    found = settings(text).get(key, {})
+    if not isinstance(found, dict):
+        raise InvalidInputError(f'"{key}" must be an object, in {{ }}.')
+    return found
+
+
+def items(text: str, section_key: str, key: str) -> list[Any]:
+    found = section(text, section_key).get(key, [])
+    if not isinstance(found, list):
+        raise InvalidInputError(f'"{key}" under "{section_key}" must be a list, in [ ].')
+    return found
+
+
+def with_item(text: str, section_key: str, key: str, item: Any) -> str:
+    return with_value(text, [section_key, key, len(items(text, section_key, key))], item)
+
+
+def pruned(text: str, section_key: str) -> str:
+    """Without the section if nothing is left in it, and empty if nothing is left at all."""
+    if not section(text, section_key):
+        text = without(text, [section_key])
+    rest = text
+    for boilerplate in set(_BOILERPLATE_KEYS).intersection(loads(text)):
+        rest = without(rest, [boilerplate])
+    return "" if rest.strip() == "{}" else text
 
 
 def with_value(text: str, keys: Keys, value: Any) -> str:

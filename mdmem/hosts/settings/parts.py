@@ -1,45 +1,39 @@
 """What every part of an installation can do to the text of its file."""
 
 import json
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 
-from mdmem.files.errors import InvalidInputError
 from mdmem.hosts.settings import json_text
 
 WRITTEN_BY = "Written by `mdmem install"
-_LONGEST_SETTINGS = 200_000
-_BOILERPLATE_KEYS = ("version", "$schema")
 
 
-class Part(Protocol):
+@dataclass
+class Part(ABC):
     """Each method raises InvalidInputError for a file that it cannot edit without loss."""
 
-    @property
-    def file(self) -> str:
-        """Relative to the target's root."""
+    file: str  # relative to the target's root
+    _: KW_ONLY
+    label: str
+    is_essential: bool = True  # whether an installation that lacks it is broken
 
-    @property
-    def label(self) -> str: ...
-
-    @property
-    def is_essential(self) -> bool:
-        """Whether an installation that lacks it is broken."""
-
+    @abstractmethod
     def added(self, content: str) -> str: ...
 
+    @abstractmethod
     def removed(self, content: str) -> str: ...
 
     def customised(self, content: str) -> list[str]:
         """Commands of the user's own that stand in for this part. They are left as they are."""
+        return []
 
 
-class OwnFile(NamedTuple):
+@dataclass
+class OwnFile(Part):
     """A whole file, which says in its text that `install` wrote it."""
 
-    file: str
     text: str
-    label: str
-    is_essential: bool = True
 
     def added(self, content: str) -> str:
         is_current = content.replace("\r\n", "\n") == self.text  # git may convert line ends
@@ -52,62 +46,32 @@ class OwnFile(NamedTuple):
         return ["a file of your own"] if content.strip() and WRITTEN_BY not in content else []
 
 
-class AllowedTools(NamedTuple):
-    """Tools that Claude Code may call without asking."""
+def plugin_manifest(file: str, host: str, label: str, **more: object) -> OwnFile:
+    description = f"Memory for coding agents. {WRITTEN_BY} {host} --user`."
+    manifest = {"name": "mdmem", "version": "1.0.0", "description": description, **more}
+    return OwnFile(file, json.dumps(manifest, indent=2) + "\n", label=label)
 
-    file: str
-    tools: tuple[str, ...]
-    label: str = "approval of search and read"
-    is_essential: bool = False
+
+@dataclass
+class ListItems(Part):
+    """Strings in a JSON list, such as the tools that an agent may call without asking."""
+
+    section: str
+    key: str
+    items: list[str]
 
     def added(self, content: str) -> str:
-        for tool in self.tools:
-            if tool not in (allowed := self._allowed(content)):
-                content = json_text.with_value(
-                    content, ["permissions", "allow", len(allowed)], tool
-                )
+        for item in self.items:
+            if item not in json_text.items(content, self.section, self.key):
+                content = json_text.with_item(content, self.section, self.key, item)
         return content
 
     def removed(self, content: str) -> str:
-        allowed = self._allowed(content)
-        places = [place for place, tool in enumerate(allowed) if tool in self.tools]
-        if places and len(places) == len(allowed):
-            return pruned(json_text.without(content, ["permissions", "allow"]), "permissions")
+        keys = (self.section, self.key)
+        found = json_text.items(content, *keys)
+        places = [place for place, item in enumerate(found) if item in self.items]
+        if places and len(places) == len(found):
+            return json_text.pruned(json_text.without(content, keys), self.section)
         for place in reversed(places):
-            content = json_text.without(content, ["permissions", "allow", place])
+            content = json_text.without(content, [*keys, place])
         return content
-
-    def customised(self, content: str) -> list[str]:
-        return []
-
-    def _allowed(self, content: str) -> list[Any]:
-        allowed = section(content, "permissions").get("allow", [])
-        if not isinstance(allowed, list):
-            raise InvalidInputError('"allow" under "permissions" must be a list, in [ ].')
-        return allowed
-
-
-def section(content: str, key: str) -> dict[str, Any]:
-    """One top-level object of a JSON settings file."""
-    if len(content) > _LONGEST_SETTINGS:
-        raise InvalidInputError(f"It is over {_LONGEST_SETTINGS:,} characters.")
-    try:
-        settings = json_text.loads(content)
-    except json.JSONDecodeError as error:
-        raise InvalidInputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
-    if not isinstance(settings, dict):
-        raise InvalidInputError("It must hold one JSON object, in { }.")
-    found = settings.get(key, {})
-    if not isinstance(found, dict):
-        raise InvalidInputError(f'"{key}" must be an object, in {{ }}.')
-    return found
-
-
-def pruned(content: str, key: str) -> str:
-    """Without the section if nothing is left in it, and empty if nothing is left at all."""
-    if not section(content, key):
-        content = json_text.without(content, [key])
-    rest = content
-    for boilerplate in set(_BOILERPLATE_KEYS).intersection(json_text.loads(content)):
-        rest = json_text.without(rest, [boilerplate])
-    return "" if rest.strip() == "{}" else content

@@ -1,4 +1,4 @@
-"""Installing and uninstalling. Every edit is worked out before any file is written."""
+"""Adding mdmem to a host's settings, and removing it. Every edit is planned before any write."""
 
 import os
 import re
@@ -8,19 +8,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from mdmem.code.git import Git
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
 from mdmem.files.project_file import ProjectFile
-from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import is_inside
-from mdmem.files.writing import write_atomically
-from mdmem.hosts.settings import instructions as guide
+from mdmem.files.writing import Edit
+from mdmem.hosts import all_hosts
+from mdmem.hosts.base.host import Host
+from mdmem.hosts.settings.instructions import Instructions
 from mdmem.hosts.settings.parts import Part
-from mdmem.hosts.settings.target import PLAIN_PATH, AnyTarget, Target, readable
-from mdmem.install.hosts import HOSTS, Host
+from mdmem.hosts.settings.target import PLAIN_PATH, Target
+from mdmem.install import originals
+from mdmem.install.writing import write_edits
 from mdmem.text.lines import one_line
 
 NOT_ON_PATH = (
@@ -42,21 +43,52 @@ class FileEdit(NamedTuple):
             return "delete"
         return "create" if self.file.content is None else "update"
 
+    @property
+    def edit(self) -> Edit:
+        old, new = (
+            None if text is None else text.encode() for text in (self.file.content, self.content)
+        )
+        return Edit(self.file.path, old, new)
+
     def to_json(self) -> dict[str, Any]:
         labels = [part.label for part in self.parts]
         return {"path": self.name, "action": self.action, "parts": labels}
 
 
 class Plan(NamedTuple):
-    target: AnyTarget
+    target: Target
     changes: list[FileEdit]
     warnings: list[str]
     is_first_install: bool = False
 
 
-def plan_install(target: AnyTarget, host: Host) -> Plan:
+def user_target(host: Host) -> Target:
+    return Target(Path(os.path.realpath(os.path.expanduser(host.user_folder()))))
+
+
+def parts_of(target: Target, host: Host) -> list[Part]:
+    """Instructions name a store, so only a project gets them."""
+    if not target.is_project:
+        return host.settings(target)
+    instructions = Instructions(host.instruction_files(target)[0], target.store)
+    return [*host.settings(target), *host.instruction_imports(target), instructions]
+
+
+def next_steps(target: Target, host: Host) -> list[str]:
+    approvals = host.approvals if target.is_project else host.user_approvals
+    return [f"Start {host.title} anew.", *approvals]
+
+
+def limits(target: Target, host: Host) -> list[str]:
+    if not (target.is_project and host.project_limits):
+        return list(host.limits)
+    remedy = f"`mdmem install {host.name} --user` has no such limit."
+    return [" ".join([*host.project_limits, remedy]), *host.limits]
+
+
+def plan_install(target: Target, host: Host) -> Plan:
     changes, warnings = [], []
-    for file, parts in _by_file(target, host.parts(target)).items():
+    for file, parts in _by_file(target, parts_of(target, host)).items():
         try:
             content = _added(parts, file.content or "")
         except InvalidInputError as error:
@@ -71,13 +103,13 @@ def plan_install(target: AnyTarget, host: Host) -> Plan:
     return Plan(target, changes, warnings, is_first_install=not is_installed(target, host))
 
 
-def plan_uninstall(target: AnyTarget, host: Host) -> Plan:
+def plan_uninstall(target: Target, host: Host) -> Plan:
     changes, warnings = [], []
     parts = host.settings(target)
-    if isinstance(target, Target):
+    if target.is_project:
         target = installed_target(target, host)
         parts = _unshared_parts(target, host)
-    present = [part for part in parts if "mdmem" in readable(target, part.file)]
+    present = [part for part in parts if "mdmem" in target.text(part.file)]
     for file, parts in _by_file(target, present).items():
         try:
             content = _restored(target, file, parts)
@@ -89,32 +121,28 @@ def plan_uninstall(target: AnyTarget, host: Host) -> Plan:
 
 
 def apply(plan: Plan) -> None:
-    """If one write fails, those before it are undone."""
-    _note_empty_folders(plan)
-    done: list[FileEdit] = []
-    try:
-        for change in plan.changes:
-            _put(change.file, change.content, plan.target)
-            done.append(change)
-    except BaseException:
-        for change in done:
-            with suppress(MdmemError):
-                _put(change.file._replace(content=change.content), change.file.content, plan.target)
-        raise
-    for _, file, content, parts in done:
+    """All of it, or nothing."""
+    paths = [change.file.path for change in plan.changes]
+    empty_folders = [originals.empty_folder_above(plan.target, path) for path in paths]
+    write_edits([change.edit for change in plan.changes], plan.target.locations)
+    for folder in filter(None, empty_folders):
+        originals.keep_original(plan.target, folder, "")
+    deleted = [change.file.path for change in plan.changes if change.content is None]
+    originals.remove_emptied_folders(plan.target, deleted)
+    for _, file, content, parts in plan.changes:
         before, rest = file.content, _removed(parts, content or "") or None
         if plan.is_first_install or _removed(parts, before or "") == (before or ""):
-            _keep_original(plan.target, file.path, None if rest == before else before)
+            originals.keep_original(plan.target, file.path, None if rest == before else before)
         elif rest == (content or None):
-            _keep_original(plan.target, file.path, None)
+            originals.keep_original(plan.target, file.path, None)
 
 
-def is_installed(target: AnyTarget, host: Host) -> bool:
+def is_installed(target: Target, host: Host) -> bool:
     """Whether its settings name mdmem. An entry that hosts share counts for one of them."""
     main, *others = host.settings(target)
     if is_present(target, main):
         return True
-    hosts = HOSTS.values() if isinstance(target, Target) else [host]
+    hosts = all_hosts() if target.is_project else [host]
     for part in others:
         first, *later = (each for each in hosts if part in each.settings(target))
         is_own = part.is_essential and first == host and is_present(target, part)
@@ -123,9 +151,9 @@ def is_installed(target: AnyTarget, host: Host) -> bool:
     return False
 
 
-def is_present(target: AnyTarget, part: Part) -> bool:
-    """In any version, or as a command of the user's own."""
-    content = readable(target, part.file)
+def is_present(target: Target, part: Part) -> bool:
+    """Current or not, or as a command of the user's own."""
+    content = target.text(part.file)
     try:
         return part.removed(content) != content or bool(part.customised(content))
     except InvalidInputError:
@@ -135,26 +163,25 @@ def is_present(target: AnyTarget, part: Part) -> bool:
 def installed_target(target: Target, host: Host) -> Target:
     """With the store that the host's settings name, if they name one inside the project."""
     for part in host.settings(target):
-        if named := _NAMED_STORE.search(readable(target, part.file)):
+        if named := _NAMED_STORE.search(target.text(part.file)):
             folder = target.root / named[1]
             if folder.is_dir() and is_inside(folder, target.root):
                 return Target(target.root, locate(folder))
     return target
 
 
-def obstacles(target: AnyTarget, host: Host) -> list[str]:
+def obstacles(target: Target, host: Host) -> list[str]:
     """What keeps whole entries from working, for this person or for teammates."""
     found = list(host.obstacles(target))
-    if isinstance(target, Target):
-        with suppress(MdmemError):  # what is wrong with git or a file is told elsewhere
-            found += _ignored_settings(target, host)
+    with suppress(MdmemError):  # what is wrong with git or a file is told elsewhere
+        found += _ignored_settings(target, host)
     return found
 
 
 def _ignored_settings(target: Target, host: Host) -> list[str]:
-    if not (checkout := target.locations.checkout):
+    if not (checkout := target.locations and target.locations.checkout):
         return []
-    paths = dict.fromkeys(target.read(part.file).path for part in host.parts(target))
+    paths = dict.fromkeys(target.read(part.file).path for part in parts_of(target, host))
     inside = [path for path in paths if path.is_relative_to(checkout.root)]
     files = [path.relative_to(checkout.root).as_posix() for path in inside]
     return [
@@ -184,7 +211,7 @@ def _not_editable(file: str, error: InvalidInputError, by_hand: str) -> InvalidI
     )
 
 
-def _by_file(target: AnyTarget, parts: Sequence[Part]) -> dict[ProjectFile, list[Part]]:
+def _by_file(target: Target, parts: Sequence[Part]) -> dict[ProjectFile, list[Part]]:
     """Two names may lead to one file."""
     grouped: dict[ProjectFile, list[Part]] = {}
     for part in parts:
@@ -204,9 +231,9 @@ def _removed(parts: Sequence[Part], content: str) -> str:
     return content
 
 
-def _restored(target: AnyTarget, file: ProjectFile, parts: Sequence[Part]) -> str | None:
+def _restored(target: Target, file: ProjectFile, parts: Sequence[Part]) -> str | None:
     rest = _removed(parts, file.content or "")
-    original = _original(target, file.path)
+    original = originals.original(target, file.path)
     with suppress(InvalidInputError):
         if original is not None and _removed(parts, _added(parts, original)) == rest:
             return original
@@ -219,13 +246,13 @@ def _unshared_parts(target: Target, host: Host) -> list[Part]:
     def real(name: str) -> str:
         return os.path.realpath(target.root / name)
 
-    others = [other for other in HOSTS.values() if other != host and is_installed(target, other)]
+    others = [other for other in all_hosts() if other != host and is_installed(target, other)]
     still_used = [part for other in others for part in other.settings(target)]
-    still_read = {real(other.guide_files(target)[0]) for other in others}
-    files = {real(name): name for name in reversed(host.guide_files(target))}
-    parts = [part for part in host.parts(target) if not isinstance(part, guide.Guide)]
+    still_read = {real(other.instruction_files(target)[0]) for other in others}
+    files = {real(name): name for name in reversed(host.instruction_files(target))}
+    parts = [*host.settings(target), *host.instruction_imports(target)]
     return [part for part in parts if part not in still_used] + [
-        guide.Guide(name, target.store) for path, name in files.items() if path not in still_read
+        Instructions(name, target.store) for path, name in files.items() if path not in still_read
     ]
 
 
@@ -236,61 +263,3 @@ def _customised(parts: Sequence[Part], content: str) -> list[str]:
         for part in parts
         for command in part.customised(content)
     ]
-
-
-def _put(file: ProjectFile, content: str | None, target: AnyTarget) -> None:
-    if content is not None:
-        file.write(content)
-        return
-    file.remove()
-    with suppress(OSError):
-        for folder in file.path.parents:
-            if not _is_removable(target, folder):
-                break
-            if _original(target, folder) is not None:
-                _keep_original(target, folder, None)
-                break
-            folder.rmdir()
-
-
-def _note_empty_folders(plan: Plan) -> None:
-    """Uninstalling removes the folders that it empties, but not one that was there before."""
-    for change in plan.changes:
-        folder = next(each for each in change.file.path.parents if os.path.lexists(each))
-        with suppress(OSError):
-            if _is_removable(plan.target, folder):
-                _keep_original(plan.target, folder, "")
-
-
-def _is_removable(target: AnyTarget, folder: Path) -> bool:
-    """An empty folder inside the project, or inside the user's home or the host's folder."""
-    top = target.root if isinstance(target, Target) else Path.home().resolve()
-    return (top in folder.parents or target.root in folder.parents) and not os.listdir(folder)
-
-
-def _keep_original(target: AnyTarget, file: Path, content: str | None) -> None:
-    """A private copy of a file that removal alone would not restore. None drops the copy.
-
-    Nothing in an installed file tells whether `"mcpServers": {}` was there before. If this fails,
-    `uninstall` merely removes a little too much.
-    """
-    with suppress(OSError):
-        folder = target.originals(create=content is not None)
-        if content is None:
-            (folder / _copy_name(target, file)).unlink()
-            folder.rmdir()  # if that was the last
-        else:
-            copy = folder / _copy_name(target, file)
-            write_atomically(copy, content.encode(), draft=folder / ".draft")
-
-
-def _original(target: AnyTarget, file: Path) -> str | None:
-    with suppress(OSError, UnicodeError):
-        copy = target.originals(create=False) / _copy_name(target, file)
-        return None if copy.is_symlink() else read_bytes(copy).decode()
-    return None
-
-
-def _copy_name(target: AnyTarget, file: Path) -> str:
-    path = file.relative_to(target.root) if isinstance(target, Target) else file
-    return f"{quote(path.as_posix(), safe='')}.before"

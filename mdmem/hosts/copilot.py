@@ -1,0 +1,113 @@
+"""Copilot, in its CLI and in VS Code. Both run the same hooks."""
+
+from __future__ import annotations
+
+import os
+
+from mdmem.hosts.base.host import (
+    AGENTS,
+    APPROVE_WRITING,
+    COMMON_EVENTS,
+    Host,
+    ShellResult,
+    read_result,
+    status_after,
+)
+from mdmem.hosts.base.records import Entry, child, objects, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mdmem.hosts.base.records import Json
+    from mdmem.hosts.settings.parts import Part
+    from mdmem.hosts.settings.target import Target
+
+_STATUS_PHRASES = (
+    "completed with exit code ",
+    "exited with code ",
+    "exited with exit code ",
+    "completed with code ",
+)
+
+
+class Copilot(Host):
+    title = "Copilot"
+    shell_variables = ("COPILOT_CLI",)
+
+    events = COMMON_EVENTS  # with no matchers, as the CLI and VS Code name their tools differently
+    session_keys = ("parent_agent_id", *Host.session_keys)
+    resume_drops_opening = True
+    reading_tools = ("Read", "view", "read_file")
+    editing_tools = (
+        *(*Host.editing_tools, "create", "str_replace_editor"),
+        *("create_file", "edit_files", "insert_edit_into_file"),  # VS Code
+        *("replace_string_in_file", "multi_replace_string_in_file"),
+    )
+    shell_tools = ("Bash", "PowerShell", "run_in_terminal")
+
+    approvals = (
+        "Trust the folder.",
+        APPROVE_WRITING,
+        'In VS Code, run "MCP: List Servers", start mdmem, and trust it when asked.',
+    )
+    user_approvals = (APPROVE_WRITING, "For tools in VS Code, run `mdmem install vscode --user`.")
+
+    def output(self, payload: Json, context: str, notice: str) -> list[Json]:
+        """VS Code reads the usual shape. The CLI reads one top-level key, and progress lines."""
+        lines = super().output(payload, context, notice)
+        if context:
+            lines[0]["additionalContext"] = context
+        if notice and os.environ.get("COPILOT_CLI"):
+            lines.insert(0, {"type": "progress", "message": notice})
+        return lines
+
+    def shell_result(self, payload: Json) -> ShellResult:
+        """Both add the exit status to the output."""
+        from_cli = string(child(payload, "tool_result"), "text_result_for_llm")
+        result = read_result(from_cli or payload.get("tool_response"))
+        if status := status_after(result.output, *_STATUS_PHRASES):
+            result.failed = status != "0"
+        return result
+
+    def read_record(self, record: Json) -> Entry | None:
+        kind, data = string(record, "type"), record.get("data")
+        if "." not in kind or not isinstance(data, dict):
+            return None
+        if record.get("agentId"):
+            return Entry()
+        if kind == "session.start":
+            cwd, branch = (string(child(data, "context"), key) for key in ("cwd", "branch"))
+            return Entry(session=string(data, "sessionId"), cwd=cwd, branch=branch)
+        if kind == "tool.execution_complete" and data.get("success") is False:
+            return Entry(failed_calls=[string(data, "toolCallId")])
+        if kind not in ("user.message", "assistant.message"):
+            return Entry(summary=string(data, "summaryContent"))
+        edits = self.edits_in(objects(data.get("toolRequests")), "arguments", "toolCallId")
+        return Entry(kind.partition(".")[0], data.get("content"), edits=edits)
+
+    def user_folder(self) -> str:
+        return os.environ.get("COPILOT_HOME") or "~/.copilot"
+
+    def settings(self, target: Target) -> list[Part]:
+        from mdmem.hosts.settings.hook_entries import (
+            GITS_ROOT,
+            Hooks,
+            posix_command,
+            powershell_command,
+        )
+        from mdmem.hosts.settings.server_entries import shared_server
+
+        command = posix_command(self.name, target, GITS_ROOT)
+        windows = powershell_command(self.name, target, GITS_ROOT)
+        fields = {"command": command, "powershell": windows, "windows": windows}
+        file = ".github/hooks/mdmem.json" if target.is_project else "hooks/mdmem.json"
+        return [
+            Hooks(file, self.events, self.matchers, fields, is_flat=True),
+            shared_server(".mcp.json" if target.is_project else "mcp-config.json", target),
+        ]
+
+    def instruction_files(self, target: Target) -> list[str]:
+        own = ".github/copilot-instructions.md"
+        return [target.first_existing(own) or AGENTS, own, AGENTS]
+
+
+HOST = Copilot()

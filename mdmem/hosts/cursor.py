@@ -1,0 +1,90 @@
+"""Cursor, as its documentation describes it."""
+
+from __future__ import annotations
+
+import os
+
+from mdmem.hosts.base.host import (
+    Host,
+    ShellResult,
+    event_name,
+    read_result,
+)
+from mdmem.hosts.base.records import parsed, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mdmem.hosts.base.records import Json
+    from mdmem.hosts.settings.parts import Part
+    from mdmem.hosts.settings.target import Target
+
+_APPROVAL = "Turn on the mdmem server in Cursor's MCP settings, and approve its tools."
+
+
+class Cursor(Host):
+    title = "Cursor"
+    project_variable = "CURSOR_PROJECT_DIR"
+    shell_variables = ("CURSOR_AGENT",)
+
+    events = {
+        "sessionStart": "opening",
+        "beforeSubmitPrompt": "prompt",
+        "postToolUse": "tool",
+        "postToolUseFailure": "tool",
+        "afterAgentResponse": "turn end",
+        "preCompact": "compaction",
+        "sessionEnd": "closing",
+    }
+    matchers = {"postToolUse": "Read|Write|Shell", "postToolUseFailure": "Shell"}
+    silent_events = ("postToolUseFailure", "afterAgentResponse")
+    session_keys = ("conversation_id", *Host.session_keys)
+    reply_key = "text"
+    reading_tools = ("Read", "read_file")
+    editing_tools = (*Host.editing_tools, "StrReplace", "search_replace", "edit_file", "Delete")
+    shell_tools = (*Host.shell_tools, "Shell")
+    path_keys = (*Host.path_keys, "target_file")
+
+    approvals = ("Trust the workspace.", _APPROVAL)
+    user_approvals = (_APPROVAL,)
+    limits = ("Its hooks cannot add to a sub-agent's start or a failed tool, or show a notice.",)
+
+    def working_folder(self, payload: Json) -> str:
+        """Most events have no `cwd`, and it runs a user's own hooks in its settings folder."""
+        match payload.get("workspace_roots"):
+            case [str(root), *_] if not string(payload, "cwd") and os.path.isdir(root):
+                return root
+        return super().working_folder(payload)
+
+    def output(self, payload: Json, context: str, notice: str) -> list[Json]:
+        """It shows a hook's message only with a refusal, so the agent passes notices on."""
+        if notice:
+            context += f"\nThe user has not seen this notice; pass it on.\n{notice}"
+        going_on = {"continue": True} if event_name(payload) == "beforeSubmitPrompt" else {}
+        return [{**going_on, "additional_context": context.lstrip()}] if context else []
+
+    def shell_result(self, payload: Json) -> ShellResult:
+        """It sends the result as JSON inside a string."""
+        result = payload.get("tool_output", payload.get("error_message"))
+        if isinstance(result, str) and result.startswith("{") and '"exitCode"' in result:
+            result = parsed(result) or result
+        return read_result(result)
+
+    def user_folder(self) -> str:
+        return "~/.cursor"
+
+    def settings(self, target: Target) -> list[Part]:
+        from mdmem.hosts.settings.hook_entries import Hooks, only_command
+        from mdmem.hosts.settings.server_entries import JsonServer, server_entry
+
+        folder = ".cursor/" if target.is_project else ""
+        fields = {"command": only_command(self.name, target)}
+        # It does not promise to start a server in the project's folder.
+        variables = {self.project_variable: "${workspaceFolder}"}
+        server = {"type": "stdio", **server_entry(target), "env": variables}
+        return [
+            Hooks(f"{folder}hooks.json", self.events, self.matchers, fields, is_flat=True),
+            JsonServer(f"{folder}mcp.json", "mcpServers", server),
+        ]
+
+
+HOST = Cursor()

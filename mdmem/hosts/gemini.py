@@ -1,0 +1,146 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby, pairwise
+
+from mdmem.hosts.base.host import (
+    APPROVE_WRITING,
+    ONLY_AT_THE_ROOT,
+    READ_ONLY_TOOLS,
+    Host,
+    ShellResult,
+    event_name,
+    status_after,
+)
+from mdmem.hosts.base.records import Entry, child, objects, string, tail
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mdmem.hosts.base.records import Json
+    from mdmem.hosts.settings.parts import Part
+    from mdmem.hosts.settings.target import Target
+
+_SETTINGS = ".gemini/settings.json"
+_INPUT_TOKENS = rb'"tokens":\s*\{\s*"input":\s*(\d{1,12})'
+_COMPRESSED_SHARE = 0.8
+
+
+class Gemini(Host):
+    title = "Gemini CLI"
+    shell_variables = ("GEMINI_CLI",)
+
+    events = {
+        "SessionStart": "opening",
+        "BeforeTool": "opening",
+        "BeforeAgent": "prompt",
+        "AfterTool": "tool",
+        "AfterAgent": "turn end",
+        "PreCompress": "compaction",
+        "SessionEnd": "closing",
+    }
+    matchers = {
+        "BeforeTool": "invoke_agent",
+        "AfterTool": "read_file|write_file|replace|run_shell_command|invoke_agent",
+    }
+    # It would put the context in front of the first prompt, and on resuming drop them both.
+    silent_events = ("SessionStart",)
+    reply_key = "prompt_response"
+    delegating_tool = "invoke_agent"
+    # It sends PreCompress before every model call, and only then decides whether to compress.
+    compaction_in_transcript = True
+    reading_tools = ("read_file",)
+    editing_tools = ("write_file", "replace")
+    shell_tools = (*Host.shell_tools, "run_shell_command")
+    path_keys = (*Host.path_keys, "absolute_path")
+
+    approvals = (
+        "Trust the folder; until then, `gemini -p` exits with 55.",
+        "Approve each mdmem tool when it asks.",
+    )
+    user_approvals = (APPROVE_WRITING,)
+    limits = ("It hands the model < and > in a memory as &lt; and &gt;.",)
+    project_limits = (
+        ONLY_AT_THE_ROOT,
+        "A project cannot approve `search` and `read`, so `gemini -p` lists no mdmem tools.",
+    )
+
+    def output(self, payload: Json, context: str, notice: str) -> list[Json]:
+        """Only its task reaches a sub-agent, so the context is added to that."""
+        if event_name(payload) != "BeforeTool":
+            return super().output(payload, context, notice)
+        call = child(payload, "tool_input")
+        if not (context and string(call, "prompt")):
+            return []
+        # Gemini documents that it merges this with the call's input, but it replaces it.
+        whole = {**call, "prompt": f"{call['prompt']}\n\n{context}"}
+        return [{"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": whole}}]
+
+    def shell_result(self, payload: Json) -> ShellResult:
+        """It adds the exit status to the output, but only if that is not 0."""
+        result = child(payload, "tool_response")
+        output = string(result, "llmContent")
+        status = status_after(output, "\nExit Code: ")
+        return ShellResult(status != "0" if status else bool(result.get("error")), output)
+
+    def read_record(self, record: Json) -> Entry | None:
+        if record.get("type") not in ("user", "gemini", "model") or "content" not in record:
+            return None
+        role = "user" if record["type"] == "user" else "assistant"
+        # displayContent is the prompt as typed, before @file mentions were expanded.
+        content = record.get("displayContent") or record["content"]
+        calls = objects(record.get("toolCalls"))
+        done = [call for call in calls if call.get("status") not in ("error", "cancelled")]
+        return Entry(role, content, edits=self.edits_in(done, "args"), id=string(record, "id"))
+
+    def last_compaction(self, transcript: str) -> str:
+        """A compression shows one call later, as a fall in the size of the model's input."""
+        import re
+
+        counts = re.findall(_INPUT_TOKENS, tail(transcript, 2**20))
+        # A message is written again whenever it gains a tool's result.
+        sizes = [int(size) for size, _ in groupby(counts)]
+        falls = [(old, new) for old, new in pairwise(sizes) if new < _COMPRESSED_SHARE * old]
+        return "input fell from {} to {}".format(*falls[-1]) if falls else ""
+
+    def user_folder(self) -> str:
+        return os.environ.get("GEMINI_CLI_HOME") or "~"
+
+    def settings(self, target: Target) -> list[Part]:
+        from mdmem.hosts.settings.hook_entries import SECONDS, Hooks, only_command
+        from mdmem.hosts.settings.parts import WRITTEN_BY, OwnFile, plugin_manifest
+        from mdmem.hosts.settings.server_entries import JsonServer, server_entry
+
+        extension = ".gemini/extensions/mdmem"
+        file = _SETTINGS if target.is_project else f"{extension}/hooks/hooks.json"
+        fields = {"name": "mdmem", "command": only_command(self.name, target)}
+        hooks = Hooks(file, self.events, self.matchers, fields, timeout=SECONDS * 1000)
+        server = server_entry(target)
+        if target.is_project:
+            return [hooks, JsonServer(_SETTINGS, "mcpServers", server)]
+        policy = f"# {WRITTEN_BY} gemini --user`.\n" + "".join(
+            f'\n[[rule]]\nmcpName = "mdmem"\ntoolName = "{tool}"\n'
+            'decision = "allow"\npriority = 100\n'
+            for tool in READ_ONLY_TOOLS
+        )
+        manifest, label = f"{extension}/gemini-extension.json", "extension with MCP server"
+        approval = "approval of search and read"
+        return [
+            hooks,
+            plugin_manifest(manifest, self.name, label, mcpServers={"mdmem": server}),
+            OwnFile(".gemini/policies/mdmem.toml", policy, label=approval, is_essential=False),
+        ]
+
+    def instruction_files(self, target: Target) -> list[str]:
+        import re
+
+        named = child(target.json(_SETTINGS), "context").get("fileName")
+        names = named if isinstance(named, list) else [named]
+        files = [
+            name for name in names if isinstance(name, str) and re.fullmatch(r"[\w./-]+\.md", name)
+        ]
+        return [*filter(None, [target.first_existing(*files)]), *files, "GEMINI.md"]
+
+
+HOST = Gemini()
