@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from mdmem.changes.plan import Plan
     from mdmem.checks.check import TextFinding
     from mdmem.files.memory import Memory
+    from mdmem.recall.request import Request
     from mdmem.search.filters import Filters
     from mdmem.search.scope_index import ProgressCallback
+    from mdmem.state.conversation import Conversation
     from mdmem.state.remedies import Step
     from mdmem.watch.observer import FolderWatch
 
@@ -539,10 +541,10 @@ class Store:
         """
         from mdmem.checks import check
         from mdmem.checks.snapshot import Snapshot
-        from mdmem.recall import pins
+        from mdmem.recall import opening
 
         with self.session() as state:
-            return check.check(Snapshot.of(state, staged=staged), pins.overflowing, pairs=pairs)
+            return check.check(Snapshot.of(state, staged=staged), opening.overflowing, pairs=pairs)
 
     def check_text(self, path: str | os.PathLike[str], text: str) -> builtins.list[TextFinding]:
         """All findings for one memory as if its file held this text, for an editor. Runs no git.
@@ -551,10 +553,10 @@ class Store:
         Raises InvalidInputError if no memory can have that path.
         """
         from mdmem.checks import check
-        from mdmem.recall import pins
+        from mdmem.recall import opening
 
         with self.session() as state:
-            return check.check_text(state, path, text, pins.overflowing)
+            return check.check_text(state, path, text, opening.overflowing)
 
     def diff(self, base: str | None = None, *, staged: bool = False) -> mdmem.Diff:
         """What this branch does to the team's memory, since its merge base with `base`.
@@ -608,56 +610,50 @@ class Store:
         prompt: str | None = None,
         *,
         path: Sequence[str] | None = None,
+        command: str | None = None,
+        error: str | None = None,
         limit: int | None = None,
         budget: int | None = None,
         seen: Iterable[str] = (),
         preview: bool = False,
-        command: str | None = None,
-        error: str | None = None,
         semantic: bool | None = None,
         cwd: str | None = None,
-        opening: bool = False,
-        pins_only: bool = False,
-        host: str | None = None,
-        session: str | None = None,
     ) -> mdmem.Context:
         """The block for a prompt, files, a command or an error; with none, the opening.
 
         `seen` holds `Context.marks` of earlier blocks. A `preview` does not count as use.
-        The rest are for hooks: `cwd` is the command's, `opening` adds the opening, `pins_only`
-        cuts it to the pins, `session`'s own summary is left out, and `host` logs it for `recent`.
+        `cwd` is where paths in the prompt and the command start; by default, the project.
         Raises InvalidInputError for a limit below 1.
         """
-        from mdmem.recall import building
+        from mdmem.recall.request import Request
+
+        request = Request(
+            prompt=prompt or "",
+            paths=_listed(path or ()),
+            command=command or "",
+            error=error or "",
+            cwd=cwd or "",
+            opens=(prompt, command, error) == (None, None, None) and not path,
+            limit=limit,
+            budget=budget,
+            semantic=semantic,
+            preview=preview,
+            seen=frozenset(seen),
+        )
+        with self.session() as state:
+            context = self.recall(request)
+            if not prompt:
+                return context
+            from mdmem.capture.hints import save_hint
+
+            return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
+
+    def recall(self, request: Request) -> mdmem.Context:
+        """What `context` and the hook both call. Raises as `context` does."""
+        from mdmem.recall.building import build
 
         with self.session() as state:
-            paths = _listed(path or ())
-            wait = not session  # a hook never waits for the model
-            meaning = self._embedder.meaning(
-                prompt or "", state.settings, state.indexes, semantic, wait=wait
-            )
-            context = building.build(
-                state,
-                prompt,
-                paths,
-                limit,
-                budget,
-                frozenset(seen),
-                preview,
-                meaning=meaning,
-                command=command,
-                error=error,
-                cwd=cwd,
-                pins_only=pins_only,
-                host=host,
-                opens=opening,
-                session=session,
-            )
-            if prompt and not session:  # hooks take their hint from `capture_event`
-                from mdmem.capture.hints import save_hint
-
-                return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
-            return context
+            return build(state, request, self._embedder)
 
     def recent(self, limit: int = 20) -> builtins.list[mdmem.Given]:
         """What hooks gave lately, the latest first. Raises InvalidInputError for a bad limit."""
@@ -675,10 +671,10 @@ class Store:
 
     def pinned_context(self) -> mdmem.Context:
         """A block of the pinned memories alone, which does not count as use. Raises nothing."""
-        from mdmem.recall import pins
+        from mdmem.recall import opening
 
         with self.session() as state:
-            return pins.pinned_context(state)
+            return opening.pinned_context(state)
 
     def withheld_reason(self, memory: Memory) -> str | None:
         """Why no agent is given this memory, if there is a reason. Raises nothing."""
@@ -692,10 +688,10 @@ class Store:
 
         Raises nothing.
         """
-        from mdmem.recall import pins
+        from mdmem.recall import opening
 
         with self.session() as state:
-            return pins.warning(state)
+            return opening.pin_warning(state)
 
     def capture(
         self, transcript: PathLike, *, dry_run: bool = False
@@ -709,32 +705,16 @@ class Store:
         with self.session() as state:
             return saving.capture_file(state, Path(transcript), dry_run=dry_run)
 
-    def capture_event(self, event: Event, *, until: float) -> EventResult:
+    def capture_event(
+        self, conversation: Conversation, event: Event, *, until: float
+    ) -> EventResult:
         """Saves what one event of a live conversation established, by the time `until`.
 
         Raises nothing: faults go to the log that `doctor` shows.
         """
         from mdmem.capture import events
 
-        return events.capture_event(self.locations, self.session, event, until)
-
-    def notices(self, session: str, *, from_any: bool = False) -> builtins.list[tuple[str, str]]:
-        """What capture has yet to tell the user, as (file, text). Delete the file once told.
-
-        Raises nothing.
-        """
-        from mdmem.capture import notices
-
-        return notices.waiting(self.locations, session, from_any=from_any)
-
-    def conversation_folder(self, session: str, *, is_opening: bool = False) -> Path:
-        """A private folder for a conversation's state. An opening removes old ones.
-
-        Raises OSError where the private folder is denied.
-        """
-        from mdmem.capture import conversations
-
-        return conversations.folder_of(self.locations, session, is_opening=is_opening)
+        return events.capture_event(self.session, conversation, event, until)
 
     # Import and export
 

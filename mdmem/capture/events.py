@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdmem.capture import notices, saving
-from mdmem.capture.conversations import Conversation
 from mdmem.capture.findings import may_be_assent
 from mdmem.capture.hints import COMMAND_HINT, command_key, save_hint
+from mdmem.capture.noting import Noted, findings_in, note_findings, note_progress
 from mdmem.capture.summary import holds_private
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
 from mdmem.files.errors import InvalidInputError, MdmemError, WriteError
-from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.settings import load_settings
+from mdmem.state.conversation import Conversation
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import without_private
@@ -47,6 +47,7 @@ class Event(NamedTuple):
     edited: list[str]
     command: str = ""  # of a shell call that has finished
     failed: bool | None = None  # None where the host does not say
+    error: str = ""  # the part of its output that may say why
 
 
 class EventResult(NamedTuple):
@@ -56,163 +57,160 @@ class EventResult(NamedTuple):
 
 
 def capture_event(
-    locations: Locations,
-    open_collection: Callable[[], AbstractContextManager[StoreState]],
+    open_state: Callable[[], AbstractContextManager[StoreState]],
+    conversation: Conversation,
     event: Event,
     until: float,
 ) -> EventResult:
     """Raises nothing, so that no fault costs the recall. Only a save waits for the index."""
-    conversation = Conversation(locations, event.session, event.host)
+    noted = Noted(conversation)
     try:
-        if not _is_worth_reading(conversation, event):
+        if not _is_worth_reading(noted, event):
             return EventResult([])
-        with conversation.editing(2 * _LOCK_SECONDS) as state:
-            _note(conversation, event)
-            hint = _hint(conversation, event)
-            if event.moment == "tool" or (event.moment == "prompt" and not state.pending):
+        with noted.editing(2 * _LOCK_SECONDS):
+            _note(noted, event)
+            hint = _hint(noted, event)
+            if event.moment == "tool" or (event.moment == "prompt" and not noted.pending):
                 return EventResult([], hint=hint)
-            with open_collection() as collection:
+            with open_state() as state:
                 halfway = (time.time() + until) / 2  # the rest of the time is for recall
-                return EventResult(_save_noted(collection, conversation, event, halfway), hint=hint)
+                return EventResult(_save_noted(state, noted, event, halfway), hint=hint)
     except Exception as error:
-        log_fault(str(locations.team), described(error))
-        return EventResult([], _error_notice(conversation, event, described(error)))
+        log_fault(str(conversation.locations.team), described(error))
+        return EventResult([], _error_notice(noted, event, described(error)))
 
 
-def _is_worth_reading(conversation: Conversation, event: Event) -> bool:
-    settings = load_settings(conversation.locations)
+def _is_worth_reading(noted: Noted, event: Event) -> bool:
+    settings = load_settings(noted.locations)
     for problem in settings.problems[:3]:
-        log_fault(str(conversation.locations.team), str(problem))
+        log_fault(str(noted.locations.team), str(problem))
     if settings.capture_mode == "off" or event.moment == "opening":
         return False
     if event.moment != "tool" or event.edited:
         return True
     if event.failed is False:
-        conversation.load()
-        return command_key(event.command) in conversation.state.hints.failures
+        noted.load()
+        return command_key(event.command) in noted.hints.failures
     return bool(event.failed)
 
 
-def _hint(conversation: Conversation, event: Event) -> str | None:
+def _hint(noted: Noted, event: Event) -> str | None:
     """None for a prompt whose words are being saved as they are, or that holds a credential."""
-    state, key = conversation.state, command_key(event.command)
+    key = command_key(event.command)
     if event.agent:
         return None
     if event.moment == "prompt" and human_words(event.prompt):
-        hint = None if state.pending else save_hint(event.prompt)
+        hint = None if noted.pending else save_hint(event.prompt)
         hint = None if hint and find_credentials(event.prompt) else hint
-        return hint if state.hints.allows_prompt_hint(is_wanted=bool(hint)) else None
+        return hint if noted.hints.allows_prompt_hint(is_wanted=bool(hint)) else None
     if key and event.failed is not None:
-        return COMMAND_HINT if state.hints.allows_command_hint(key, failed=event.failed) else None
+        return COMMAND_HINT if noted.hints.allows_command_hint(key, failed=event.failed) else None
     return None
 
 
-def _note(conversation: Conversation, event: Event) -> None:
+def _note(noted: Noted, event: Event) -> None:
     """Needs no index, so what was said is safe even if the hook runs out of time after this."""
-    state, prompt = conversation.state, human_words(event.prompt)
+    prompt = human_words(event.prompt)
     turns = []
-    if prompt and not event.agent and (event.moment == "prompt" or not state.is_answering):
+    if prompt and not event.agent and (event.moment == "prompt" or not noted.is_answering):
         turns.append(Turn("user", prompt))
-        answered = _answered(conversation, event, prompt)
-        _note_findings(conversation, [Turn("assistant", answered), *turns], is_replay=False)
-        state.reply, state.is_answering = "", True
+        answered = _answered(noted, event, prompt)
+        _note_findings(noted, [Turn("assistant", answered), *turns], is_replay=False)
+        noted.reply, noted.is_answering = "", True
     if event.moment == "turn end":
-        state.is_answering = False
+        noted.is_answering = False
     if event.edited:
         turns.append(Turn("assistant", "", tuple(event.edited)))
     if event.moment not in ("prompt", "tool") and not event.agent:
-        turns = _with_transcript(conversation, event, turns)
+        turns = _with_transcript(noted, event, turns)
     own_summary = None if event.agent else event.summary
-    saving.note_progress(conversation, Transcript(turns, summary=own_summary, cwd=event.cwd))
-    conversation.save()
+    note_progress(noted, Transcript(turns, summary=own_summary, cwd=event.cwd))
+    noted.save()
 
 
-def _save_noted(
-    collection: StoreState, conversation: Conversation, event: Event, until: float
-) -> list[Memory]:
+def _save_noted(state: StoreState, noted: Noted, event: Event, until: float) -> list[Memory]:
     """The memories that the user's words led to. A write that fails is tried again later."""
     memories = []
-    usual_seconds, collection.lock_seconds = collection.lock_seconds, _LOCK_SECONDS
+    usual_seconds, state.lock_seconds = state.lock_seconds, _LOCK_SECONDS
     try:
-        for id in list(conversation.state.pending):
+        for id in list(noted.pending):
             try:
-                captured = saving.save_pending(collection, conversation, id)
+                captured = saving.save_pending(state, noted, id)
             except WriteError as error:
-                _log(conversation, error)
-                _post_delay_notice(conversation, event, id, error)
+                _log(noted, error)
+                _post_delay_notice(noted, event, id, error)
             else:
-                notices.post(conversation, notices.describe(captured, collection.locations.project))
+                noted.conversation.post_notice(notices.describe(captured, state.locations.project))
                 memories += [captured.memory] if captured.memory else []
             if time.time() > until:
                 break
         if event.moment != "prompt":
-            saving.save_summary(collection, conversation)
+            saving.save_summary(state, noted)
     except WriteError as error:
-        _log(conversation, error)
+        _log(noted, error)
     finally:
-        collection.lock_seconds = usual_seconds
+        state.lock_seconds = usual_seconds
     return memories
 
 
-def _error_notice(conversation: Conversation, event: Event, cause: str) -> str | None:
+def _error_notice(noted: Noted, event: Event, cause: str) -> str | None:
     """For a prompt that could not even be noted, if it held something to save."""
     prompt = human_words(event.prompt) if event.moment == "prompt" else ""
-    found = saving.findings_in(conversation, [Turn("user", prompt)])
+    found = findings_in(noted, [Turn("user", prompt)])
     return f"This may not have been saved. {cause}" if found else None
 
 
-def _note_findings(conversation: Conversation, turns: list[Turn], *, is_replay: bool) -> None:
-    found = saving.findings_in(conversation, turns)
-    for refused in saving.note_findings(conversation, found, is_replay=is_replay):
-        notices.post(conversation, notices.describe(refused, conversation.locations.project))
+def _note_findings(noted: Noted, turns: list[Turn], *, is_replay: bool) -> None:
+    found = findings_in(noted, turns)
+    for reason in note_findings(noted, found, is_replay=is_replay):
+        refused = saving.Captured("refused", None, reason=reason)
+        noted.conversation.post_notice(notices.describe(refused, noted.locations.project))
 
 
-def _answered(conversation: Conversation, event: Event, prompt: str) -> str:
+def _answered(noted: Noted, event: Event, prompt: str) -> str:
     """The assistant's message that this prompt may agree to."""
     if not may_be_assent(prompt):
         return ""
-    if conversation.state.reply or event.moment != "prompt":
-        return conversation.state.reply
-    turns = _transcript(conversation, event, _TRANSCRIPT_BYTES // 4).turns
+    if noted.reply or event.moment != "prompt":
+        return noted.reply
+    turns = _transcript(noted, event, _TRANSCRIPT_BYTES // 4).turns
     turns = turns[:-1] if turns[-1:] == [Turn("user", prompt)] else turns
     return turns[-1].text if turns and turns[-1].role == "assistant" else ""
 
 
-def _with_transcript(conversation: Conversation, event: Event, live: list[Turn]) -> list[Turn]:
+def _with_transcript(noted: Noted, event: Event, live: list[Turn]) -> list[Turn]:
     """Notes what the prompt hook missed, and returns the turns for the summary."""
-    transcript = _transcript(conversation, event, _TRANSCRIPT_BYTES)
+    transcript = _transcript(noted, event, _TRANSCRIPT_BYTES)
     turns = abridged(transcript.turns)
-    _note_findings(conversation, turns, is_replay=True)
+    _note_findings(noted, turns, is_replay=True)
     if reply := event.reply.strip():
-        is_private = conversation.state.progress.heard_private or holds_private(turns)
+        is_private = noted.progress.heard_private or holds_private(turns)
         is_kept = not (is_private or len(reply) > _LONGEST_KEPT_REPLY or find_credentials(reply))
-        conversation.state.reply = without_private(reply) if is_kept else ""
+        noted.reply = without_private(reply) if is_kept else ""
         # The transcript may lag behind the event.
         if not turns or turns[-1].text != reply:
             return [*turns, *live, Turn("assistant", reply)]
     return turns or live
 
 
-def _transcript(conversation: Conversation, event: Event, at_most: int) -> Transcript:
+def _transcript(noted: Noted, event: Event, at_most: int) -> Transcript:
     """Hosts may give none, write it late, or change its format. The events alone then serve."""
     try:
         if os.path.isfile(event.transcript):
             return read_transcript(Path(event.transcript), at_most=at_most)
     except InvalidInputError as error:
-        _log(conversation, error)
+        _log(noted, error)
     return Transcript([])
 
 
-def _post_delay_notice(
-    conversation: Conversation, event: Event, id: str, error: WriteError
-) -> None:
+def _post_delay_notice(noted: Noted, event: Event, id: str, error: WriteError) -> None:
     """Once, and only when the second try has failed too."""
-    state, key = conversation.state, f"delayed {id}"
-    if event.moment != "prompt" and key not in state.handled:
-        state.handled.append(key)
-        notice = f"Not saved yet: {notices.quoted(state.pending[id].text)} {error}"
-        notices.post(conversation, " ".join(notice.split()))
+    key = f"delayed {id}"
+    if event.moment != "prompt" and key not in noted.handled:
+        noted.handled.append(key)
+        notice = f"Not saved yet: {notices.quoted(noted.pending[id].text)} {error}"
+        noted.conversation.post_notice(" ".join(notice.split()))
 
 
-def _log(conversation: Conversation, error: MdmemError) -> None:
-    log_fault(str(conversation.locations.team), str(error))
+def _log(noted: Noted, error: MdmemError) -> None:
+    log_fault(str(noted.locations.team), str(error))

@@ -17,7 +17,7 @@ from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.project_file import ProjectFile, with_block
 from mdmem.files.reading import MIB, read_bytes
 from mdmem.files.writing import Edit, explained, write_atomically
-from mdmem.recall import block, packing, pins
+from mdmem.recall import block, opening, packing
 from mdmem.recall.packing import Omitted
 from mdmem.search.filters import checked_scope
 from mdmem.state.store_state import StoreState
@@ -95,7 +95,7 @@ def update_block(plan: Plan, file: Path) -> BlockUpdate:
 
 def _pinned(state: StoreState) -> tuple[list[Memory], list[Omitted]]:
     memories, omitted = [], []
-    for memory in pins.pinned(state, "team"):
+    for memory in opening.pinned(state, "team"):
         if reason := packing.withheld_reason(state, memory):
             omitted.append(Omitted(memory.id, reason))
         else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 
-from mdmem.hook import journal
 from mdmem.hosts import find_host
 
 TYPE_CHECKING = False
@@ -23,13 +22,20 @@ def claimed_output(host: str, payload: dict[str, Any], answer: dict[str, Any]) -
 
 
 def _claimed_context(answer: dict[str, Any]) -> str:
+    """The block, less the memories that the hook of a parallel call has given first."""
     context: str = answer.get("context", "")
-    keys, journal_file = answer.get("keys"), answer.get("journal")
-    if keys and journal_file and (taken := journal.claim(journal_file, keys)):
-        from mdmem.recall import block
+    if not (record := answer.get("record")):
+        return context
+    from mdmem.files import journal
 
-        return block.without(context, {place for place, key in enumerate(keys) if key in taken})
-    return context
+    earlier = journal.append_after(answer["journal"], record)
+    given = {mark for entry in earlier for mark in entry.get("given", ())}
+    repeated = {place for place, mark in enumerate(record.get("given", ())) if mark in given}
+    if not repeated:
+        return context
+    from mdmem.recall import block
+
+    return block.without(context, repeated)
 
 
 def _claim_notice(file: str | None) -> bool:

@@ -115,7 +115,7 @@ def about_command(state: StoreState, command: str) -> list[Candidate]:
             dict.fromkeys(terms(match.words), 1.0),
             is_pointer=not match.is_clear,
             reason=f"command: {match.words}",
-            keeps_place=True,
+            counts_toward_limit=True,
         )
         for match in triggered + sorted(matches, key=lambda match: -match.evidence)
     ]
@@ -131,7 +131,7 @@ def describing(state: StoreState, command: str) -> list[Candidate]:
 
     best = relevant_to(state, " ".join(list(words)[:_MOST_WORDS]))[0][:1]
     return [
-        each._replace(is_pointer=True, reason=f"command: {each.reason}", keeps_place=True)
+        each._replace(is_pointer=True, reason=f"command: {each.reason}", counts_toward_limit=True)
         for each in best
         if not each.is_pointer and each.memory.is_claim and not is_one_liner(each.memory)
     ]

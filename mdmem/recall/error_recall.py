@@ -102,7 +102,7 @@ def about_error(state: StoreState, error: str) -> list[Candidate]:
             dict.fromkeys(terms(" ".join(words)), 1.0),
             is_pointer=quoted < IN_FULL or place >= _MOST_IN_FULL,
             reason=f"error: {' '.join(words[:8])}" if words else "the error",
-            keeps_place=True,
+            counts_toward_limit=True,
         )
         for place, (evidence, quoted, words, memory) in enumerate(judged[:_MOST_GIVEN])
         if evidence >= max(AS_POINTER, TRAILING_SHARE * judged[0][0])
@@ -138,7 +138,9 @@ def _triggered(indexes: Indexes, error: str) -> Iterator[Candidate]:
             whole = rf"(?<![a-z\d]){pattern}(?![a-z\d])" if trigger.isascii() else pattern
             if all(word in output for word in words) and re.search(whole, output):
                 points = dict.fromkeys(terms(trigger), 1.0)
-                yield Candidate(memory, points, reason=f"error: {trigger}", keeps_place=True)
+                yield Candidate(
+                    memory, points, reason=f"error: {trigger}", counts_toward_limit=True
+                )
                 break
 
 

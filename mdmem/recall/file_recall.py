@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mdmem.code.lookup import memories_naming
 from mdmem.files import globs
 from mdmem.files.memory import Memory
-from mdmem.recall import block, pins
+from mdmem.recall import block
+from mdmem.recall.opening import by_weight
 from mdmem.recall.packing import Candidate
 from mdmem.search.document import HAS_PATHS
 from mdmem.search.filters import about
@@ -23,7 +24,7 @@ NAMES_FILE, MATCHES_GLOB, COVERS_FOLDER, IN_PACKAGE = range(4)
 
 _MOST_MENTIONS_IN_FULL = 3
 _FEW_MENTIONS = 2  # memories that name one file
-_REQUEST_SHARE = 0.6  # of the request's best score in the whole store
+_TOPIC_SHARE = 0.6  # of the topic's best score in the whole store
 _MOST_RANKED = 30
 
 
@@ -35,10 +36,10 @@ class _Tie(NamedTuple):
     is_mention: bool = False  # only its text ties it to the file
 
 
-def about_files(state: StoreState, paths: Sequence[str], request: str) -> list[Candidate]:
-    """The closest tie first. Among equals, `request`, the conversation's latest, decides."""
+def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Candidate]:
+    """The closest tie first. Among equals, the latest prompt's `topic` decides."""
     by_file = [list(_ties(state, path)) for path in dict.fromkeys(paths)]
-    hits, best_score = _hits(state, request, [tie for ties in by_file for tie in ties])
+    hits, best_score = _hits(state, topic, [tie for ties in by_file for tie in ties])
 
     def rank(tie: _Tie) -> tuple[float, ...]:
         hit = hits.get(tie.memory.address)
@@ -49,13 +50,15 @@ def about_files(state: StoreState, paths: Sequence[str], request: str) -> list[C
         mentions = sum(tie.is_mention for tie in ties)
         for place, tie in enumerate(sorted(ties, key=rank)):
             hit = hits.get(tie.memory.address)
-            is_asked_for = hit is not None and hit.score >= _REQUEST_SHARE * best_score
+            is_asked_for = hit is not None and hit.score >= _TOPIC_SHARE * best_score
             is_clear = _is_clear(tie, place, mentions, is_asked_for)
             points = dict(hit.term_points) if hit else {}
             if tie.closeness == NAMES_FILE:
                 points |= dict.fromkeys(terms(tie.file.name)[:1], 1 + sum(points.values()))
             reason = f"file: {os.path.relpath(tie.file, state.locations.root)}"
-            candidate = Candidate(tie.memory, points, "", not is_clear, reason, keeps_place=True)
+            candidate = Candidate(
+                tie.memory, points, "", not is_clear, reason, counts_toward_limit=True
+            )
             placed.append(((tie.closeness, place), candidate))  # the files take turns
     return [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
 
@@ -84,7 +87,7 @@ def _ties(state: StoreState, path: str) -> Iterator[_Tie]:
     for memory in memories_naming(locations, indexes, str(file)):
         is_mention = memory.address not in ties or ties[memory.address].closeness == IN_PACKAGE
         ties[memory.address] = _Tie(memory, file, NAMES_FILE, is_mention=is_mention)
-    for memory in pins.by_weight([tie.memory for tie in ties.values()]):
+    for memory in by_weight([tie.memory for tie in ties.values()]):
         tie = ties[memory.address]
         if tie.closeness == IN_PACKAGE and memory.pinned:
             tie = tie._replace(closeness=NAMES_FILE)  # this is the package's opening
@@ -130,11 +133,11 @@ def _aboutness(tie: _Tie) -> float:
     return in_title + times / (times + max(len(memory.text), block.LONGEST_TEXT) / 1000)
 
 
-def _hits(state: StoreState, request: str, ties: list[_Tie]) -> tuple[dict[str, Hit], float]:
-    """How the request finds the tied memories, by address, and its best score for any memory."""
-    if not (request and ties):
+def _hits(state: StoreState, topic: str, ties: list[_Tie]) -> tuple[dict[str, Hit], float]:
+    """How the topic finds the tied memories, by address, and its best score for any memory."""
+    if not (topic and ties):
         return {}, 0
-    query = queries.planned(state, [request])
+    query = queries.planned(state, [topic])
     addresses = frozenset(tie.memory.address for tie in ties)
     hits = queries.search(state, query, _MOST_RANKED, {"addresses": addresses})
     best = queries.search(state, query, 1, {}) if hits else []

@@ -29,7 +29,8 @@ class Candidate(NamedTuple):
     label: str = ""
     is_pointer: bool = False  # it may be relevant, and gets one line
     reason: str = ""  # the words, file or command that brought it
-    keeps_place: bool = False  # once given, it makes no room for the next best
+    counts_toward_limit: bool = False  # even if given earlier, so the next best does not follow
+    counts_as_use: bool = True
 
     @property
     def is_long(self) -> bool:
@@ -55,6 +56,14 @@ class Candidate(NamedTuple):
         if self.is_pointer:
             return block.pointer_line(self.memory, labels)
         return block.line(self.memory, self.text, [*labels, _EXCERPT] if self.is_long else labels)
+
+
+def distinct(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
+    """By address, with pointers last. Of a memory's offers, the first in full is kept."""
+    offered: dict[str, Candidate] = {}
+    for candidate in sorted(candidates, key=lambda each: each.is_pointer):
+        offered.setdefault(candidate.memory.address, candidate)
+    return offered
 
 
 def _after_title(text: str, title: str) -> str:
@@ -88,7 +97,8 @@ class Context(NamedTuple):
     omitted: list[Omitted]
     pointers: Sequence[Memory] = ()  # these got one line each
     save_hint: str | None = None  # a line that hooks add for the agent; no part of `text`
-    notes: Sequence[str] = ()  # what later blocks must know besides what was given
+    duplicate_marks: Sequence[str] = ()  # of memories that repeat what was given
+    topic: str = ""  # the prompt's rarest words, which rank the memories of later files
 
     @property
     def marks(self) -> list[str]:
@@ -96,7 +106,8 @@ class Context(NamedTuple):
 
         The first ones stand for the block's entries, in their order.
         """
-        return [*map(seen_key, self.memories), *map(pointer_key, self.pointers), *self.notes]
+        given = [*map(seen_key, self.memories), *map(pointer_key, self.pointers)]
+        return [*given, *self.duplicate_marks]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -110,7 +121,7 @@ class Context(NamedTuple):
 
 
 def seen_key(memory: Memory) -> str:
-    """It stands for what is said: a correction is given again, but no copy in another file."""
+    """A hash of the text, so an edited memory is given again and a copy in another file is not."""
     return _fingerprint(memory.readable_text)
 
 
@@ -237,7 +248,7 @@ class _Packer:
             [each.memory for each in full],
             [*given, *self._omitted],
             [each.memory for each in pointers],
-            notes=[key for key in folded if key not in self._seen],
+            duplicate_marks=[key for key in folded if key not in self._seen],
         )
 
     def _refusal(self, candidate: Candidate) -> str | None:
@@ -247,7 +258,7 @@ class _Packer:
                 return OVER_LIMIT
             if len(self._cut) >= _MOST_TRIED:
                 return self._cut[-1]
-        if self._was_given(candidate) and not candidate.keeps_place:
+        if self._was_given(candidate) and not candidate.counts_toward_limit:
             self._wordings.append((memory, candidate))
             return ALREADY_SEEN
         if reason := withheld_reason(self._state, memory):

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mdmem.recall.gate import Gate, Verdict
-from mdmem.recall.packing import Candidate, Omitted, withheld_reason
+from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
+from mdmem.recall.request import Request
 from mdmem.recall.subject import Subject
+from mdmem.search.embeddings import Embedder
 from mdmem.search.passages import highlights
-from mdmem.search.ranking import Hit, Meaning
+from mdmem.search.ranking import Hit, Meaning, rank
+from mdmem.search.words import tokens
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
+from mdmem.text.private import recordable, without_private
 
 _CONSIDERED = 15
 _TYPED_PART = 400  # characters at each end of a long prompt: a request is before or after a paste
@@ -17,6 +21,29 @@ _LONGEST_PROMPT = 20_000
 _MOST_WARMED = 1000
 _MOST_NAMED_WORDS = 5
 _LONGEST_NAMED_WORD = 40
+_TOPIC_PART = 1000  # characters at each end of a long prompt
+_MOST_TOPIC_WORDS = 16
+
+
+def about_prompt(
+    state: StoreState, request: Request, embedder: Embedder
+) -> tuple[list[Candidate], list[Omitted], str]:
+    """The candidates, the near misses, and the prompt's topic."""
+    text = without_private(request.prompt)
+    wait = not request.conversation  # a hook never waits for the model
+    meaning = embedder.meaning(text, state.settings, state.indexes, request.semantic, wait=wait)
+    relevant, weak = relevant_to(state, text, meaning)
+    on_record = recordable(request.prompt) if relevant or weak else ""
+    candidates = [
+        each._replace(
+            reason=f"words: {each.reason}" if on_record else "the prompt",
+            counts_toward_limit=each.is_pointer,
+        )
+        for each in relevant
+    ]
+    if request.preview:
+        weak = list({each.id: each for each in (*weak, *_withheld(state, text))}.values())
+    return candidates, weak, _topic(state, on_record)
 
 
 def relevant_to(
@@ -41,11 +68,9 @@ def relevant_to(
         for hit in hits[:5]:
             reason = "done" if hit.memory.is_done_todo else "too little in common with the prompt"
             weak[hit.id] = Omitted(hit.id, reason)
-    distinct: dict[str, Candidate] = {}
-    for candidate in sorted(candidates, key=lambda each: each.is_pointer):
-        distinct.setdefault(candidate.memory.address, candidate)
+    for candidate in candidates:
         weak.pop(candidate.memory.id, None)
-    return list(distinct.values()), list(weak.values())
+    return list(distinct(candidates).values()), list(weak.values())
 
 
 def considered(state: StoreState, prompt: str, meaning: Meaning | None) -> list[Hit]:
@@ -66,6 +91,30 @@ def warming(state: StoreState) -> Iterator[str]:
         if memory := index.get(id):
             withheld_reason(state, memory)
             yield id
+
+
+def _topic(state: StoreState, prompt: str) -> str:
+    """It is written to disk, so it holds only words that are already indexed."""
+    counts = {
+        token.word: count
+        for token in tokens(f"{prompt[:_TOPIC_PART]} {prompt[_TOPIC_PART:][-_TOPIC_PART:]}")
+        if token.kind not in ("stop", "character")
+        and (count := state.indexes.frequency(token.term))
+    }
+    return " ".join(sorted(counts, key=counts.__getitem__)[:_MOST_TOPIC_WORDS])
+
+
+def _withheld(state: StoreState, prompt: str) -> list[Omitted]:
+    """The best matches that no agent is given. A usual search would skip the expired ones."""
+    hits = rank(
+        queries.planned(state, [prompt[: 2 * _TOPIC_PART]]),
+        state.indexes,
+        limit=5,
+        current_version=lambda memory: memory,
+        factors=state.factors,
+    )
+    reasons = ((hit.id, withheld_reason(state, hit.memory)) for hit in hits)
+    return [Omitted(id, reason) for id, reason in reasons if reason]
 
 
 def _parts(prompt: str) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from mdmem.files import journal
 from mdmem.files.dates import moment
 from mdmem.files.errors import MdmemError, UnknownIdError
 from mdmem.files.folders import hand_over, is_behind_link, private_folder
@@ -42,18 +43,11 @@ def record(state: StoreState, host: str, given: Sequence[tuple[Memory, str, bool
         path = private_folder(state.locations) / _FILE
         if is_behind_link(path, state.locations):
             return
-        # One appending write needs no lock. The line end in front parts it from a torn line.
-        with open(path, "ab", buffering=0, opener=_owner_only) as file:
-            file.write(f"\n{json.dumps(event)}".encode())
-            size = file.tell()
+        journal.append(str(path), event)
         hand_over(path)
-        if size > _LARGEST_LOG:
+        if path.stat().st_size > _LARGEST_LOG:
             newer = path.read_bytes()[-_LARGEST_LOG // 2 :].partition(b"\n")[2]
             write_atomically(path, newer, flush=False)
-
-
-def _owner_only(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def recent(state: StoreState, limit: int = 20) -> list[Given]:

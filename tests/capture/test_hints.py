@@ -1,23 +1,14 @@
 import json
 import subprocess
 import sys
-import time
 
 import pytest
 
-from mdmem import Event
 from mdmem.capture.hint_weights import WEIGHTS
 from mdmem.capture.hints import COMMAND_HINT, PROMPT_HINT, WEIGHED, save_hint
+from tests.hook.chat import Chat
 
 CORRECTION = "why by hand? we have a script for that"
-
-
-def send(store, moment, **fields):
-    blank = dict.fromkeys(set(Event._fields) - set(Event._field_defaults), "")
-    known = {"host": "claude", "session": "first", "moment": moment, "touched": [], "edited": []}
-    result = store.capture_event(Event(**blank | known | fields), until=time.time() + 60)
-    assert result.error_notice is None
-    return result
 
 
 @pytest.mark.parametrize(
@@ -72,26 +63,28 @@ def test_a_hint_loads_no_rule_that_saves():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_no_ten_prompts_in_a_row_get_more_than_three_hints(store):
-    hints = [send(store, "prompt", prompt=f"{CORRECTION} {n}").hint for n in range(20)]
+def test_no_ten_prompts_in_a_row_get_more_than_three_hints(project):
+    chat = Chat(project)
+    hints = [chat.say(f"{CORRECTION} {n}").context for n in range(20)]
     assert [number for number, hint in enumerate(hints) if hint] == [0, 1, 2, 10, 11, 12]
-    assert send(store, "prompt", prompt=CORRECTION, session="second").hint == PROMPT_HINT
+    assert Chat(project, session="second").say(CORRECTION).context == PROMPT_HINT
 
 
-def test_no_hint_for_what_was_saved_or_in_a_subagent_or_as_a_turn_ends(store):
-    result = send(store, "prompt", prompt="From now on always squash before merging.")
-    assert result.saved and not result.hint
-    assert not send(store, "prompt", prompt=CORRECTION, agent="helper").hint
-    assert not send(store, "turn end", prompt=CORRECTION, session="second").hint
+def test_no_hint_for_what_was_saved_or_in_a_subagent_or_as_a_turn_ends(project):
+    chat = Chat(project)
+    output = chat.say("From now on always squash before merging.")
+    assert "Saved" in output.message and not output.context
+    assert not chat.say(CORRECTION, agent_id="helper")
+    assert not Chat(project, session="second").send("Stop", prompt=CORRECTION)
 
 
-def test_the_agent_is_not_asked_to_save_a_credential(store):
-    assert not send(store, "prompt", prompt="Remember: the db password is " + "hunter2x").hint
+def test_the_agent_is_not_asked_to_save_a_credential(project):
+    assert not Chat(project).say("Remember: the db password is " + "hunter2x").context
 
 
 def test_capture_that_is_off_gives_no_hint(project):
     project.write_file(".memory/config.toml", '[capture]\nmode = "off"')
-    assert not send(project.open(), "prompt", prompt=CORRECTION).hint
+    assert not Chat(project).say(CORRECTION)
 
 
 @pytest.mark.parametrize(
@@ -104,17 +97,22 @@ def test_capture_that_is_off_gives_no_hint(project):
         (["!make", "!make", "make"] * 2, [2]),
     ],
 )
-def test_a_command_that_failed_repeatedly_and_now_passes_gets_one_hint(store, commands, hinted):
-    results = [send(store, "tool", command=c.lstrip("!"), failed=c[0] == "!") for c in commands]
-    assert [n for n, result in enumerate(results) if result.hint == COMMAND_HINT] == hinted
+def test_a_command_that_failed_repeatedly_and_now_passes_gets_one_hint(project, commands, hinted):
+    chat = Chat(project)
+    results = [chat.run(c.lstrip("!"), "Exit code 1" if c[0] == "!" else None) for c in commands]
+    assert [n for n, result in enumerate(results) if result.context == COMMAND_HINT] == hinted
 
 
-def test_state_from_before_hints_still_loads(store):
+def test_state_from_before_hints_still_loads(project, store):
     finding = ["Invoices are numbered per tenant.", "request", "fact", False, 1]
     progress = ["Fix the totals.", ["Totals now use Decimal."], ["cart.py"], [], [], [], 1, 30, [7]]
     state = {"progress": progress, "pending": {"invoices-a1b2": finding}, "handled": []}
     state |= {"summaries": [], "is_answering": True, "reply": ""}
-    (store.conversation_folder("first") / "state.json").write_text(json.dumps(state))
+    chat = Chat(project)
+    chat.open()
+    [folder] = (store.locations.private / "conversations").iterdir()
+    (folder / "state.json").write_text(json.dumps(state))
 
-    assert [memory.id for memory in send(store, "turn end").saved] == ["invoices-a1b2"]
+    assert "Saved" in chat.send("Stop").message
+    assert store.get("invoices-a1b2").text == finding[0]
     assert "Totals now use Decimal." in store.list(type="summary")[0].text

@@ -38,7 +38,8 @@ def checked(output, event):
     """Fails on anything that some host would refuse, or that would steer the agent."""
     assert set(output) <= {"hookSpecificOutput", "systemMessage"}
     if "hookSpecificOutput" in output:
-        assert event in ("SessionStart", "UserPromptSubmit", "BeforeAgent") or "Tool" in event
+        takes_context = ("SessionStart", "SubagentStart", "UserPromptSubmit", "BeforeAgent")
+        assert event in takes_context or "Tool" in event
         assert set(output["hookSpecificOutput"]) == {"hookEventName", "additionalContext"}
         assert output["hookSpecificOutput"]["hookEventName"] == event
     output = Output(output)
@@ -49,7 +50,9 @@ def checked(output, event):
 class Chat:
     """Goes through all of the hook but its process."""
 
-    def __init__(self, project, host="claude", session="first", transcript=True):
+    def __init__(self, project, host="claude", session="first", transcript=True, store=None):
+        """`store` stays open between events, as the watcher's does."""
+        self._store = store
         self.project, self.host, self.session = project, host, session
         self.transcript = (
             project.root.parent / f"{abs(hash(session))}.jsonl" if transcript else None
@@ -80,7 +83,9 @@ class Chat:
 
     def answer(self, payload, seconds=60):
         event = event_in(payload, self.host)
-        return respond(self.project.open(), event, time.time() + seconds) if event else {}
+        if not event:
+            return {}
+        return respond(self._store or self.project.open(), event, time.time() + seconds)
 
     def open(self, source="startup"):
         return self.send("SessionStart", source=source)
@@ -106,6 +111,16 @@ class Chat:
             "gemini": ("replace", {"file_path": path}),
         }[self.host]
         return self.send("PostToolUse", tool_name=name, tool_input=arguments, tool_response={})
+
+    def read(self, file):
+        """As Claude Code reports it, like `run`."""
+        return self.send("PostToolUse", tool_name="Read", tool_input={"file_path": file})
+
+    def run(self, command, error=None):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        if error:
+            return self.send("PostToolUseFailure", **call, error=error)
+        return self.send("PostToolUse", **call, tool_response={"stdout": "", "stderr": ""})
 
     def compact(self):
         # Gemini's "auto" only asks whether to compress.

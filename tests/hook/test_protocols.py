@@ -6,9 +6,9 @@ import time
 import pytest
 
 from mdmem.hook.delivery import claimed_output
-from mdmem.hook.journal import claim_event
 from mdmem.hook.payloads import event_in
 from mdmem.hook.responding import respond
+from mdmem.state.conversation import Conversation
 from tests.live import shop
 from tests.live.shop import HINT, NOTICE, RELATED, RULE, counts
 
@@ -103,10 +103,10 @@ def test_a_second_entry_does_not_deal_out_further_memories(project, send):
     assert send("claude", opening), "the same entry again is a new event"
 
 
-def test_one_entry_answers_however_soon_an_event_recurs(tmp_path, monkeypatch):
+def test_one_entry_answers_however_soon_an_event_recurs(store, monkeypatch):
     def answers(entry, when):
         monkeypatch.setattr(time, "time", lambda: when)
-        return claim_event(str(tmp_path / f"events {gap}"), "go on", entry)
+        return Conversation(store.locations, f"gap {gap}", "claude").is_first_hook("go on", entry)
 
     for gap in range(1, 20):
         calls = [("project", 100), ("user", 101), ("project", 100 + gap), ("user", 101 + gap)]

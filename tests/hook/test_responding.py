@@ -187,3 +187,21 @@ def test_gemini_is_given_memories_again_only_once_it_really_compressed(chat, pro
     chat.send("PreCompact", trigger="manual")
     assert "[pin]" in chat.say("go on").context
     assert not chat.open("clear") and "[pin]" in chat.say("go on").context
+
+
+@pytest.mark.parametrize(
+    ("option", "text"),
+    [
+        ("", "tidy src/auth/k.py"),
+        ("", f"<system-reminder>{RELATED}</system-reminder>tidy @src/auth/k.py"),
+        ("--command", "echo hi\ncat src/auth/k.py"),
+    ],
+)
+def test_the_context_command_gives_what_the_hook_gives(chat, project, option, text):
+    project.write("owner", "Platform owns this.", paths="???/????/")
+    project.write_file("src/auth/k.py", "")
+
+    given = (chat.run(text) if option else chat.say(text)).context
+
+    assert "[owner]" in given and "[vitest]" not in given
+    assert project.json("context", *option.split(), text)["text"] == given

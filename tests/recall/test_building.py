@@ -3,6 +3,7 @@ import re
 import pytest
 
 from mdmem.recall.block import tokens_in
+from tests.hook.chat import Chat
 from tests.recall.support import ids
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
@@ -177,11 +178,13 @@ def test_a_preview_says_why_a_match_is_withheld(project, store):
     }
 
 
-def test_a_subagents_opening_has_only_the_pins(project, store):
+def test_a_subagents_opening_has_only_the_pins(project):
     project.write("pin", "Use pnpm.", pinned=True)
     project.write("todo", "Drop the old column.", type="todo")
 
-    assert ids(store.context(pins_only=True)) == ["pin"]
+    context = Chat(project).send("SubagentStart", agent_id="helper").context
+
+    assert "[pin]" in context and "[todo]" not in context
 
 
 def test_what_was_seen_is_known_by_what_it_says_and_not_by_its_file(project, store):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.hook.chat import Chat
 from tests.recall.support import ids, long_note, pointed
 
 RULES = {
@@ -36,18 +37,21 @@ def test_naming_the_file_beats_a_glob_which_beats_a_folder(project, store, rules
     ]
 
 
-def test_the_latest_request_decides_among_equals(store, rules):
-    seen = store.context("is there a structlog filter for it?", budget=1).marks
-    seen += store.context("the NFC form looks wrong", budget=1, seen=seen).marks
-    seen += store.context("yes, go ahead", seen=seen).marks
+def test_the_latest_request_decides_among_equals(project, rules):
+    chat = Chat(project)
+    for prompt in ("is there a structlog filter for it?", "the NFC form looks wrong", "go ahead"):
+        chat.say(prompt)
+    for id in ("logging", "unicode"):  # an edited memory is given again
+        with (project.folder / f"{id}.md").open("a") as file:
+            file.write("This is checked in review.\n")
 
-    assert ids(store.context(path="src/yak.py", seen=seen))[0] == "unicode"
+    assert chat.read("src/yak.py").context.splitlines()[2].endswith("[unicode]")
 
 
-def test_a_requests_mark_holds_only_words_of_memories_and_nothing_private(store, rules):
-    marks = store.context("hunter2 broke structlog <private>and Redis</private>").marks
+def test_a_prompts_topic_holds_only_words_of_memories_and_nothing_private(store, rules):
+    context = store.context("hunter2 broke structlog <private>and Redis</private>")
 
-    assert [mark.split()[2:] for mark in marks if mark.startswith("request")] == [["structlog"]]
+    assert context.topic == "structlog"
 
 
 def test_further_reads_do_not_deal_out_the_next_ones(project, store, rules):

@@ -1,6 +1,7 @@
 import pytest
 
 from mdmem.recall.prompt_recall import warming
+from tests.hook.chat import Chat
 
 DETAIL = "\n\n".join(
     f"Round {number} of the review went ahead, and the next option was to fix it and try again."
@@ -92,8 +93,8 @@ def test_function_words_and_endings_are_no_evidence(project, store, prompt, note
     ("prompt", "reason"),
     [("please look at the stripe invoice", "invoice, stripe"), ("我的凭证过期了", "凭证过期")],
 )
-def test_the_reason_is_only_the_words_that_matched(store, notes, prompt, reason):
-    store.context(prompt, host="claude")
+def test_the_reason_is_only_the_words_that_matched(project, store, notes, prompt, reason):
+    Chat(project).say(prompt)
 
     words = store.recent()[0].reason.removeprefix("words: ")
     assert ", ".join(sorted(words.split(", "))) == reason

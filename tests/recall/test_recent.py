@@ -1,7 +1,9 @@
 import stat
+from itertools import count
 
 import pytest
 
+from tests.hook.chat import Chat
 from tests.recall.support import long_note
 
 
@@ -10,17 +12,24 @@ def log(store):
     return store.locations.private / "recent.jsonl"
 
 
+@pytest.fixture
+def hook(project):
+    """Each call starts a conversation of its own, which has been given nothing yet."""
+    sessions = count()
+    return lambda host="claude": Chat(project, host, f"session-{next(sessions)}")
+
+
 @pytest.fixture(autouse=True)
 def notes(project):
     project.write("hook", "The checkout webhook times out after 5 s.", paths="[src/pay.py]")
     project.write("tag", "Releases need a signed tag.", triggers='["make release"]')
 
 
-def test_it_shows_what_hooks_gave_and_why_the_latest_first(project, store):
+def test_it_shows_what_hooks_gave_and_why_the_latest_first(project, store, hook):
     long_note(project, "seed", "Local data", "Run `make reseed-db`.")
-    store.context("why does the checkout webhook time out?", host="claude")
-    store.context(path="src/pay.py", host="codex")
-    store.context(command="make release && make reseed-db", host="codex")
+    hook().say("why does the checkout webhook time out?")
+    hook("codex").edit("src/pay.py")
+    hook().run("make release && make reseed-db")
     store.context(command="make release")
 
     recent = project.json("recent")
@@ -35,29 +44,30 @@ def test_it_shows_what_hooks_gave_and_why_the_latest_first(project, store):
     assert project.run("recent", "-n", 1).stdout.endswith("\tin full\tcommand: make release\n")
 
 
-def test_the_log_is_private_and_holds_no_other_text(project, store, log):
+def test_the_log_is_private_and_holds_no_other_text(project, store, log, hook):
     project.commit()
-    store.context("checkout webhook times out for zanzibar", host="claude")
-    store.context(command="TOKEN=zanzibar make release --key zanzibar", host="claude")
-    store.context("Don't remember this: the checkout webhook times out", host="claude")
+    hook().say("checkout webhook times out for zanzibar")
+    hook().run("TOKEN=zanzibar make release --key zanzibar")
+    hook().say("Don't remember this: the checkout webhook times out")
 
     assert "zanzibar" not in log.read_text()
     assert store.recent()[0].reason == "the prompt"
     assert (stat.S_IMODE(log.stat().st_mode), project.status()) == (0o600, "")
 
 
-def test_the_log_is_bounded_and_survives_damage(store, log):
-    store.context(path="src/pay.py", host="claude")
+def test_the_log_is_bounded_and_survives_damage(store, log, hook):
+    hook().read("src/pay.py")
     log.write_bytes(log.read_bytes() * 2000 + b'\n[]\n{"time": 1}\n\xff{"torn')
 
-    store.context(command="make release", host="claude")
+    hook().run("make release")
 
     assert log.stat().st_size < 100_000
     assert [given.memory.id for given in store.recent()] == ["tag", "hook"]
 
 
-def test_it_follows_a_moved_memory_and_drops_a_forgotten_one(project, store):
-    store.context(path="src/pay.py", command="make release", host="claude")
+def test_it_follows_a_moved_memory_and_drops_a_forgotten_one(project, store, hook):
+    hook().read("src/pay.py")
+    hook().run("make release")
     (project.folder / "pay").mkdir()
     (project.folder / "hook.md").rename(project.folder / "pay/hook.md")
     store.forget("tag")

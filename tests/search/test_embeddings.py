@@ -78,11 +78,11 @@ def test_a_hook_goes_by_keyword_until_the_model_is_ready(project, store, model):
 
     assert "Puppies" not in Chat(project, session="early").say(PARAPHRASE).context
     assert not list(project.folder.glob(".state/vectors-*"))
-    assert store.context(PARAPHRASE, session="early").text == ""
+    assert not Chat(project, session="open store", store=store).say(PARAPHRASE)
 
     wait_until(lambda: not store.prepare_embeddings())
 
-    assert "Puppies" in store.context(PARAPHRASE, session="late").text
+    assert "Puppies" in Chat(project, session="late", store=store).say(PARAPHRASE).context
 
 
 def test_the_watcher_holds_the_model_for_hooks(project, model):

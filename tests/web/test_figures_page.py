@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.hook.chat import Chat
 from tests.web.browser import freeze, pass_time, press, toast
 
 
@@ -103,9 +104,25 @@ def test_preview_shows_pointers_the_save_hint_and_what_a_command_brings(project,
     expect(page.get_by_role("region", name="Hint to save")).to_contain_text("remember")
 
 
-def test_recent_shows_what_a_hook_gave_and_why(project, store, visit):
+def test_preview_gives_what_the_hook_gives(project, visit):
+    project.write("seed", "Empty the database first.", triggers='["make seed"]')
+    project.write("pay", "Amounts are in cents.", paths="[src/]")
+    project.write_file("src/cart.py", "")
+    prompt, command = "tidy src/cart.py", "cat notes.txt\nmake seed"
+    page = visit("preview")
+    for label, text, given in (
+        ("Prompt", prompt, Chat(project).say(prompt).context),
+        ("A command", command, Chat(project).run(command).context),
+    ):
+        assert given
+        page.get_by_label(label).fill(text)
+        expect(page.get_by_role("region", name="The block")).to_contain_text(given)
+        page.get_by_label(label).fill("")
+
+
+def test_recent_shows_what_a_hook_gave_and_why(project, visit):
     project.write("runner", "Unit tests run on Vitest.")
-    store.context("do the unit tests run on vitest?", host="claude")
+    Chat(project).say("do the unit tests run on vitest?")
     page = visit("recent")
     expect(page.locator(".brief .note")).to_contain_text(re.compile("vitest", re.I))
     page.locator(".brief").click()

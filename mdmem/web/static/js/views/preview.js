@@ -33,8 +33,8 @@ export function previewView() {
       "What you would ask your agent. Leave everything empty to see how a conversation opens.",
   });
   const paths = control("paths", "input", { placeholder: "src/cart.py, src/app.ts" });
-  const command = control("command", "input", { placeholder: "npm test" });
-  const error = control("error", "input", { placeholder: "ECONNREFUSED 5432" });
+  const command = control("command", "textarea", { rows: 2, placeholder: "npm test" });
+  const error = control("error", "textarea", { rows: 2, placeholder: "ECONNREFUSED 5432" });
   const result = el("div.preview-result", {});
 
   const draw = whenChanged((context, isOpening) =>

@@ -1,0 +1,55 @@
+"""Private files of JSON lines, which parallel processes append to without a lock.
+
+The hook's process imports this, so it imports next to nothing. A denied file reads as empty.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
+
+
+def append(path: str, entry: Mapping[str, object]) -> None:
+    """One write, which starts with a line end in case the last line was torn."""
+    try:
+        with open(path, "ab", buffering=0, opener=_owner_only) as file:
+            file.write(f"\n{json.dumps(entry)}".encode())
+    except OSError:
+        return
+
+
+def entries(path: str, last_bytes: int | None = None) -> list[dict[str, Any]]:
+    """The oldest first, without damaged lines."""
+    try:
+        with open(path, "rb", opener=_owner_only) as file:
+            if last_bytes:
+                file.seek(max(os.path.getsize(path) - last_bytes, 0))
+            return [entry for entry in map(_parsed, file) if isinstance(entry, dict)]
+    except OSError:
+        return []
+
+
+def append_after(path: str, entry: Mapping[str, object]) -> list[dict[str, Any]]:
+    """Appends the entry and returns those before it, so that parallel writers agree on an order."""
+    own = {**entry, "id": os.urandom(4).hex()}
+    append(path, own)
+    found = entries(path)
+    return found[: found.index(own)] if own in found else []
+
+
+def _parsed(line: bytes) -> object:
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags | _NO_LINKS, 0o600)

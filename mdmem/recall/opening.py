@@ -1,0 +1,71 @@
+"""What opens a conversation: the pins, the last summary, open todos and a few guesses."""
+
+from mdmem.files.memory import Memory
+from mdmem.recall import block, packing
+from mdmem.recall.packing import Candidate
+from mdmem.search.document import GUESS, OPEN_TODO, PINNED, SUMMARY
+from mdmem.state.conversation import Conversation
+from mdmem.state.store_state import StoreState
+
+_FIRST_TODOS = 3  # these come before the guesses
+_MOST_GUESSES = 2
+_AWAITS = "awaits the user's confirmation"
+
+
+def opening(state: StoreState, conversation: Conversation | None) -> list[Candidate]:
+    """A sub-agent gets only the pins."""
+    pins = [Candidate(memory, reason="pinned") for memory in pinned(state)]
+    if conversation and conversation.agent:
+        return pins
+    branch = state.locations.branch
+    summaries = [memory for memory in _own(state, SUMMARY) if memory.branch in (branch, None)]
+    summaries.sort(key=lambda memory: (memory.branch == branch, memory.timestamp))
+    # Every opening shows these two kinds, so counting that as use would keep them from expiring.
+    last_summary = [
+        Candidate(m, label="from the last conversation", reason="last summary", counts_as_use=False)
+        for m in summaries[-1:]
+    ]
+    guesses = [
+        Candidate(m, label=_AWAITS, reason="unconfirmed", counts_as_use=False)
+        for m in _own(state, GUESS)[:_MOST_GUESSES]
+    ]
+    todos = [Candidate(memory, reason="open todo") for memory in _own(state, OPEN_TODO)]
+    return [*pins, *last_summary, *todos[:_FIRST_TODOS], *guesses, *todos[_FIRST_TODOS:]]
+
+
+def _own(state: StoreState, facet: str) -> list[Memory]:
+    """Another store's todos and guesses cannot be settled from here."""
+    return by_weight([memory for memory in state.live(facet) if not memory.origin])
+
+
+def by_weight(memories: list[Memory]) -> list[Memory]:
+    """The most important first, then this store's own, then the newest."""
+    return sorted(memories, key=lambda m: (-m.importance, bool(m.origin), -m.timestamp))
+
+
+def pinned(state: StoreState, scope: str | None = None) -> list[Memory]:
+    return by_weight([m for m in state.live(PINNED) if scope in (None, m.scope)])
+
+
+def pinned_context(state: StoreState) -> packing.Context:
+    candidates = map(Candidate, pinned(state))
+    return packing.pack(state, candidates, block.MOST_MEMORIES, block.LARGEST_BUDGET)
+
+
+def overflowing(state: StoreState) -> list[Memory]:
+    """The pins that an opening cannot give in full."""
+    candidates = map(Candidate, pinned(state))
+    budget = state.settings.context_budget
+    context = packing.pack(state, candidates, block.MOST_MEMORIES, budget, warns=False)
+    cut = {id for id, why in context.omitted if why in (packing.OVER_LIMIT, packing.OVER_BUDGET)}
+    return [m for m in pinned(state) if m.id in cut or m in context.pointers]
+
+
+def pin_warning(state: StoreState) -> str | None:
+    if cut := overflowing(state):
+        names = ", ".join(memory.id for memory in cut[:3]) + (", …" if len(cut) > 3 else "")
+        return (
+            f"The pinned memories no longer fit in a conversation's opening. Left out: {names}. "
+            "Shorten some, or unpin with `mdmem set ID pinned=false`."
+        )
+    return None
