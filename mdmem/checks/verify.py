@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mdmem.changes import lookup
+from mdmem.code.checking import check_references
 from mdmem.code.file_names import respelled
 from mdmem.code.lookup import references_to_show
 from mdmem.code.references import Reference, listed, missing_among
-from mdmem.code.survey import survey
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
 from mdmem.state.remedies import Step
@@ -46,7 +46,7 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
     named = [lookup.find(state, id, shared=True) for id in ids]
     # Hooks may give any live memory, so the cache covers those of shared stores too.
     memories = named or [memory for memory in state.live() if memory.is_claim]
-    found = survey(state.locations, memories, state.progress, is_whole_store=not ids)
+    found = check_references(state.locations, memories, state.progress, is_whole_store=not ids)
     stale = [
         Stale(memory, missing)
         for memory in memories
@@ -58,7 +58,7 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
 
 def renaming_step(state: StoreState, memory: Memory) -> Step:
     """Puts the new names in the text, the title and `paths`."""
-    found = survey(state.locations, [memory], state.progress).references
+    found = check_references(state.locations, [memory], state.progress).references
     renamed = [r for r in found.get(memory.address, ()) if r.is_missing and r.moved_to]
     if not renamed:
         raise InvalidInputError(f"{memory.id} names nothing that was renamed. Use `mdmem edit`.")

@@ -43,6 +43,7 @@ class FileNames:
     def __init__(self, present: Iterable[str], gone: Iterable[str] = ()) -> None:
         self.gone = set(gone)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        # Paths that `mentions.files` may miss, such as Chinese ones, are searched for by ending.
         self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted({*present, *self.gone}):
             parts = composed(path).rstrip("/").split("/")

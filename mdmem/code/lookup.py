@@ -121,7 +121,7 @@ def _catch_up(
 def _check_within(
     seconds: float, locations: Locations, memories: list[Memory], progress: ProgressCallback | None
 ) -> dict[str, list[Reference]] | None:
-    from mdmem.code.survey import survey
+    from mdmem.code.checking import check_references
 
     deadline = time.monotonic() + seconds
 
@@ -133,7 +133,7 @@ def _check_within(
             raise TimeoutError
 
     with suppress(OSError, MdmemError):  # TimeoutError is an OSError
-        return survey(locations, memories, stop_when_late, deadline=deadline).references
+        return check_references(locations, memories, stop_when_late, deadline=deadline).references
     return None
 
 

@@ -35,8 +35,9 @@ def tidy_prompt(store: Store) -> str:
 
 
 def _top(items: list[ReviewItem]) -> list[ReviewItem]:
-    """In the queue's order, but so that a long run of one kind does not hide the others."""
-    by_kind = [[item for item in items if item.kind == kind] for kind in CHECKS]
+    """A few of each kind, so that a long run of one hides no other. What git shows comes first."""
+    kinds = sorted(CHECKS, key=lambda kind: kind != "outdated")
+    by_kind = [[item for item in items if item.kind == kind] for kind in kinds]
     first = [item for each in by_kind for item in each[:_MOST_OF_A_KIND]]
     rest = [item for each in by_kind for item in each[_MOST_OF_A_KIND:]]
     return [*first, *rest][:MOST_ITEMS]

@@ -6,6 +6,7 @@ from typing import Any
 
 from mdmem.changes.trash import Trashed
 from mdmem.checks.queue import ReviewItem
+from mdmem.checks.table import CHECKS
 from mdmem.files.memory import Memory
 from mdmem.search.passages import LONGEST_PASSAGE
 from mdmem.search.ranking import Hit
@@ -78,6 +79,8 @@ def review_item(item: ReviewItem) -> Json:
     return {
         "kind": item.kind,
         "reason": item.reason,
+        "is_pair": CHECKS[item.kind].is_pair,
+        "buttons": dict(CHECKS[item.kind].buttons),
         "memories": [card(memory) for memory in (item.memory, item.other) if memory],
         "action": item.remedy[0].action,
         "remedy": edits(item.remedy),

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import flask
 
+from mdmem.checks.table import CHECKS
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
 from mdmem.files.dates import clock
@@ -138,6 +139,7 @@ def review() -> Json:
     return {
         "items": items,
         "counts": counts,
+        "titles": [(check.kind, check.title) for check in CHECKS.values()],
         "broken": [presenting.broken(memory, store.locations.project) for memory in broken[:limit]],
         "broken_count": len(broken),
         "settings_problems": settings_problems,

@@ -99,10 +99,13 @@ export const keepInsteadOf = (memory, other, { merge }) =>
   );
 
 /** Makes the edits that the review queue proposed for this item. */
-export const settle = ({ memories }, fields, [label, sentence]) =>
-  singleClickButton(label, null, "a", () =>
-    change("batch", { name: "set", ...fields }, sentence(...memories.map(named))),
+export const settle = ({ memories }, fields, [label, sentence]) => {
+  const [first, second] = memories.map(named);
+  const said = sentence.replace(/\{(first|second)\}/g, (_, which) => ({ first, second })[which]);
+  return singleClickButton(label, null, "a", () =>
+    change("batch", { name: "set", ...fields }, said),
   );
+};
 
 export const rewriteRenamed = (memory) =>
   action(memory, "Use the new names", "pencil", "a", () =>

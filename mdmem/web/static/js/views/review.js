@@ -13,35 +13,6 @@ const PAGE = 20;
 // Where the queue takes longer than this to build, an item that was acted on goes at once.
 const SLOW_MILLISECONDS = 500;
 
-// `remedy` and `dismissal` word the edits that the queue proposes: a button's label, and what is
-// said afterwards of the item's memories.
-const NOT_A_PAIR = (first, second) => `${first} and ${second} will not be paired again.`;
-const KINDS = {
-  broken: {
-    title: "Failing the check",
-    dismissal: ["It is no secret", (name) => `${name} may keep that value.`],
-  },
-  conflict: { title: "Likely conflicts", isPair: true, dismissal: ["Both are true", NOT_A_PAIR] },
-  "broken-link": {
-    title: "Broken links between memories",
-    remedy: ["Mend the link", (name) => `Mended the link of ${name}.`],
-  },
-  duplicate: { title: "Likely duplicates", isPair: true, dismissal: ["They differ", NOT_A_PAIR] },
-  outdated: { title: "About code that is gone", confirm: "Still true" },
-  "stale-path": {
-    title: "About files that are gone",
-    remedy: ["Remove these paths", (name) => `Removed the missing paths from ${name}.`],
-  },
-  "dead-link": { title: "Links to no memory" },
-  guess: { title: "Guesses to confirm", confirm: "Confirm" },
-  idle: { title: "Long unused", confirm: "Still true" },
-  todo: { title: "Open todos" },
-  promote: {
-    title: "Worth sharing with the team",
-    dismissal: ["Keep it private", (name) => `${name} stays private.`],
-  },
-};
-
 export function reviewView() {
   let queue = null;
   let limit = PAGE;
@@ -112,7 +83,6 @@ function sections(queue, showMore) {
       shown,
       count > shown.length && el("div.more", {}, button("Show more", showMore, { focus: title })),
     );
-  const kinds = new Set([...Object.keys(KINDS), ...Object.keys(queue.counts)]);
   const all = [
     section(
       "Settings",
@@ -120,9 +90,8 @@ function sections(queue, showMore) {
       queue.settings_problems.map((problem) => notice("danger", withCode(problem))),
     ),
     section("Broken files", queue.broken_count, queue.broken.map(brokenFile)),
-    ...[...kinds].map((kind) => {
+    ...queue.titles.map(([kind, title]) => {
       const items = queue.items.filter((item) => item.kind === kind);
-      const title = KINDS[kind]?.title ?? capitalised(kind.replaceAll("-", " "));
       return section(title, queue.counts[kind], items.map(reviewItem), buttonsForAll(items));
     }),
   ];
@@ -140,7 +109,7 @@ function buttonsForAll(items) {
     ([action, same]) => {
       const memories = same.map((item) => item.memories[0]);
       const all = (verb) => [memories, `${verb} these ${number(memories.length)}`, null];
-      if (memories.length < 2 || KINDS[same[0].kind]?.isPair) return null;
+      if (memories.length < 2 || same[0].is_pair) return null;
       if (action === "confirm") return actions.confirm(...all("Confirm"));
       if (action === "forget") return actions.forget(...all("Forget"));
       if (action === "promote") return actions.promote(...all("Promote"));
@@ -152,12 +121,12 @@ function buttonsForAll(items) {
 
 /** What the queue suggests comes first. */
 function buttonsFor(item, memory) {
-  const { isPair, confirm } = KINDS[item.kind] ?? {};
+  const { confirm } = item.buttons;
   const [first, second] = item.memories;
   // What fails the check may be in a comment, or under a key that the form lacks.
   const edit = actions.edit(memory, { asText: item.kind === "broken" });
   const forget = actions.forget(memory);
-  if (isPair) {
+  if (item.is_pair) {
     const merge = item.kind === "duplicate";
     return [
       actions.keepInsteadOf(memory, memory === first ? second : first, { merge }),
@@ -180,13 +149,12 @@ function buttonsFor(item, memory) {
 }
 
 function reviewItem(item) {
-  const wording = KINDS[item.kind] ?? {};
   const cards = item.memories.map((memory) => card(memory, buttonsFor(item, memory)));
   // Its remedy depends on the project's files, which no revision covers.
   const recheck = item.kind === "stale-path" ? item.kind : null;
   const proposals = ["remedy", "dismissal"]
-    .filter((name) => wording[name] && item[name].length)
-    .map((name) => actions.settle(item, { each: item[name], recheck }, wording[name]));
+    .filter((name) => item.buttons[name] && item[name].length)
+    .map((name) => actions.settle(item, { each: item[name], recheck }, item.buttons[name]));
   return el(
     "div.box",
     {

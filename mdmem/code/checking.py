@@ -40,7 +40,7 @@ class CheckedReferences(NamedTuple):
     notes: list[str]  # what could not be checked
 
 
-def survey(
+def check_references(
     locations: Locations,
     memories: Sequence[Memory],
     progress: ProgressCallback | None = None,
