@@ -36,7 +36,7 @@ class StrayNotes(NamedTuple):
 
 
 def create_store(path: str | os.PathLike[str], *, adopt_local: bool | str = False) -> list[str]:
-    """Says what it did. Doing it again changes nothing.
+    """Returns a sentence for each thing that it did. A second call changes nothing.
 
     `adopt_local` takes over stray private notes: those in .local/, or those of the named place.
     """
@@ -61,7 +61,7 @@ def create_store(path: str | os.PathLike[str], *, adopt_local: bool | str = Fals
 
 
 def stray_notes(locations: Locations) -> list[StrayNotes]:
-    """Those in a copied project, which may be a stranger's, and those of a store that was moved."""
+    """Private notes that are not used: they came with a copied project, or their store moved."""
     copied = locations.team / WITHOUT_GIT
     is_copied = locations.private != copied and os.path.isdir(copied) and not copied.is_symlink()
     found = [StrayNotes(copied, WITHOUT_GIT)] if is_copied else []
@@ -89,7 +89,7 @@ def _names(folder: Path) -> list[str]:
 
 
 def _adopted(locations: Locations, wanted: bool | str) -> list[Path]:
-    """Notes in git's folder must be named, since their store may live on another branch."""
+    """The folders to adopt. One in .git must be named: its store may be on another branch."""
     strays = {each.place: each.folder for each in stray_notes(locations)} if wanted else {}
     place = WITHOUT_GIT if wanted is True else str(wanted).rstrip("/")
     if place in strays:

@@ -37,7 +37,7 @@ def iso_date(typed: str) -> str:
         return date.fromisoformat(typed).isoformat()
     with suppress(ValueError):
         return datetime.fromisoformat(typed).isoformat()
-    readings = _readings(re.sub("[年月]", "-", unicodedata.normalize("NFKC", typed)))
+    readings = _possible_dates(re.sub("[年月]", "-", unicodedata.normalize("NFKC", typed)))
     if len(readings) != 1:
         fault = "could mean more than one day" if readings else "is not a date"
         raise ValueError(f"{fault}. Write it as year-month-day, like 2026-03-14")
@@ -45,8 +45,8 @@ def iso_date(typed: str) -> str:
     return reading.isoformat() if ":" in typed else reading.date().isoformat()
 
 
-def _readings(typed: str) -> set[datetime]:
-    """Parsing with other defaults and day order shows what the text leaves open."""
+def _possible_dates(typed: str) -> set[datetime]:
+    """Parses twice, with other defaults and day order. An ambiguous text gives two dates."""
     from dateutil import parser
 
     if len(typed) > 60 or not re.search(r"\d{4}", typed):
@@ -55,9 +55,9 @@ def _readings(typed: str) -> set[datetime]:
     day_first = not re.match(r"\d{4}", typed)
     try:
         readings = {
-            parser.parse(typed, default=datetime(2000, 1, 1), tzinfos=_known_zone),
+            parser.parse(typed, default=datetime(2000, 1, 1), tzinfos=_offset_only),
             parser.parse(
-                typed, default=datetime(2000, 3, 2), tzinfos=_known_zone, dayfirst=day_first
+                typed, default=datetime(2000, 3, 2), tzinfos=_offset_only, dayfirst=day_first
             ),
         }
     except (ValueError, OverflowError, ArithmeticError):
@@ -65,7 +65,7 @@ def _readings(typed: str) -> set[datetime]:
     return readings
 
 
-def _known_zone(name: str | None, offset: int | None) -> int | None:
+def _offset_only(name: str | None, offset: int | None) -> int | None:
     """Zone names such as CST mean different things in different places, so only offsets count."""
     return offset
 

@@ -42,11 +42,11 @@ def find_store(given: str | None = None, start: str | None = None) -> str:
 
 def is_trusted(path: str, start: str | None = None) -> bool:
     """Whether a .memory or .git that was found above `start` is safe from other users."""
-    return owner_of(path) in (user_id(), 0) or _is_vouched_for(path, start)
+    return owner_of(path) in (user_id(), 0) or _is_allowed_by_user(path, start)
 
 
-def _is_vouched_for(path: str, start: str | None) -> bool:
-    """Containers and CI work inside a checkout of another owner. Anyone else must name it."""
+def _is_allowed_by_user(path: str, start: str | None) -> bool:
+    """Another user's folder is allowed in containers and CI, or if the user's settings list it."""
     from pathlib import Path
 
     from mdmem.files.settings import user_folder, user_settings

@@ -1,4 +1,4 @@
-"""Folders that mdmem keeps for itself: ignored by git, and never behind a link."""
+"""Folders that mdmem keeps for itself: ignored by git, and never reached through a symlink."""
 
 import errno
 import os
@@ -23,39 +23,40 @@ def private_folder(locations: Locations, *parts: str) -> Path:
     if folder.name == WITHOUT_GIT:
         if user_id() not in (0, owner_of(folder.parent), owner_of(folder)):
             raise PermissionError(errno.EACCES, "the store belongs to another user", str(folder))
-        _self_ignoring(folder)
+        _git_ignored_folder(folder)
     else:
         for each in (
             (*folder.parents[1::-1], folder) if folder.parent.name == "stores" else [folder]
         ):
             make_folder(each)
     for part in parts:
-        folder = _real_folder(folder / part)
+        folder = _folder_without_link(folder / part)
     return folder
 
 
 def state_folder(locations: Locations, scope: str) -> Path:
     """Creates a scope's folder for its cache, lock and unfinished writes."""
     if scope == "team":
-        return _self_ignoring(empty_state_folder(locations))
+        return _git_ignored_folder(empty_state_folder(locations))
     if scope == "local":
         private_folder(locations, "memories")
     elif locations.user == NO_HOME:
         raise OSError(errno.ENXIO, "There is no home folder. Set MDMEM_HOME to a folder of yours.")
     else:
         locations.user.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return _self_ignoring(locations.folder(scope) / STATE)
+    return _git_ignored_folder(locations.folder(scope) / STATE)
 
 
 def empty_state_folder(locations: Locations) -> Path:
-    """As open as the store, since whoever may write memories must be able to take the lock."""
-    return _real_folder(locations.team / STATE, stat.S_IMODE(locations.team.stat().st_mode))
+    """It gets the store's permissions, so that whoever may write memories can take the lock."""
+    return _folder_without_link(locations.team / STATE, stat.S_IMODE(locations.team.stat().st_mode))
 
 
 def may_fill_state(locations: Locations) -> bool:
     """Whether a read may put files in the team's .state/.
 
-    Not another user's read, and not after `git stash -a`: its pop fails on a file that is back.
+    Not in another user's store, and not after `git stash -a`: `git stash pop` fails if a stashed
+    file exists again.
     """
     if user_id() not in (0, owner_of(locations.team)):
         return False
@@ -74,7 +75,7 @@ def make_folder(folder: Path, mode: int = 0o700) -> None:
 
 
 def hand_over(path: Path) -> None:
-    """What root makes in someone else's folder becomes theirs, so that it cannot block them."""
+    """Gives a file that root made to its folder's owner, who could not change it otherwise."""
     if sys.platform != "win32" and user_id() == 0:
         with suppress(OSError):
             parent = path.parent.stat()
@@ -87,14 +88,14 @@ def is_behind_link(path: Path, locations: Locations) -> bool:
     return path.is_relative_to(locations.team) and os.path.realpath(path) != str(path)
 
 
-def _real_folder(folder: Path, mode: int = 0o700) -> Path:
+def _folder_without_link(folder: Path, mode: int = 0o700) -> Path:
     _refuse_link(folder)
     make_folder(folder, mode)
     return folder
 
 
-def _self_ignoring(folder: Path) -> Path:
-    rule = _real_folder(folder) / ".gitignore"
+def _git_ignored_folder(folder: Path) -> Path:
+    rule = _folder_without_link(folder) / ".gitignore"
     _refuse_link(rule)
     if not rule.is_file() or not rule.stat().st_size:
         rule.write_text(ignore_rule(folder), encoding="utf-8")

@@ -21,20 +21,20 @@ def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
-    typed = [pattern for glob in globs for pattern in _expanded(_tidied(glob))]
+    typed = [pattern for glob in globs for pattern in _with_braces_expanded(_normalised(glob))]
     # A real name may look like a set of characters: app/[locale]/**
     literal = {pattern: pattern.replace("[", r"\[") for pattern in typed}
     patterns = [each for pattern in typed for each in dict.fromkeys([pattern, literal[pattern]])]
     spec = GitIgnoreSpec.from_lines(filter(_is_usable, patterns), backend="simple")
-    names = frozenset(map(_tidied, globs))
+    names = frozenset(map(_normalised, globs))
     return lambda path: path in names or spec.match_file(path)
 
 
-def _tidied(glob: str) -> str:
+def _normalised(glob: str) -> str:
     return glob.replace("\\", "/").removeprefix("./")
 
 
-def _expanded(glob: str) -> list[str]:
+def _with_braces_expanded(glob: str) -> list[str]:
     """Braces are not gitignore syntax, but people and other tools' rules use them."""
     done, pending = [], [glob]
     for _ in range(_MOST_ALTERNATIVES):
@@ -75,7 +75,7 @@ def is_anchored(glob: str, project: Path) -> bool:
 def within_project(path: str, project: Path) -> str | None:
     """The path relative to the project, or None if it lies outside."""
     if not is_absolute(path):
-        relative = _tidied(path)
+        relative = _normalised(path)
         return None if ".." in relative.split("/") else relative
     absolute = Path(os.path.abspath(os.path.expanduser(path)))
     for spelling in (absolute, Path(os.path.realpath(absolute))):

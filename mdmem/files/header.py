@@ -120,7 +120,7 @@ def layout_of(content: str) -> Layout:
 
 
 def _opens_as_prose(opening: str, entries: list[Entry]) -> bool:
-    """Notes have rules too, and lines such as `Status: accepted` between them."""
+    """Whether the --- is a horizontal rule in a note, above lines such as `Status: accepted`."""
     above_keys = [entry.rest.strip() for entry in takewhile(lambda each: not each.key, entries)]
     if "#" in opening:
         return bool(above_keys)
@@ -129,7 +129,7 @@ def _opens_as_prose(opening: str, entries: list[Entry]) -> bool:
 
 
 def _is_prose_from(entries: list[Entry], stray: int) -> bool:
-    """Whether the next --- is a rule in the text, and not the end of a header."""
+    """Whether the next --- is a horizontal rule in the text, and not the end of a header."""
     after_blank = stray == 0 or not lines_of(entries[stray - 1].rest or " ")[-1].strip()
     first_is_prose = stray == 0 and not (len(entries) > 1 and known_key(entries[1].key or ""))
     later_keys = any(known_key(entry.key or "") for entry in entries[stray:])
@@ -137,7 +137,7 @@ def _is_prose_from(entries: list[Entry], stray: int) -> bool:
 
 
 def _unclosed(content: str, opening: str, entries: list[Entry]) -> Layout | None:
-    """Such a header ends at its first blank line, or at the first line that is not a key."""
+    """A header that is never closed ends at its first blank line or line that is not a key."""
     kept = []
     for entry in entries:
         if entry.key is None:
@@ -161,7 +161,9 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
         match = _KEY.match(line)
         key, indent, head = (match[2], len(match[1]), match[0]) if match else (None, 0, "")
         under_key = bool(starts and starts[-1][0])
-        if key and (not under_key or indent <= margin or _is_stray_indent(key, rests[-1][0])):
+        if key and (
+            not under_key or indent <= margin or _is_indented_by_mistake(key, rests[-1][0])
+        ):
             margin = min(margin, indent) if under_key else indent
             starts.append((key, number, head))
             rests.append([line[len(head) :]])
@@ -174,14 +176,14 @@ def _entries(lines: list[str], first_line: int) -> list[Entry]:
 
 
 def _continues(line: str, value_above: str) -> bool:
-    """A bullet under a finished value is no part of it."""
+    """Whether the line belongs to the key above. A bullet under a complete value does not."""
     if line.startswith("-"):
         return is_filler(value_above) and not line.startswith("--")
     return line[0].isspace() or line[0] in "#]}"
 
 
-def _is_stray_indent(key: str, value_above: str) -> bool:
-    """A known key under a finished value was indented by accident."""
+def _is_indented_by_mistake(key: str, value_above: str) -> bool:
+    """Whether it is a known key, under a value that is complete."""
     value = value_above.strip()
     is_open = (
         is_filler(value) or value[0] in "|>{&" or (value[0] in "\"'" and value[-1] != value[0])
@@ -244,6 +246,7 @@ def _one_line(key: str, value: str, *, is_item: bool = False) -> Any:
 
 
 def _literal(key: str, value: str) -> str | list[str]:
+    """The value as it is typed, without YAML."""
     # YAML gives up on very deep brackets before it reports a single one of them.
     depths = accumulate((char in "[{") - (char in "]}") for char in value)
     if value.startswith(("[", "{")) and any(depth > DEEPEST_NESTING for depth in depths):

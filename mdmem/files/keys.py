@@ -1,4 +1,4 @@
-"""The header's keys. To add one, add a line to `Fields`, and use a reader from values.py.
+"""The header's keys. To add one, add a field to `Fields`, with a reader from values.py.
 
 Parsing, defaults, `Memory`, JSON, the flags of `add`, the MCP arguments, the page's form and the
 table in docs/format.md all come from there.
@@ -22,11 +22,11 @@ class Key(NamedTuple):
     read: Callable[[Any], Any]  # takes text, or a list of it; raises ValueError with the remedy
     meaning: str  # one line, for help, hints and tool descriptions
     default: Any = None
-    machine_default: Any = None  # where a machine-written memory has another
+    machine_default: Any = None  # the default of a machine-written memory, if it differs
     detail: str = ""  # what the docs add to the meaning
     choices: tuple[str, ...] = ()  # the usual values
     flag: str = ""  # a shorter flag for `add`, beside the key's own name
-    mcp_tools: tuple[str, ...] = ()  # every conversation pays for an argument, so few are offered
+    mcp_tools: tuple[str, ...] = ()  # the tools that take it; each costs tokens in every prompt
     always_written: bool = False
     in_form: bool = True
 
@@ -48,7 +48,7 @@ class Problem(NamedTuple):
     message: str
 
 
-_BOTH = ("remember", "update")
+_SAVING_TOOLS = ("remember", "update")
 
 
 class Fields(NamedTuple):
@@ -65,7 +65,7 @@ class Fields(NamedTuple):
             values.read_tags,
             "Labels to filter by",
             flag="tag",
-            mcp_tools=_BOTH,
+            mcp_tools=_SAVING_TOOLS,
             always_written=True,
         ),
     ]
@@ -109,7 +109,7 @@ class Fields(NamedTuple):
             default=False,
             detail="It never fades and is never cleaned up",
             flag="pin",
-            mcp_tools=_BOTH,
+            mcp_tools=_SAVING_TOOLS,
             always_written=True,
         ),
     ]
@@ -164,7 +164,7 @@ class Fields(NamedTuple):
             values.read_items,
             "Other words someone might search by",
             flag="keyword",
-            mcp_tools=_BOTH,
+            mcp_tools=_SAVING_TOOLS,
         ),
     ]
     paths: Annotated[
@@ -176,7 +176,7 @@ class Fields(NamedTuple):
             detail="As in .gitignore, from the folder that holds the store. "
             "`*.{ts,tsx}` and `app/[locale]/**` work",
             flag="path",
-            mcp_tools=_BOTH,
+            mcp_tools=_SAVING_TOOLS,
         ),
     ]
     supersedes: Annotated[
@@ -213,7 +213,7 @@ class Fields(NamedTuple):
             detail="A line without brackets is one trigger. "
             "With none, those that its text quotes count",
             flag="trigger",
-            mcp_tools=_BOTH,
+            mcp_tools=_SAVING_TOOLS,
         ),
     ]
     extra: dict[str, Any]  # keys that mdmem does not know, such as title
@@ -228,7 +228,6 @@ KEYS: dict[str, Key] = {
     if hasattr(field, "__metadata__")
 }
 LIST_KEYS = frozenset(name for name, key in KEYS.items() if key.is_list)
-READERS = {name: key.read for name, key in KEYS.items()}
 # Names that callers try, and that would otherwise be written as keys that do nothing.
 _NOT_KEYS = {
     "text": "Use `mdmem add TEXT --replace ID`",
@@ -261,7 +260,7 @@ def known_key(spelling: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def misspelled_key(spelling: str) -> str | None:
-    """The known key that is one edit away. Keys further off are the user's own."""
+    """The known key that is one edit away. Any other key is the user's own."""
     from rapidfuzz.distance import OSA
 
     spelling = spelling.lower()

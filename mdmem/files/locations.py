@@ -61,7 +61,7 @@ class Locations(NamedTuple):
 
     @property
     def root(self) -> Path:
-        """The repository's, or without git the project's."""
+        """The repository's root, or without git the project's folder."""
         return self.checkout.root if self.checkout else self.project
 
     @property
@@ -72,7 +72,7 @@ class Locations(NamedTuple):
         return {"team": self.team, "local": self.private / "memories", "user": self.user}[scope]
 
     def trash(self, scope: str) -> Path:
-        """A user memory belongs to no one project, and neither does its trash."""
+        """The user scope's trash is in the user folder, since every project shares it."""
         return self.user / ".trash" if scope == "user" else self.private / "trash" / scope
 
 
@@ -92,7 +92,7 @@ def locate(store: str | os.PathLike[str]) -> Locations:
 
 
 def private_in_git(team: Path, checkout: Checkout) -> Path:
-    """Each store of a monorepo has its own, named by its place so that worktrees agree."""
+    """A store's private folder. It is named by the store's path, so that worktrees share it."""
     place = team.relative_to(checkout.root).as_posix()
     if place == STORE_NAME:
         return private_root(checkout)
@@ -100,7 +100,7 @@ def private_in_git(team: Path, checkout: Checkout) -> Path:
 
 
 def private_root(checkout: Checkout) -> Path:
-    """In a checkout that a group shares, each user but its owner has a folder apart."""
+    """.git/mdmem, or .git/mdmem-UID for a user who does not own a shared checkout."""
     folder, user = checkout.common_dir / "mdmem", user_id()
     if user in (0, owner_of(checkout.common_dir), owner_of(folder)):
         return folder
@@ -108,12 +108,12 @@ def private_root(checkout: Checkout) -> Path:
 
 
 def ignore_rule(folder: Path) -> str:
-    """What a self-ignoring folder's .gitignore holds. No clone can know the folder's number."""
+    """The folder's .gitignore. It names the folder's inode, which a committed copy cannot match."""
     return f"# Made by mdmem in folder {folder.lstat().st_ino}; never committed.\n*\n"
 
 
 def _made_here(folder: Path) -> bool:
-    """Private notes from before `git init` stay in use, but a committed look-alike is not."""
+    """Whether mdmem made this .local/ here, before `git init`. A committed one is not used."""
     rule = folder / ".gitignore"
     if os.path.islink(folder) or os.path.islink(rule) or not os.path.isfile(rule):
         return False
@@ -121,7 +121,7 @@ def _made_here(folder: Path) -> bool:
 
 
 def _checkout_of(team: Path) -> Checkout | None:
-    """Its git folder may be out of reach. A stranger's, above the project, is passed over."""
+    """The nearest checkout above the store, even an unreadable one, unless it is untrusted."""
     for root in map(Path, upwards(str(team.parent))):
         git_dir = root / ".git"
         if not os.path.lexists(git_dir):
@@ -195,7 +195,7 @@ def shared_stores(
 
 
 def included_stores(locations: Locations, settings: Settings) -> list[SharedStore]:
-    """Missing ones too. A relative path starts from the folder of the user's settings."""
+    """Even missing ones. A relative path starts from the folder of the user's settings."""
     stores = []
     for typed in settings.stores_include:
         named = Path(os.path.realpath(locations.user / os.path.expanduser(typed)))

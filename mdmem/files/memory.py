@@ -19,7 +19,7 @@ SCOPES = ("team", "local", "user")
 SHARED = "shared"  # the scope of other stores' memories, which are read-only here
 TITLE_KEYS = ("title", "description")
 GUESS_BELOW = 0.5
-_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # extra keys that say nothing
+_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # own keys that are not searched
 LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
 _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
@@ -59,7 +59,7 @@ class Memory(Fields):
 
     @property
     def title(self) -> str:
-        """On one line. With none stated, a short text is its own, and a long one's opening."""
+        """On one line. Without a stated title, a short text or a long one's first sentence."""
         return self.stated_title or markdown.opening_of(self.readable_text)
 
     @property
@@ -98,7 +98,7 @@ class Memory(Fields):
 
     @property
     def is_claim(self) -> bool:
-        """Whether it can be contradicted. A summary and a finished todo only tell of the past."""
+        """Whether it can be contradicted. A summary or a finished todo cannot: it is history."""
         return self.type != "summary" and not self.is_done_todo
 
     @property
@@ -109,7 +109,7 @@ class Memory(Fields):
 
     @property
     def readable_text(self) -> str:
-        """A note may have all its words in its header."""
+        """Its text or, if that is empty, the text in its header."""
         return self.text or self.described
 
     @property
@@ -118,7 +118,7 @@ class Memory(Fields):
         return max(_timestamp(self.created), _timestamp(self.confirmed))
 
     def paths_root(self, project: Path) -> Path:
-        """What its `paths` start from. Another store of this repository has a folder of its own."""
+        """The folder that its `paths` are relative to. In a monorepo, each store has its own."""
         is_in_repository = self.origin.rpartition("/")[2] == STORE_NAME
         return Path(self.folder).parent if is_in_repository else project
 

@@ -50,7 +50,7 @@ def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> b
 
 
 def scan(folder: str) -> dict[str, int]:
-    """The signature of each memory, by id. A folder that is not there holds none."""
+    """Each memory's signature, a number that changes with its file. Empty for a missing folder."""
     found: dict[str, int] = {}
     pending = [""]
     while pending:
@@ -103,7 +103,7 @@ def signatures_at(folder: str, relative: str) -> dict[str, int]:
 
 
 def signature_of(status: os.stat_result) -> int:
-    changed = 0 if _IS_WINDOWS else status.st_ctime_ns  # there it need not mean a change
+    changed = 0 if _IS_WINDOWS else status.st_ctime_ns  # on Windows it is the creation time
     return hash((status.st_mtime_ns, changed, status.st_size, status.st_ino))
 
 
@@ -119,22 +119,22 @@ def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     except OSError as error:
         empty = parse_memory(b"", id=id, scope=scope, folder=folder)
         problem = _TOO_DEEP if id.count("/") > DEEPEST_FOLDER else _unreadable(path, error)
-        return empty._replace(problems=[problem]), _lasting_signature(path, error)
+        return empty._replace(problems=[problem]), _signature_after_error(path, error)
     if not data:
         return None  # git and editors leave a file empty for an instant before they fill it
     memory = parse_memory(data, id=id, scope=scope, folder=folder)
-    return memory, signature_of(status) if _has_settled(status) else UNSETTLED
+    return memory, signature_of(status) if _is_older_than_a_clock_tick(status) else UNSETTLED
 
 
-def _has_settled(status: os.stat_result) -> bool:
+def _is_older_than_a_clock_tick(status: os.stat_result) -> bool:
     """A second save within one tick of the disk's clock would leave the same timestamps."""
     changed = max(status.st_ctime_ns, status.st_mtime_ns if _IS_WINDOWS else 0)
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     return abs(time.time_ns() - changed) > tick
 
 
-def _lasting_signature(path: str, error: OSError) -> int:
-    """A link or an oversized file stays so until it changes. Other faults may pass."""
+def _signature_after_error(path: str, error: OSError) -> int:
+    """A link or an oversized file is read again only when it changes; other errors are retried."""
     try:
         status = os.lstat(path)
     except OSError:

@@ -1,6 +1,7 @@
 """config.toml: the user's own, then the team's on top. Each setting is described once, here."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -103,36 +104,47 @@ def load_settings(locations: _Folders) -> Settings:
     settings, (user_file, team_file) = user_settings(locations.user), config_files(locations)
     if team_file == user_file or not os.path.lexists(team_file):
         return settings
-    return _with_file(settings, team_file, is_users=False)
+    return _with_file(settings, team_file, is_user_file=False)
 
 
 def user_settings(user: Path) -> Settings:
     path = user / "config.toml"
-    return _with_file(Settings(), path, is_users=True) if os.path.lexists(path) else Settings()
+    return _with_file(Settings(), path, is_user_file=True) if os.path.lexists(path) else Settings()
 
 
-def _with_file(settings: Settings, path: Path, *, is_users: bool) -> Settings:
-    import tomllib
-
+def _with_file(settings: Settings, path: Path, *, is_user_file: bool) -> Settings:
     try:
         # The user's own file may be a link into their dotfiles. A repository's may not be one.
-        data = read_bytes(os.path.realpath(path) if is_users else path)
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        data = read_bytes(os.path.realpath(path) if is_user_file else path)
+        table = _table(data.decode("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error
-        cause = "it is a link" if path.is_symlink() and not is_users else cause
+        cause = "it is a link" if path.is_symlink() and not is_user_file else cause
         message = f"the file is not used, and capture is off, until you fix it: {cause}"
         problem = SettingProblem(path, None, message)
-        # The file may be the one that says not to capture.
+        # Capture is turned off, because the unread file may have turned it off.
         return settings._replace(capture_mode="off", problems=(*settings.problems, problem))
     for name, value in _flattened(table):
         try:
-            settings = _with_setting(settings, name, value, is_users)
+            settings = _with_setting(settings, name, value, is_user_file)
         except ValueError as error:
             problems = (*settings.problems, SettingProblem(path, name, f"{name} {error}"))
             mode = "off" if name.startswith("capture") else settings.capture_mode
             settings = settings._replace(capture_mode=mode, problems=problems[:20])
     return settings
+
+
+def _table(text: str) -> dict[str, Any]:
+    """An error quotes its line, since the cause may be a character that editors do not show."""
+    import tomllib
+
+    lines = re.split(r"\r\n?|\n", text)
+    try:
+        return tomllib.loads("\n".join(lines))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        quoted = f": {lines[int(place[1]) - 1][:80]!r}" if place else ""
+        raise ValueError(f"{error}{quoted}") from None
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -143,14 +155,14 @@ def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield section, content
 
 
-def _with_setting(settings: Settings, name: str, value: Any, is_users: bool) -> Settings:
+def _with_setting(settings: Settings, name: str, value: Any, is_user_file: bool) -> Settings:
     if name not in OPTIONS:
         from rapidfuzz import process
 
         meant = process.extract(name, list(OPTIONS), limit=1)[0][0]
         section, key = meant.split(".")
         raise ValueError(f"is not a setting. Did you mean {key} under [{section}]?")
-    if name.startswith(_USER_ONLY) and not is_users:
+    if name.startswith(_USER_ONLY) and not is_user_file:
         raise ValueError("is ignored in a repository. Set it in your own config.toml")
     field = name.replace(".", "_")
     value = _checked(value, Settings.__annotations__[field], OPTIONS[name])
@@ -168,7 +180,8 @@ def _checked(value: Any, kind: Any, option: Option) -> Any:
     if kind in (int, float):
         if type(value) not in (int, kind) or not option.least <= value <= option.most:
             number = "a whole number" if kind is int else "a number"
-            raise ValueError(f"must be {number} from {option.least:g} to {option.most:g}")
+            quotes = ", without quotes" if isinstance(value, str) else ""
+            raise ValueError(f"must be {number} from {option.least:g} to {option.most:g}{quotes}")
         return value
     if kind in (bool, str):
         if not isinstance(value, kind):
@@ -176,13 +189,13 @@ def _checked(value: Any, kind: Any, option: Option) -> Any:
         return value
     if kind == tuple[str, ...]:
         folders = [value] if isinstance(value, str) else value
-        if not _is_group(folders) or "\0" in "".join(folders):
+        if not _is_short_list(folders) or "\0" in "".join(folders):
             raise ValueError('must be a list of up to 50 folders, like ["~/acme-memory"]')
         return tuple(filter(None, folders))
-    if not isinstance(value, list) or not all(map(_is_group, value)):
+    if not isinstance(value, list) or not all(map(_is_short_list, value)):
         raise ValueError('must be a list of groups of up to 50 words, like [["db", "database"]]')
     return tuple(map(tuple, value))
 
 
-def _is_group(group: Any) -> bool:
-    return isinstance(group, list) and len(group) <= 50 and all(isinstance(w, str) for w in group)
+def _is_short_list(items: Any) -> bool:
+    return isinstance(items, list) and len(items) <= 50 and all(isinstance(i, str) for i in items)

@@ -30,7 +30,7 @@ def split_items(typed: str) -> list[str]:
 
 
 def unquoted(typed: str) -> str:
-    """Also without the curly quotes that word processors and input methods put in."""
+    """Without its quotes, even the curly ones that word processors and input methods put in."""
     inner = typed[1:-1]
     is_quoted = len(typed) > 1 and typed[0] + typed[-1] in ('""', "''", "“”", "‘’")
     return inner if is_quoted and typed[-1] not in inner else typed
@@ -44,6 +44,11 @@ def read_text(value: Any) -> str:
 
 def folded(value: Any) -> str:
     return unicodedata.normalize("NFKC", read_text(value)).strip().lower()
+
+
+def _word(value: Any) -> str:
+    """Without the full stop that people and models put after a last word."""
+    return folded(value).rstrip(".。")
 
 
 def read_items(value: Any) -> list[str]:
@@ -78,7 +83,7 @@ def read_lines(value: Any) -> list[str]:
 
 
 def read_fraction(value: Any) -> float:
-    typed = folded(value).replace(",", ".")
+    typed = _word(value).replace(",", ".")
     try:
         number = float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
     except ValueError:
@@ -89,23 +94,23 @@ def read_fraction(value: Any) -> float:
 
 
 def read_flag(value: Any) -> bool:
-    if folded(value) not in _FLAGS:
+    if _word(value) not in _FLAGS:
         raise ValueError("must be true or false")
-    return _FLAGS[folded(value)]
+    return _FLAGS[_word(value)]
 
 
 def read_layer(value: Any) -> str:
-    if folded(value) not in _LAYERS:
+    if _word(value) not in _LAYERS:
         raise ValueError("must be long or short")
-    return _LAYERS[folded(value)]
+    return _LAYERS[_word(value)]
 
 
 def read_type(value: Any) -> str:
-    return folded(value) if folded(value) in TYPES else read_text(value)
+    return _word(value) if _word(value) in TYPES else read_text(value)
 
 
 def read_status(value: Any) -> str:
-    word = folded(value)
+    word = _word(value)
     return "done" if word in _DONE else "open" if word == "open" else read_text(value)
 
 
@@ -114,4 +119,4 @@ def read_date(value: Any) -> str:
 
 
 def read_expiry(value: Any) -> str | None:
-    return None if folded(value) in ("never", "none", "永不", "永久") else read_date(value)
+    return None if _word(value) in ("never", "none", "永不", "永久") else read_date(value)

@@ -97,7 +97,7 @@ def test_the_users_own_settings_can_trust_it(public, planted, file, content):
 
 
 def test_naming_it_trusts_it(public, planted):
-    assert acting_as(OWNER, planted, lambda: Store(public / ".memory").count()) == 1
+    assert acting_as(OWNER, planted, lambda: len(Store(public / ".memory").list())) == 1
 
 
 def test_no_private_note_goes_to_a_strangers_git_folder(public):

@@ -68,6 +68,8 @@ def test_files_are_read_as_people_type_them(case, newline):
         ("tags: [a, b] #note", "tags", ["a", "b"]),
         ('tags: ["a] #b"] #note', "tags", ["a] #b"]),
         ("pinned: true #always", "pinned", True),
+        ("type: Decision.", "type", "decision"),
+        ("pinned: 是。", "pinned", True),
         ("expires: never", "expires", None),
         ("source: “agent”", "machine_written", True),
         ("created: “2026-01-02”", "created", "2026-01-02"),

@@ -41,6 +41,8 @@ def test_the_narrower_capture_mode_counts(project, store, team, user, mode):
         ("[ranking]\nhalflife_days = 7", "Did you mean half_life_days under [ranking]?"),
         ("[search]\nsynonyms = ['a', 'b']", "list of groups"),
         ("[ranking\n", "line 1"),
+        ('[ranking]\nrecency = "0.2"', "without quotes"),
+        ("[ranking]\rrecency =\xa00.2", r"'recency =\xa00.2'"),
         ("# 设置".encode("gbk"), "not UTF-8"),
     ],
 )

@@ -21,7 +21,7 @@ from mdmem.cli.terminal import (
 )
 from mdmem.code.lookup import outdated_warning
 from mdmem.code.references import Reference
-from mdmem.files.keys import READERS
+from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.hosts import is_agents_shell
 from mdmem.search.evaluation import Evaluation
@@ -120,7 +120,7 @@ def _detail_rows(
     details: Details, references: list[Reference], review_state: str | None
 ) -> dict[str, Any]:
     memory = details.memory
-    keys = {key: getattr(memory, key) for key in READERS}
+    keys = {key: getattr(memory, key) for key in KEYS}
     last_use = f", last on {details.last_used[:10]}" if details.last_used else ""
     return {
         **{key: _flat(value) for key, value in memory.extra.items() if value != memory.title},
