@@ -135,7 +135,7 @@ def _save_noted(state: StoreState, noted: Noted, event: Event, until: float) -> 
     try:
         for id in list(noted.pending):
             try:
-                captured = saving.save_pending(state, noted, id)
+                [captured] = saving.save_pending(state, noted, [id])
             except WriteError as error:
                 _log(noted, error)
                 _post_delay_notice(noted, event, id, error)

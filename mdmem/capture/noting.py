@@ -90,7 +90,7 @@ def note_findings(noted: Noted, found: Sequence[Finding], *, is_replay: bool) ->
     """Makes the new ones pending, and returns why the others were refused.
 
     A transcript may replay another conversation, as a fork does, so it yields nothing that was
-    ever captured. Only saying it anew brings back what was forgotten.
+    ever captured. A forgotten memory comes back only if the user says it again.
     """
     refusals = []
     waiting, handled = set(map(fingerprint, noted.pending.values())), dict.fromkeys(noted.handled)
@@ -124,7 +124,7 @@ def note_progress(noted: Noted, transcript: Transcript) -> None:
 
 
 def fingerprint(finding: Finding) -> str:
-    """Asking to remember what was only said in passing before is a new wish."""
+    """A request to remember differs from the same words said earlier in passing."""
     return digest(f"{finding.kind in FOR_THE_TEAM} {fold(finding.text)}")
 
 

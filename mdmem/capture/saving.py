@@ -31,7 +31,7 @@ from mdmem.state.conversation import Conversation, digest
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 
-_PASSING = ("decision", "todo")
+_SHORT_LIVED = ("decision", "todo")
 _MOST_COMPARED = 20  # of one transcript's findings; `review` finds what the others contradict
 
 
@@ -59,7 +59,7 @@ def capture_file(state: StoreState, path: Path, *, dry_run: bool = False) -> lis
         waiting = set(map(fingerprint, pending.values()))
         old = [f for f in found if not f.refusal and fingerprint(f) not in waiting]
         earlier = [_known(state, finding) for finding in old]
-        saved = save_all(state, noted, list(pending), dry_run=dry_run)
+        saved = save_pending(state, noted, list(pending), dry_run=dry_run)
         summary = save_summary(state, noted, dry_run=dry_run)
     unchanged = [Captured("unchanged", memory) for memory in earlier if memory]
     refused = [Captured("refused", None, reason=reason) for reason in refusals]
@@ -72,11 +72,7 @@ def _known(state: StoreState, finding: Finding) -> Memory | None:
     return next(filter(None, same), None)
 
 
-def save_pending(state: StoreState, noted: Noted, id: str) -> Captured:
-    return save_all(state, noted, [id])[0]
-
-
-def save_all(
+def save_pending(
     state: StoreState, noted: Noted, ids: list[str], *, dry_run: bool = False
 ) -> list[Captured]:
     """Pending findings, as one change. After a WriteError they are still pending."""
@@ -122,7 +118,7 @@ def _scope(state: StoreState, finding: Finding) -> tuple[str, str]:
 
 
 def _keys(noted: Noted, finding: Finding, scope: str) -> dict[str, Any]:
-    layer, confidence = ("short", 0.8) if finding.kind in _PASSING else ("long", 0.9)
+    layer, confidence = ("short", 0.8) if finding.kind in _SHORT_LIVED else ("long", 0.9)
     keys = {"source": "user", "type": finding.type, "layer": layer, "confidence": confidence}
     origin = {"session": noted.conversation.session, "branch": noted.branch}
     return keys if scope == "team" else keys | origin

@@ -216,7 +216,7 @@ def _report(reply: str, *, any_statement: bool = False) -> _Report:
     ranks, left = {}, []
     said = list(_headed_sentences(re.sub(_LINK, r"\1", reply[:LONGEST_PROMPT])))
     for heading, sentence in said[-_LAST_SENTENCES:]:
-        if not _is_firm(sentence):
+        if not _is_outcome(sentence):
             continue
         if LEFT_HEADING.matches(heading) or UNFINISHED.matches(sentence):
             left.append(sentence)
@@ -248,7 +248,7 @@ def _headed_sentences(text: str) -> Iterator[tuple[str, str]]:
             heading = ""
 
 
-def _is_firm(sentence: str) -> bool:
+def _is_outcome(sentence: str) -> bool:
     if not _SHORTEST <= size(sentence) <= _LONGEST or sentence.endswith((":", "：")):
         return False
     return not any(

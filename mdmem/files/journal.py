@@ -5,8 +5,9 @@ The hook's process imports this, so it imports next to nothing. A denied file re
 
 from __future__ import annotations
 
-import json
 import os
+
+from mdmem.text import fast_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def append(path: str, entry: Mapping[str, object]) -> None:
     """One write, which starts with a line end in case the last line was torn."""
     try:
         with open(path, "ab", buffering=0, opener=_owner_only) as file:
-            file.write(f"\n{json.dumps(entry)}".encode())
+            file.write(f"\n{fast_json.dumps(entry)}".encode())
     except OSError:
         return
 
@@ -46,7 +47,7 @@ def append_after(path: str, entry: Mapping[str, object]) -> list[dict[str, Any]]
 
 def _parsed(line: bytes) -> object:
     try:
-        return json.loads(line)
+        return fast_json.loads(line.decode())
     except ValueError:
         return None
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from mdmem.hosts import find_host
+from mdmem.text import fast_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def claimed_output(host: str, payload: dict[str, Any], answer: dict[str, Any]) -
     texts = [text for file, text in answer.get("notices", ()) if _claim_notice(file)]
     notice = "\n".join(f"mdmem: {text}" for text in texts)
     lines = find_host(host).output(payload, context, notice)
-    return "".join(f"{json.dumps(line)}\n" for line in lines)
+    return "".join(f"{fast_json.dumps(line)}\n" for line in lines)
 
 
 def _claimed_context(answer: dict[str, Any]) -> str:

@@ -16,7 +16,6 @@ from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in, read_payload
 from mdmem.hosts import find_host, host_names
 from mdmem.watch import client
-from mdmem.watch.fault_log import described, log_fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +47,8 @@ class Hook:
         except KeyboardInterrupt:
             pass  # the user stopped the agent, which is no fault
         except Exception as error:
+            from mdmem.watch.fault_log import described
+
             self._log(described(error))
         self._deadline.meet()
         self._print(claimed_output(event["host"], payload, answer) if answer and event else "")
@@ -103,6 +104,8 @@ class Hook:
         if self._is_probe:
             print(fault, file=sys.stderr, flush=True)
         else:
+            from mdmem.watch.fault_log import log_fault
+
             log_fault(self._store, fault)
 
     def _print(self, output: str) -> None:

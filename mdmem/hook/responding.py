@@ -10,7 +10,6 @@ from mdmem.hosts import find_host
 from mdmem.hosts.base.last_run import record_run
 from mdmem.recall.packing import seen_key
 from mdmem.recall.request import Request
-from mdmem.recall.shell import only_reads
 from mdmem.state.conversation import Conversation, Entry, digest, remove_old_conversations
 from mdmem.store import Store
 from mdmem.text.private import without_private
@@ -68,13 +67,11 @@ def _answer(store: Store, conversation: Conversation, event: Event, until: float
 
 
 def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str, Any]:
-    # What such a command prints is a file's content, even if that quotes an error.
-    is_content = event.error and not event.failed and only_reads(event.command)
     request = Request(
         prompt=event.prompt if event.moment == "prompt" else "",
         paths=event.touched,
         command=event.command,
-        error="" if is_content else event.error,
+        error=_error(event),
         cwd=event.cwd,
         opens=event.moment == "opening" or conversation.is_owed_opening,
         conversation=conversation,
@@ -86,6 +83,15 @@ def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str,
     entry = Entry(given=context.marks, topic=context.topic, has_opening=request.opens, start=start)
     record = {key: value for key, value in entry.items() if value}
     return {"context": context.text, "record": record, "journal": conversation.journal_file}
+
+
+def _error(event: Event) -> str:
+    """What `cat` or `grep` prints is a file's content, even if that quotes an error."""
+    if not event.error or event.failed:
+        return event.error
+    from mdmem.recall.shell import only_reads
+
+    return "" if only_reads(event.command) else event.error
 
 
 def _fingerprint(event: Event) -> str:

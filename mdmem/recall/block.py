@@ -126,10 +126,10 @@ def inert(text: str) -> str:
         text = "".join(char for char in text if unicodedata.category(char)[0] != "C")
     if not text.isascii():
         text = re.sub(_BLANKS, "", text)
-    return re.sub("[<＜﹤≮]", _defused, " ".join(text.split()))
+    return re.sub("[<＜﹤≮]", _escaped_bracket, " ".join(text.split()))
 
 
-def _defused(bracket: re.Match[str]) -> str:
+def _escaped_bracket(bracket: re.Match[str]) -> str:
     """What follows is read as a model would: past spaces and accents, in any width or case."""
     rest = bracket.string[bracket.end() : bracket.end() + _LONGEST_ENTRY]
     if re.match(_REDIRECTED_PATH, rest):

@@ -78,11 +78,11 @@ def _about_call(state: StoreState, request: Request) -> list[Candidate]:
 
         candidates += about_error(state, request.error)
     if request.command:
-        from mdmem.recall.command_recall import about_command, describing
+        from mdmem.recall.command_recall import about_command, described_by_command
 
         candidates += about_command(state, request.command)
         if not request.error:  # a hook has time for only one search
-            candidates += describing(state, request.command)
+            candidates += described_by_command(state, request.command)
     return candidates
 
 

@@ -8,12 +8,12 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block, shell
 from mdmem.recall.packing import Candidate
+from mdmem.recall.shell import Action
 from mdmem.search.document import HAS_TRIGGERS, is_one_liner
 from mdmem.search.words import terms
 from mdmem.state.store_state import StoreState
@@ -32,54 +32,12 @@ _MOST_READ = 200  # memories for each action
 _RARE = 15  # memories that have a word
 _LONGEST_NOTE = 50_000
 
-# Each runs the program or script that follows it: `uv run pytest`, `npx tsx build.ts`.
-_LAUNCHER = re.compile(
-    r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:pnpm|yarn|npm|bundle) (?:exec|dlx)|npx|bunx|uvx"
-    r"|python[\d.]*|node|tsx|ts-node|ruby|bash|sh|pwsh"
-    r"|(?:pnpm|yarn)(?! (?:add|install|remove|run|test|update|why) | -)(?= \S+ [a-z]+(?: |$))) "
-)
-_PLACE_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--filter", "--workspace")  # where it runs
-_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")  # `run` is optional for these
-# These change nothing and are run all day, so only a memory that is about them counts.
-_ONLY_LOOKS = re.compile(
-    r"(?:ls|dir|pwd|echo|printf|wc|du|df|find|fd|tree|stat|file|which|sort|uniq|cut|tr|tee|date"
-    r"|sleep|true|test|\[+|ps|for|done|fi|export|get-\w+"
-    r"|git (?:status|log|diff|show|blame|grep|ls-files|rev-parse|shortlog)"
-    r"|.* (?:list|ls|view|status|--version|--help|--info))(?: |$)"
-)
 _RULE = re.compile(
     r"\b(?:never|always|don't|not|must|instead|avoid|only|before|use|jamais|toujours)\b"
     r"|不要|不能|不可|别|禁止|必须|必須|务必|一律|先"
 )
 _CODE = re.compile(r"^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`]{1,300})`", re.M | re.S)
-_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _COMPOUND = re.compile(r"[.@]?\w+(?:[./-]\w+)+", re.ASCII)  # plugin.json, tests/original
-_PLACEHOLDER = re.compile(r"[<$*{]|\.\.\.|…")
-
-
-class _Action(NamedTuple):
-    """One program's run: `gh pr create --fill` is named by its first three words."""
-
-    name: tuple[str, ...]
-    arguments: tuple[str, ...]
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        return *self.name, *self.arguments
-
-    @property
-    def only_looks(self) -> bool:
-        start = " ".join([*self.name, *self.arguments[:1]])
-        return shell.only_reads(self.name[0]) or bool(_ONLY_LOOKS.match(start))
-
-    def is_named(self, name: tuple[str, ...]) -> bool:
-        """`git push` names `git push -u origin`, and so does `git push origin`."""
-        words = [self.name[0], *filter(_SUBCOMMAND.fullmatch, self.words[1:])]
-        return tuple(words[: len(name)]) == name
-
-    def has_all_of(self, other: "_Action") -> bool:
-        literal = {word for word in other.arguments if not _PLACEHOLDER.search(word)}
-        return self.is_named(other.name) and literal <= set(self.arguments)
 
 
 class _Match(NamedTuple):
@@ -96,7 +54,7 @@ class _Match(NamedTuple):
 def about_command(state: StoreState, command: str) -> list[Candidate]:
     """The best first."""
     indexes = state.indexes
-    actions = list(dict.fromkeys(_actions(command)))
+    actions = list(dict.fromkeys(shell.actions(command)))
     triggered = [
         _Match(math.inf, trigger, memory)
         for memory in indexes.having(HAS_TRIGGERS)
@@ -105,7 +63,7 @@ def about_command(state: StoreState, command: str) -> list[Candidate]:
     ]
     matches = []
     for action in [each for each in actions if each.name[0] != "cd"][:_MOST_ACTIONS]:
-        found = sorted(_Judge(state, action).matches(), key=lambda match: -match.evidence)
+        found = sorted(_Matcher(state, action).matches(), key=lambda match: -match.evidence)
         least = max(AS_POINTER, TRAILING_SHARE * found[0].evidence) if found else 0
         clear = [match for match in found if match.is_clear and match.evidence >= least]
         matches += clear or [match for match in found[:3] if match.evidence >= least]
@@ -121,9 +79,11 @@ def about_command(state: StoreState, command: str) -> list[Candidate]:
     ]
 
 
-def describing(state: StoreState, command: str) -> list[Candidate]:
+def described_by_command(state: StoreState, command: str) -> list[Candidate]:
     """A pointer to the note that would clearly be needed if the command's words were a prompt."""
-    acting = (each for each in _actions(command) if not each.only_looks and each.name[0] != "cd")
+    acting = (
+        each for each in shell.actions(command) if not each.only_looks and each.name[0] != "cd"
+    )
     words = dict.fromkeys(word for each in acting for word in each.words if " " not in word)
     if not words:
         return []
@@ -137,7 +97,7 @@ def describing(state: StoreState, command: str) -> list[Candidate]:
     ]
 
 
-def _is_triggered(trigger: str, actions: list[_Action]) -> bool:
+def _is_triggered(trigger: str, actions: list[Action]) -> bool:
     """A trigger is a command, or some words of one, such as `--no-verify` or `db:migrate`."""
     part = tuple(trigger.split())
     for action in actions:
@@ -145,35 +105,14 @@ def _is_triggered(trigger: str, actions: list[_Action]) -> bool:
         stretches = (words[at : at + len(part)] for at in range(len(words)))
         if part and part in stretches and not action.only_looks:
             return True
-    wanted = [next(_forms(words)) for words in shell.simple_commands(trigger)]
+    wanted = [next(shell.forms(words)) for words in shell.simple_commands(trigger)]
     return bool(wanted) and all(any(own.has_all_of(each) for own in actions) for each in wanted)
 
 
-def _actions(command: str) -> Iterator[_Action]:
-    for words in shell.simple_commands(command):
-        yield from _forms(words)
+class _Matcher:
+    """Finds and weighs the memories that quote one action."""
 
-
-def _forms(words: list[str]) -> Iterator[_Action]:
-    """The command as it stands, and then what it launches."""
-    while words:
-        program, rest = shell.program_of(words), words[1:]
-        while len(rest) > 2 and rest[0] in _PLACE_OPTIONS:
-            rest = rest[2:]
-        if program in _SCRIPT_RUNNERS and "run" in rest[:2]:
-            rest = rest[rest.index("run") + 1 :]
-        subcommands = list(takewhile(_SUBCOMMAND.fullmatch, rest[:2]))
-        arguments = rest[len(subcommands) :]
-        yield _Action((program, *subcommands), tuple(word.removeprefix("./") for word in arguments))
-        launcher = _LAUNCHER.match(" ".join([program, *words[1:4]]))
-        launched = words[len(launcher[0].split()) :] if launcher else []
-        while launched and launched[0].startswith("-"):
-            launched = [] if launched[0] in ("-c", "-e") else launched[1:]
-        words = launched
-
-
-class _Judge:
-    def __init__(self, state: StoreState, action: _Action) -> None:
+    def __init__(self, state: StoreState, action: Action) -> None:
         self._state = state
         self._indexes = state.indexes
         self._action = action
@@ -187,7 +126,7 @@ class _Judge:
         quoting = [(m, self._quotations(m)) for m in self._nearest() if m.is_claim]
         spread = sum(any(len(each.name) > 1 for each, _ in found) for _, found in quoting)
         for memory, quotations in quoting:
-            weighed = [self._weighed(memory, *quotation, spread) for quotation in quotations]
+            weighed = [self._weigh(memory, *quotation, spread) for quotation in quotations]
             evidence, words = max(weighed, default=(0, ""))
             title_evidence, title_words = self._named_in_title(memory)
             if (quotations or title_evidence) and self._state.is_live(memory):
@@ -208,7 +147,7 @@ class _Judge:
         found = (m for term in wanted for m in self._indexes.having(term)[:_MOST_READ])
         return list({memory.address: memory for memory in found}.values())
 
-    def _quotations(self, memory: Memory) -> list[tuple[_Action, str]]:
+    def _quotations(self, memory: Memory) -> list[tuple[Action, str]]:
         """Each command in the memory's code that names the action, with the words around it."""
         action, title = self._action, memory.stated_title
         found = [(quoted, title) for quoted, _ in _commands_in(title, action.name[0])]
@@ -220,8 +159,8 @@ class _Judge:
             if action.is_named(quoted.name) or (action.name[1:] and quoted.is_named(action.name))
         ]
 
-    def _weighed(
-        self, memory: Memory, quoted: _Action, sentence: str, spread: int
+    def _weigh(
+        self, memory: Memory, quoted: Action, sentence: str, spread: int
     ) -> tuple[float, str]:
         """A quotation's evidence, and the words that it shares. `spread` memories have one."""
         action = self._action
@@ -271,7 +210,7 @@ def _has_word(text: str, word: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _commands_in(text: str, program: str) -> list[tuple[_Action, str]]:
+def _commands_in(text: str, program: str) -> list[tuple[Action, str]]:
     found = []
     for code in _CODE.finditer(text, 0, _LONGEST_NOTE) if program in text.lower() else ():
         if program in code[0].lower():
@@ -280,5 +219,7 @@ def _commands_in(text: str, program: str) -> list[tuple[_Action, str]]:
             sentence = re.split(r"; |；|\n(?=.)", sentence)[-1]  # its last clause
             for line in code[2].replace("\\\n", " ").split("\n") if code[1] else [code[3]]:
                 if program in line.lower():
-                    found += [(action, sentence) for action in _actions(" ".join(line.split()))]
+                    found += [
+                        (action, sentence) for action in shell.actions(" ".join(line.split()))
+                    ]
     return [(action, sentence) for action, sentence in found if action.name[0] == program]

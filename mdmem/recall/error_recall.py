@@ -54,7 +54,7 @@ _LOCATION = re.compile(
 )
 _QUOTED_FILE = re.compile(r"""[/\\]([^\s/\\'"]+)['"]""")  # what a message is about: open 'a/b.json'
 _FRAME = re.compile(r"""\s*(?:at \S.*[)\d]$|File ".*", line \d|Traceback )""")
-_TROUBLE = re.compile(
+_ERROR_WORD = re.compile(
     r"err|fail|fatal|exception|panic|warn|denied|refused|cannot|can't|unable|\bnot\b|\bno\b|invalid"
     r"|missing|timed? ?out|exceed|abort|✘|✖|错误|錯誤|失败|失敗|异常|无法|échec|impossible"
 )
@@ -89,7 +89,7 @@ _NO_WORD = _Word()
 def about_error(state: StoreState, error: str) -> list[Candidate]:
     """The best first."""
     triggered = list(_triggered(state.indexes, error))
-    lines = _telling_lines(error)
+    lines = _relevant_lines(error)
     message = _Message(lines, state.indexes)
     judged = []
     for memory, likelihood in _nearest(state, lines):
@@ -144,15 +144,15 @@ def _triggered(indexes: Indexes, error: str) -> Iterator[Candidate]:
                 break
 
 
-def _telling_lines(error: str) -> list[str]:
-    """All of a short output. Of a long one, the lines that speak of trouble and those after."""
+def _relevant_lines(error: str) -> list[str]:
+    """All of a short output. Of a long one, each line that looks like an error and the next."""
     output = _COLOUR.sub("", f"{error[:_READ_PART]}\n{error[_READ_PART:][-_READ_PART:]}")
     lines = [line[:_LONGEST_LINE] for line in dict.fromkeys(output.splitlines()) if line.strip()]
     if len(lines) > _MOST_LINES // 2:
         lines = [line for line in lines if not _FRAME.match(line)]
     if len(lines) <= _MOST_LINES // 2:
         return lines
-    places = [at for at, line in enumerate(lines) if _TROUBLE.search(line.lower())]
+    places = [at for at, line in enumerate(lines) if _ERROR_WORD.search(line.lower())]
     kept = sorted({*places, *(at + 1 for at in places), len(lines) - 1} - {len(lines)})
     if len(kept) > _MOST_LINES:
         kept = kept[: _MOST_LINES // 2] + kept[-_MOST_LINES // 2 :]
@@ -234,7 +234,7 @@ class _Message:
             words = _words_of(quotation[0])
             is_message = (
                 len(words) > 2
-                or _TROUBLE.search(quotation[0].lower())
+                or _ERROR_WORD.search(quotation[0].lower())
                 or any(self._words.get(word, _NO_WORD).is_code for word in words)
             )
             if is_message and f" {' '.join(words)} " in self._text and set(words) - _BOILERPLATE:

@@ -43,7 +43,7 @@ def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Can
 
     def rank(tie: _Tie) -> tuple[float, ...]:
         hit = hits.get(tie.memory.address)
-        return tie.closeness, -hit.score if hit else 0, -tie.depth, -_aboutness(tie)
+        return tie.closeness, -hit.score if hit else 0, -tie.depth, -_focus(tie)
 
     placed = []
     for ties in by_file:
@@ -78,7 +78,7 @@ def _is_clear(tie: _Tie, place: int, mentions: int, is_asked_for: bool) -> bool:
 
 
 def _ties(state: StoreState, path: str) -> Iterator[_Tie]:
-    """Each memory's closest tie to the file, the weightiest memory first."""
+    """Each memory's closest tie to the file, the most important memory first."""
     locations, indexes = state.locations, state.indexes
     file = locations.project / os.path.expanduser(path)
     ties = {m.address: _Tie(m, file, IN_PACKAGE) for m in _in_packages_of(state, file)}
@@ -123,8 +123,8 @@ def _tie_by_paths(memory: Memory, file: Path, project: Path) -> _Tie:
     return min(ties, key=lambda tie: (tie.closeness, -tie.depth))
 
 
-def _aboutness(tie: _Tie) -> float:
-    """A note is the more about a file, the more of it goes to naming the file."""
+def _focus(tie: _Tie) -> float:
+    """Higher for a note that names the file in its title, or often for its length."""
     if not tie.is_mention:
         return 2
     memory, name = tie.memory, tie.file.name

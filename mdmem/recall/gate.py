@@ -1,7 +1,8 @@
 """Whether a hit is given in full, as a pointer, or not at all.
 
-Scores cannot say: they grow with the prompt and with the store. Evidence is counted in rare words
-instead. A word that one memory has is worth 1, and common ones less, whatever the store's size.
+Search scores cannot decide this, because they grow with the prompt and with the store.
+Evidence is counted in rare words instead: a word that one memory has is worth 1, and common ones
+less, whatever the store's size.
 
 A one-liner is given if it shares enough of them; a pointer to it would be no shorter. A longer note
 shares some with any prompt, so a logistic regression also weighs where they are, and how far the
@@ -163,15 +164,15 @@ class Gate:
         for key, worth in self._shared(hit).items():
             evidence += worth * (TAG_WORTH if key.split()[0] in labels else 1)
         phrases = [m.word for m in hit.matches if m.how == "phrase" and m.word.isascii()]
-        evidence += PHRASE_WORTH * sum(any(map(subject.is_telling, p.split())) for p in phrases)
+        evidence += PHRASE_WORTH * sum(any(map(subject.is_specific, p.split())) for p in phrases)
 
         crowding = math.pow(len(self._indexes), STORE_EXPONENT)
         needed = NEEDED * crowding * math.pow(self._size + 0.1, PROMPT_EXPONENT)
         # A pasted page has some words in common with every memory.
         needed += math.sqrt(max(self._size - 15, 0)) / 3
-        is_telling = any(subject.is_telling(match.word) for match in hit.matches if match.terms)
+        is_specific = any(subject.is_specific(match.word) for match in hit.matches if match.terms)
         return evidence >= needed or (
-            is_telling and evidence >= ENOUGH_SHARE * crowding * self._size
+            is_specific and evidence >= ENOUGH_SHARE * crowding * self._size
         )
 
     def _shared(self, hit: Hit) -> dict[str, float]:

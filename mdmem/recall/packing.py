@@ -214,9 +214,9 @@ class _Packer:
         self._seen = seen
         self._warnings = warnings
         self._chosen: list[Candidate] = []
-        self._wordings: list[tuple[Memory, Candidate]] = []  # each with the one that stands for it
+        self._wordings: list[tuple[Memory, Candidate]] = []  # each with the duplicate that is kept
         self._omitted: list[Omitted] = []
-        self._cut: list[str] = []  # why each that deserved its full text got nothing
+        self._cut: list[str] = []  # a reason for each full entry that did not fit
         self._lines: dict[tuple[object, ...], str] = {}  # each offer asks for all of them again
 
     def offer(self, candidate: Candidate) -> None:
@@ -237,8 +237,8 @@ class _Packer:
             [self._line(each, self._chosen) for each in tier] for tier in (full, pointers)
         )
         text = block.block(lines, len(self._cut), self._cut[0] if self._cut else "", pointer_lines)
-        # Otherwise the next prompt would bring the next wording.
-        folded = [
+        # Duplicates count as given too, or the next prompt would bring one of them.
+        duplicates = [
             pointer_key(memory) if kept.is_pointer else seen_key(memory)
             for memory, kept in self._wordings
             if memory is not kept.memory
@@ -248,7 +248,7 @@ class _Packer:
             [each.memory for each in full],
             [*given, *self._omitted],
             [each.memory for each in pointers],
-            duplicate_marks=[key for key in folded if key not in self._seen],
+            duplicate_marks=[key for key in duplicates if key not in self._seen],
         )
 
     def _refusal(self, candidate: Candidate) -> str | None:
@@ -302,9 +302,9 @@ class _Packer:
     def _line(self, candidate: Candidate, together: list[Candidate]) -> str:
         memory = candidate.memory
         others = (each.memory for each in together if each is not candidate)
-        rival = next((each for each in others if _relation(memory, each) == "conflict"), None)
+        conflicting = next((each for each in others if _relation(memory, each) == "conflict"), None)
         labels = [
-            *([_conflict_label(self._state, memory, rival)] if rival else []),
+            *([_conflict_label(self._state, memory, conflicting)] if conflicting else []),
             *([candidate.label] if candidate.label else []),
             *self._warnings.get(memory.address, ()),
         ]
@@ -339,9 +339,11 @@ def _relation_of_texts(first: str, second: str) -> str | None:
     return likeness.relation if likeness and likeness.relation != "similar" else None
 
 
-def _conflict_label(state: StoreState, memory: Memory, rival: Memory) -> str:
+def _conflict_label(state: StoreState, memory: Memory, conflicting: Memory) -> str:
     # Files are dated by day; within a day, this machine knows which it saw first.
-    own, other = ((m.timestamp, state.usage(m).first_seen or 0) for m in (memory, rival))
+    own, other = ((m.timestamp, state.usage(m).first_seen or 0) for m in (memory, conflicting))
     if own == other:
-        return f"may conflict with {rival.id}"
-    return f"{'newer' if own > other else 'older'} than {rival.id}, which it may conflict with"
+        return f"may conflict with {conflicting.id}"
+    return (
+        f"{'newer' if own > other else 'older'} than {conflicting.id}, which it may conflict with"
+    )

@@ -32,20 +32,19 @@ class Subject:
             return not (self._plain_words.issuperset(word.split()) or self._is_plain(word))
         return word in self.words and (token.kind != "character" or len(self.tokens) == 1)
 
-    def is_telling(self, word: str) -> bool:
+    def is_specific(self, word: str) -> bool:
         token = self.tokens.get(word)
         return self.names(word) and not (token and token.term in GENERIC_TERMS)
 
     def worth(self, token: Token) -> float:
         """What it says when a memory has this token too."""
-        return (TRIPLE_WORTH if _is_triple(token) else KIND_WORTH[token.kind]) * self._unusual(
-            token
-        )
+        worth = TRIPLE_WORTH if _is_triple(token) else KIND_WORTH[token.kind]
+        return worth * self._weight(token)
 
     def size(self, token: Token) -> float:
-        return (TRIPLE_WORTH if _is_triple(token) else KIND_SIZE[token.kind]) * self._unusual(token)
+        return (TRIPLE_WORTH if _is_triple(token) else KIND_SIZE[token.kind]) * self._weight(token)
 
-    def _unusual(self, token: Token) -> float:
+    def _weight(self, token: Token) -> float:
         if token.word not in self.words or token.term in GENERIC_TERMS:
             return EVERYDAY_WORTH
         is_code = token.word.isascii() and not (token.word.isalpha() or token.word.isdigit())
