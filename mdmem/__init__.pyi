@@ -10,8 +10,9 @@ from mdmem.changes.steps import Applied as Applied
 from mdmem.changes.supersede import Merged as Merged
 from mdmem.changes.trash import Trashed as Trashed
 from mdmem.checks.check import Finding as Finding
+from mdmem.checks.check import TextFinding as TextFinding
 from mdmem.checks.diff import Diff as Diff
-from mdmem.checks.queue import ReviewItem as ReviewItem
+from mdmem.checks.subject import ReviewItem as ReviewItem
 from mdmem.checks.verify import Stale as Stale
 from mdmem.checks.verify import Verification as Verification
 from mdmem.code.git import GitError as GitError

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from mdmem.capture.events import Event, EventResult
     from mdmem.changes.commit import Committed
     from mdmem.changes.plan import Plan
-    from mdmem.checks.check import TextFinding
     from mdmem.files.memory import Memory
     from mdmem.recall.request import Request
     from mdmem.search.filters import Filters
@@ -525,9 +524,6 @@ class Store:
         with self.session() as state:
             return queue.review_queue(state, kinds and _listed(kinds), filters)
 
-    def broken_links(self) -> builtins.list[mdmem.ReviewItem]:
-        return self.review(["broken-link"])
-
     def review_states(self, memories: Iterable[Memory]) -> dict[str, str]:
         """By address, for team memories in git: merged, branch or uncommitted. Raises nothing."""
         from mdmem.checks.state import review_states
@@ -546,7 +542,9 @@ class Store:
         with self.session() as state:
             return check.check(Snapshot.of(state, staged=staged), opening.overflowing, pairs=pairs)
 
-    def check_text(self, path: str | os.PathLike[str], text: str) -> builtins.list[TextFinding]:
+    def check_text(
+        self, path: str | os.PathLike[str], text: str
+    ) -> builtins.list[mdmem.TextFinding]:
         """All findings for one memory as if its file held this text, for an editor. Runs no git.
 
         The path is absolute, or from the project. References are those that `verify` last found.
@@ -580,10 +578,10 @@ class Store:
 
     def references(self, id: str) -> builtins.list[mdmem.Reference]:
         """The repository's files and identifiers that it names. Raises UnknownIdError."""
-        from mdmem.checks import verify
+        from mdmem.code.lookup import references_to_show
 
         with self.session() as state:
-            return verify.references_of(state, self.get(id))
+            return references_to_show(state.locations, state.indexes, self.get(id), state.progress)
 
     def rewrite_renamed(self, ids: Sequence[str]) -> builtins.list[Memory]:
         """Gives the references that were renamed their new names.

@@ -83,7 +83,7 @@ def check_text(
     """As if the file held this text, in order of place. Runs no git, and writes no memory."""
     subject = _Draft(state, path, text)
     if subject.draft.pinned and subject.draft.scope == "team":
-        subject.overflowing_pins = [each.address for each in overflowing(Snapshot.of(state))]
+        subject.overflowing_pins = [each.address for each in overflowing(subject.snapshot)]
     items = [item for each in CHECKS.values() if each.codes for item in each.find(subject)]
     shown = without_quoted_secrets(fault for item in items for fault in item.faults)
     findings = [
@@ -103,6 +103,8 @@ def _text_finding(item: ReviewItem, fault: Fault) -> TextFinding:
 
 class _Draft(Subject):
     """One unsaved text. It is compared with the closest memories, and with the cached code."""
+
+    scans_private_text = True
 
     def __init__(self, state: StoreState, path: str | os.PathLike[str], text: str) -> None:
         text = text.removeprefix("\ufeff")

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mdmem.checks.subject import ReviewItem as ReviewItem
-from mdmem.checks.subject import Subject
+from mdmem.checks.subject import ReviewItem, Subject
 from mdmem.checks.table import CHECKS
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.shell import command

@@ -53,15 +53,15 @@ class Snapshot(StoreState):
     def is_on_disk(self) -> bool:
         return self._held is None
 
-    def content(self, name: str) -> str:
-        """A file of the store, whole. Empty if it cannot be read."""
-        return self._bytes(name).decode("utf-8-sig", errors="replace")
+    def content(self, name: str, folder: str = "") -> str:
+        """A whole file, of the team's folder unless one is given. Empty if it cannot be read."""
+        return self._bytes(name, folder).decode("utf-8-sig", errors="replace")
 
-    def _bytes(self, name: str) -> bytes:
+    def _bytes(self, name: str, folder: str = "") -> bytes:
         if self._held is not None:
             return self._held.get(name, b"")
         with suppress(OSError):
-            return read_bytes(f"{self.locations.team}/{name}")
+            return read_bytes(f"{folder or self.locations.team}/{name}")
         return b""
 
     def _take_from_git(self, entries: Mapping[str, GitFile]) -> None:

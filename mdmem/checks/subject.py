@@ -113,6 +113,7 @@ class Subject:
     """The memories to be checked. What several checks need is worked out once, on first use."""
 
     overflowing_pins: Sequence[str] = ()  # addresses
+    scans_private_text = False  # for credentials and hidden text, which matter once it is shared
 
     def __init__(self, state: StoreState, memories: list[Memory]) -> None:
         self.state, self.memories = state, memories
@@ -123,12 +124,11 @@ class Subject:
         return list(filter(self.state.is_live, self.memories))
 
     @cached_property
-    def _team(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         return Snapshot.of(self.state)
 
     def text(self, memory: Memory) -> FileText:
-        """Empty for a private memory, since nobody else reads its file."""
-        return FileText(self._team.content(file_name(memory)) if memory.scope == "team" else "")
+        return FileText(self.snapshot.content(file_name(memory), memory.folder))
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -93,6 +93,8 @@ def _faults_in_file(
     subject: Subject, memory: Memory, text: FileText
 ) -> Iterator[tuple[Place, str, str]]:
     yield from ((text.on_line(line), code, message) for line, code, message in memory.problems)
+    if memory.scope != "team" and not subject.scans_private_text:
+        return
     if not allows_credentials(memory):
         for kind, start, end in credential_spans(text.content)[:MOST_PROBLEMS]:
             yield text.at(start, end), "credential", f"holds {kind}. {_CREDENTIAL_ADVICE}"

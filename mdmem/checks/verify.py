@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from mdmem.changes import lookup
 from mdmem.code.checking import check_references
 from mdmem.code.file_names import respelled
-from mdmem.code.lookup import references_to_show
 from mdmem.code.references import Reference, listed, missing_among
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
@@ -35,10 +34,6 @@ class Stale(NamedTuple):
 class Verification(NamedTuple):
     stale: list[Stale]
     notes: list[str]  # what could not be checked
-
-
-def references_of(state: StoreState, memory: Memory) -> list[Reference]:
-    return references_to_show(state.locations, state.indexes, memory, state.progress)
 
 
 def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:

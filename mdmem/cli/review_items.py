@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from mdmem.changes.steps import Applied
-from mdmem.checks.queue import Group, ReviewItem
+from mdmem.checks.queue import Group
 from mdmem.checks.state import in_words
+from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.cli.terminal import indented, note, safe_line, styled, warn
 from mdmem.files.shell import command

@@ -123,14 +123,24 @@ def broken_links(memory: Memory, indexes: Indexes) -> list[tuple[str, str, str]]
                 message = f"{key} names {reference}, {fault}. Fix or remove the id"
                 problems.append((key, "cycle" if found else "dangling-id", message))
     has_marks = memory.supersedes or memory.superseded_by
-    if has_marks and successors(memory, indexes) and _end(memory, indexes) == memory:
+    if has_marks and successors(memory, indexes) and _is_in_cycle(memory, indexes):
         cycle = [memory]
-        while len(cycle) < 6 and memory not in cycle[1:]:
+        while len(cycle) < 6 and memory.address not in (each.address for each in cycle[1:]):
             cycle.append(_next(cycle[-1], indexes) or memory)
         key = "supersedes" if memory.supersedes else "superseded_by"
         shown = " → ".join(each.id for each in cycle)
         problems.append((key, "cycle", f"superseding runs in a cycle ({shown}). Remove one mark"))
     return problems
+
+
+def _is_in_cycle(memory: Memory, indexes: Indexes) -> bool:
+    if indexes.get(memory.scope, memory.id) == memory:
+        return _end(memory, indexes) == memory
+    # An unsaved text: the index does not have its marks, and `_ends` must not keep them.
+    return any(
+        each.address == memory.address or links.names(memory.supersedes, memory, each, indexes)
+        for each in chain(memory, indexes)[1:]
+    )
 
 
 def mended(memory: Memory, key: str, indexes: Indexes) -> list[str]:
@@ -142,7 +152,7 @@ def mended(memory: Memory, key: str, indexes: Indexes) -> list[str]:
     ids = []
     for reference in getattr(memory, key):
         if found := referenced(reference, memory, indexes):
-            ids += [reference] if found != memory else []
+            ids += [reference] if found.address != memory.address else []
             continue
         beyond = indexes.having(link_facet(their_key, reference))
         ids += sorted(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mdmem.changes.trash import Trashed
-from mdmem.checks.queue import ReviewItem
+from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.files.memory import Memory
 from mdmem.search.passages import LONGEST_PASSAGE

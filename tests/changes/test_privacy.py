@@ -95,7 +95,7 @@ def test_a_project_overrides_a_user_memory_for_itself_alone(project, store, else
     assert [hit.memory.text for hit in store.search("four spaces")] == ["Indent with tabs."]
     assert [each.text for each in store.details(mine.id).successors] == ["Indent with tabs."]
     assert [memory.id for memory in elsewhere.list()] == [mine.id]
-    assert (store.broken_links(), store.check(), elsewhere.review()) == ([], [], [])
+    assert (store.review(["broken-link"]), store.check(), elsewhere.review()) == ([], [], [])
     assert mine.path.read_bytes() == before and mine.id not in published(project)
 
 

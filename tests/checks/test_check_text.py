@@ -94,6 +94,26 @@ def test_a_reference_that_is_gone_comes_from_the_cache(project, store, without_g
     assert marked(store, f"---\nconfirmed: 2030-01-01\n---\n{typed}") == []
 
 
+def test_unsaved_marks_are_judged_and_then_forgotten(project, store):
+    project.write("note", "Jobs run on Redis.", superseded_by="newer")
+    project.write("newer", "Jobs run on SQS.")
+    project.write("unrelated", "Prices are in cents.")
+
+    assert marked(store, "---\nsupersedes: newer\nsuperseded_by: newer\n---\nText.") == [
+        ("cycle", "supersedes: newer")
+    ]
+    assert marked(store, "---\nsuperseded_by: unrelated\n---\nText.") == []
+    assert [hit.memory.id for hit in store.search("Redis")] == ["newer"]
+
+
+def test_review_gives_the_place_of_a_fault_in_a_private_file(store):
+    memory = store.add("Deploy as [[gone]] says.", scope="local").memory
+
+    [(_, (line, span), *_)] = store.review(["dead-link"])[0].faults
+
+    assert memory.path.read_text().splitlines()[line - 1][slice(*span)] == "[[gone]]"
+
+
 def test_a_private_file_is_checked_too(store):
     path = store.add("Deploy by hand.", scope="local").memory.path
 
