@@ -125,6 +125,11 @@ def test_bom_crlf_and_half_written_lines_do_no_harm(path):
     assert read_transcript(path).turns == [Turn("user", "记住")] * 2
 
 
+def test_half_an_emoji_is_replaced(path):
+    path.write_text('{"role": "user", "text": "用 uv \\ud83d"}\n', "utf-8")
+    assert read_transcript(path).turns == [Turn("user", "用 uv ?")]
+
+
 def test_an_empty_file_is_a_conversation_not_yet_begun(path):
     assert read_transcript(saved(path)) == Transcript([])
 

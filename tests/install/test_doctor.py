@@ -4,14 +4,14 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from mdmem.install import host_settings
-from mdmem.install.doctor import examine
 from mdmem.watch.fault_log import log_fault
 from tests.hook.chat import Chat
-from tests.install.test_installing import for_user, install, put_earlier_install
+from tests.install.commands import doctor, install
+from tests.install.test_host_settings import for_user, put_earlier_install
 from tests.support import Project
 
 
@@ -25,6 +25,11 @@ def program(tmp_path, monkeypatch, project):
     monkeypatch.setenv("PATH", f"{path.parent}{os.pathsep}{os.defpath}")
     monkeypatch.chdir(project.root)
     return path
+
+
+def examine(given):
+    checks = doctor(Project(Path.cwd()), *(["--dir", given] if given else []))
+    return [SimpleNamespace(**check) for check in checks]
 
 
 def found(status, given=None):
@@ -180,7 +185,7 @@ def test_a_user_install_is_examined_and_lifts_the_limit_on_subfolders(project):
     install(project, "claude")
     assert any("subfolder" in check.message for check in found("note"))
 
-    for_user(host_settings.plan_install, "claude")
+    for_user("install", "claude")
 
     assert not any("subfolder" in check.message for check in found("note"))
     (Path.home() / ".claude/skills/mdmem/.mcp.json").unlink()

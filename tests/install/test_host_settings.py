@@ -1,21 +1,21 @@
+import errno
+import itertools
 import json
 import os
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from mdmem.files.errors import InvalidInputError, MdmemError
-from mdmem.files.locations import locate
-from mdmem.hosts import all_hosts
+from mdmem.hosts import host_names
 from mdmem.hosts.settings import json_text
 from mdmem.hosts.settings.hook_entries import handlers
-from mdmem.hosts.settings.target import Target
-from mdmem.install import host_settings
+from tests.install.commands import doctor, install, run, uninstall
 from tests.support import DATA, Project
 
-HOSTS = {host.name: host for host in all_hosts()}
+HOSTS = host_names()
 THEIRS = {"hooks": [{"type": "command", "command": "echo 完成"}]}
 LIVED_IN = {
     ".claude/settings.json": json.dumps(
@@ -44,20 +44,18 @@ EMPTY = {
 }
 
 
-def target(project):
-    return Target(project.root, locate(project.folder))
+@pytest.fixture(autouse=True)
+def no_program(monkeypatch):
+    """With no mdmem on PATH, `doctor` starts no hook."""
+    monkeypatch.setenv("PATH", os.defpath)
 
 
-def install(project, *hosts):
-    for host in hosts:
-        host_settings.apply(plan := host_settings.plan_install(target(project), HOSTS[host]))
-    return plan
+def is_installed(project, host):
+    return any(check["area"] == host for check in doctor(project))
 
 
-def uninstall(project, *hosts):
-    for host in hosts:
-        host_settings.apply(plan := host_settings.plan_uninstall(target(project), HOSTS[host]))
-    return plan
+def first_file(project, host):
+    return read(project, install(project, host)["changes"][0]["path"])
 
 
 def read(project, file):
@@ -72,12 +70,12 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(project, hosts,
     project.commit()
     before = sorted(os.listdir(project.root))
 
-    written = [change.content for host in hosts for change in install(project, host).changes]
+    paths = [change["path"] for host in hosts for change in install(project, host)["changes"]]
 
-    assert written and not any(str(project.root) in content for content in written)
+    assert paths and not any(str(project.root) in read(project, path) for path in paths)
+    assert set(hosts) <= {check["area"] for check in doctor(project)}
     for host in hosts:
-        assert host_settings.is_installed(target(project), HOSTS[host])
-        assert install(project, host).changes == []
+        assert install(project, host)["changes"] == []
     uninstall(project, *hosts)
     assert project.status() == ""
     assert sorted(os.listdir(project.root)) == before
@@ -125,7 +123,7 @@ def test_commands_of_the_users_own_are_neither_doubled_nor_removed(project):
     project.write_file(".mcp.json", server)
     project.commit()
 
-    warnings = install(project, "claude").warnings
+    warnings = install(project, "claude")["warnings"]
 
     assert json.loads(read(project, ".claude/settings.json"))["hooks"]["Stop"] == [own]
     assert sum("uv run mdmem" in warning for warning in warnings) == 2
@@ -147,36 +145,79 @@ def test_a_file_that_cannot_be_edited_stops_everything(project, host, file, cont
     project.write_file(file, content)
     project.commit()
 
-    with pytest.raises(InvalidInputError) as refusal:
-        install(project, host)
+    refusal = run(project, "install", host, status=1)
 
-    assert file in str(refusal.value) and snippet in str(refusal.value)
+    assert file in refusal and snippet in refusal
     assert project.status() == ""
 
 
 def test_huge_settings_are_refused_with_the_limit(project):
     project.write_file(".mcp.json", json.dumps({"numbers": [1] * 200_000}))
 
-    with pytest.raises(InvalidInputError, match="over 200,000 characters"):
+    assert "over 200,000 characters" in run(
+        project, "install", "claude", "--dir", project.folder, status=1
+    )
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+@pytest.mark.parametrize("failing", [1, 2, 3])
+def test_a_failed_write_undoes_the_earlier_ones(project, monkeypatch, command, failing):
+    for name in ("CLAUDE.md", ".mcp.json", ".claude/settings.json"):
+        project.write_file(name, LIVED_IN[name])
+    if command == "uninstall":
         install(project, "claude")
+    before, calls, replace = files_under(project.root), itertools.count(1), os.replace
+
+    def replace_or_fail(*paths):
+        if next(calls) == failing:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", replace_or_fail)
+
+    assert "No space left" in run(project, command, "claude", status=1)
+    assert files_under(project.root) == before
 
 
-def test_a_failed_write_undoes_the_earlier_ones(project):
-    plan = host_settings.plan_install(target(project), HOSTS["claude"])
-    project.write_file("CLAUDE.md", "Typed meanwhile")
+def test_a_file_that_is_saved_during_install_is_kept_and_undoes_the_rest(project, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: project.write_file("CLAUDE.md", "Typed meanwhile"))
 
-    with pytest.raises(MdmemError):
-        host_settings.apply(plan)
+    run(project, "install", "claude", status=1)
 
-    assert project.status() == "?? CLAUDE.md\n"
+    assert files_under(project.root) == {".memory": False, "CLAUDE.md": b"Typed meanwhile"}
+
+
+def killed(project, function, *arguments):
+    """Runs mdmem until it first calls this function of `os`."""
+    script = (
+        f"import os, sys; os.{function} = lambda *_: os._exit(9)\n"
+        "from mdmem.cli.main import main; main(sys.argv[1:])"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *arguments], cwd=project.root)
+    assert done.returncode == 9
+
+
+def test_a_killed_install_leaves_no_draft_for_git_to_show(project):
+    killed(project, "replace", "install", "claude")
+    assert project.status() == ""
+
+    install(project, "claude")
+    assert list(project.root.rglob("*draft*")) == []
+
+
+def test_the_draft_of_a_killed_user_install_goes_with_the_next(project):
+    killed(project, "replace", "install", "codex", "--user")
+    assert list(Path.home().rglob("*draft*"))
+
+    run(project, "install", "codex", "--user")
+    assert list(Path.home().rglob("*draft*")) == []
 
 
 def test_a_settings_folder_that_links_out_is_not_written_to(project, tmp_path):
     (outside := tmp_path / "outside").mkdir()
     (project.root / ".claude").symlink_to(outside)
 
-    with pytest.raises(InvalidInputError, match="leads out"):
-        install(project, "claude")
+    assert "leads out" in run(project, "install", "claude", "--dir", project.folder, status=1)
     assert os.listdir(outside) == []
 
 
@@ -216,7 +257,7 @@ def test_gemini_is_taught_in_the_file_that_its_settings_name(project):
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "cursor"])
 def test_hooks_are_silent_for_a_teammate_without_mdmem(project, host):
-    settings = install(project, host).changes[0].content
+    settings = first_file(project, host)
     [command] = {handler.command for handler in handlers(settings)}
 
     done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/none"}, capture_output=True)
@@ -242,8 +283,7 @@ def test_installing_for_a_moved_store_updates_the_commands(project):
 def test_a_store_name_that_a_shell_would_expand_is_refused(project):
     project.folder = project.folder.rename(project.root / "$HOME")
 
-    with pytest.raises(InvalidInputError, match="Rename"):
-        install(project, "claude")
+    assert "Rename" in run(project, "install", "claude", "--dir", project.folder, status=1)
 
 
 def files_under(folder):
@@ -277,7 +317,7 @@ def test_an_earlier_install_is_upgraded_to_what_a_new_one_has(project, tmp_path)
     install(project, *EARLIER_HOSTS)
 
     assert list(map(settings, names)) == fresh
-    assert all(install(project, host).changes == [] for host in EARLIER_HOSTS)
+    assert all(install(project, host)["changes"] == [] for host in EARLIER_HOSTS)
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
@@ -309,9 +349,9 @@ def test_an_empty_folder_that_was_there_stays(project, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(folders[1]))
 
     install(project, "codex")
-    for_user(host_settings.plan_install, "codex")
+    for_user("install", "codex")
     uninstall(project, "codex")
-    for_user(host_settings.plan_uninstall, "codex")
+    for_user("uninstall", "codex")
 
     assert list(map(os.listdir, folders)) == [[], []]
 
@@ -320,7 +360,7 @@ def test_a_user_install_leaves_an_empty_home_empty(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("MDMEM_HOME")
 
-    for action in (host_settings.plan_install, host_settings.plan_uninstall):
+    for action in ("install", "uninstall"):
         for host in HOSTS:
             for_user(action, host)
 
@@ -335,13 +375,23 @@ def test_an_upgrade_keeps_what_the_user_changed(project):
     ):
         project.write_file(file, read(project, file).replace(old, new))
 
-    assert install(project, "claude").changes == []
+    assert install(project, "claude")["changes"] == []
+
+
+def test_an_entry_that_is_written_anew_keeps_the_users_values(project):
+    entry = {"command": "mdmem", "args": ["mcp", "--dir", "old"], "env": {"A": "b"}}
+    project.write_file(".mcp.json", json.dumps({"mcpServers": {"mdmem": entry}}))
+
+    install(project, "claude")
+
+    written = json.loads(read(project, ".mcp.json"))["mcpServers"]["mdmem"]
+    assert (written["args"], written["env"], written["alwaysLoad"]) == (["mcp"], {"A": "b"}, True)
 
 
 def test_only_the_reading_tools_are_approved_and_earlier_approvals_stay(project):
     allowed = '{"permissions": {"allow": ["Bash(ls)", "mcp__mdmem__search"]}}'
     project.write_file(".claude/settings.json", allowed)
-    assert not host_settings.is_installed(target(project), HOSTS["claude"])
+    assert not is_installed(project, "claude")
 
     install(project, "claude")
 
@@ -356,13 +406,13 @@ def test_only_the_reading_tools_are_approved_and_earlier_approvals_stay(project)
 @pytest.mark.parametrize(("leaves", "stays"), [("claude", "copilot"), ("copilot", "claude")])
 def test_a_shared_server_entry_stays_until_its_last_host_goes(project, leaves, stays):
     install(project, stays)
-    assert not host_settings.is_installed(target(project), HOSTS[leaves])
+    assert not is_installed(project, leaves)
     install(project, leaves)
 
     uninstall(project, leaves)
 
-    assert not host_settings.is_installed(target(project), HOSTS[leaves])
-    assert "MCP server" not in str([each.to_json() for each in install(project, stays).changes])
+    assert not is_installed(project, leaves)
+    assert "MCP server" not in str(install(project, stays)["changes"])
     uninstall(project, stays)
     assert project.status() == ""
 
@@ -371,7 +421,7 @@ def test_a_plugin_file_of_the_users_own_is_left_alone(project):
     project.write_file(".opencode/plugins/mdmem.js", "// My own mdmem plugin\n")
     project.commit()
 
-    assert "a file of your own" in str(install(project, "opencode").warnings)
+    assert "a file of your own" in str(install(project, "opencode")["warnings"])
     uninstall(project, "opencode")
     assert project.status() == ""
 
@@ -399,7 +449,7 @@ def test_codex_waits_for_the_server_but_does_not_require_it(project):
     ("host", "fields"), [("codex", ["commandWindows"]), ("copilot", ["powershell", "windows"])]
 )
 def test_windows_has_a_command_of_its_own(project, host, fields):
-    settings = install(project, host).changes[0].content
+    settings = first_file(project, host)
 
     for handler in handlers(settings):
         for field in fields:
@@ -410,16 +460,14 @@ def test_windows_has_a_command_of_its_own(project, host, fields):
 def test_install_warns_of_settings_that_git_ignores(project):
     project.write_file(".gitignore", "/.claude/\n")
 
-    assert "git add -f .claude/settings.json" in str(install(project, "claude").warnings)
+    assert "git add -f .claude/settings.json" in str(install(project, "claude")["warnings"])
 
     project.git("add", "-f", ".claude/settings.json")
-    assert "ignore" not in str(install(project, "claude").warnings)
+    assert "ignore" not in str(install(project, "claude")["warnings"])
 
 
-def for_user(action, host):
-    plan = action(host_settings.user_target(HOSTS[host]), HOSTS[host])
-    host_settings.apply(plan)
-    return plan
+def for_user(command, host):
+    return run(Project(Path.home()), command, host, "--user")
 
 
 @pytest.mark.parametrize("is_lived_in", [False, True])
@@ -435,11 +483,11 @@ def test_a_user_install_is_repeatable_and_undone_exactly(project, host, is_lived
         home.write_file(name, content)
     before = files_under(home.root)
 
-    assert for_user(host_settings.plan_install, host).changes
-    assert for_user(host_settings.plan_install, host).changes == []
-    assert not host_settings.is_installed(target(project), HOSTS[host])
+    assert for_user("install", host)["changes"]
+    assert for_user("install", host)["changes"] == []
+    assert project.status() == ""
 
-    for_user(host_settings.plan_uninstall, host)
+    for_user("uninstall", host)
     assert files_under(home.root) == before
 
 
@@ -450,8 +498,8 @@ def test_a_user_install_follows_the_hosts_variable_and_links_to_dotfiles(tmp_pat
     link.symlink_to(dotfile)
     monkeypatch.setenv("CODEX_HOME", str(link.parent))
 
-    for_user(host_settings.plan_install, "codex")
+    for_user("install", "codex")
     assert link.is_symlink() and "[mcp_servers.mdmem]" in dotfile.read_text()
 
-    for_user(host_settings.plan_uninstall, "codex")
+    for_user("uninstall", "codex")
     assert os.listdir(link.parent) == ["config.toml"] and link.read_text() == 'model = "x"\n'
