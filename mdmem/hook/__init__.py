@@ -1,1 +1,1 @@
-"""Serving the hooks of Claude Code, Codex and Gemini CLI."""
+"""Serving the hosts' hooks."""
