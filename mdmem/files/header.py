@@ -195,9 +195,9 @@ def load_values(entries: list[Entry]) -> dict[Entry, Any]:
     """The values that YAML reads as they are meant. `read_value` reads each of the others."""
     plain = [entry for entry in entries if entry.key and not _yaml_may_change(entry)]
     with suppress(yaml.YAMLError, UnreadableValueError):
-        loaded = _HANDLER.load("".join(entry.head + entry.rest for entry in plain))
+        loaded = plain and _HANDLER.load("".join(entry.head + entry.rest for entry in plain))
         if isinstance(loaded, dict) and list(loaded) == [entry.key for entry in plain]:
-            return {entry: loaded[entry.key] for entry in plain if loaded[entry.key]}
+            return {entry: loaded[entry.key] for entry in plain}
     return {}
 
 

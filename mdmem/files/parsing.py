@@ -3,7 +3,7 @@
 import re
 import zlib
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from mdmem.files.header import (
     Entry,
@@ -24,6 +24,19 @@ UNREAD = "(unread)"  # header lines that could not be read stay searchable under
 _CONFLICT_MARKER = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?: |\r|$)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\s*[\r\n]")
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` leaves for a bad byte
+
+
+class _Reading(NamedTuple):
+    """One entry's value, or its problem."""
+
+    key: str | None  # None for a key that mdmem does not know
+    value: Any = None
+    code: str = ""
+    message: str = ""
+
+
+_MOST_SEEN = 4096
+_seen: dict[str, _Reading] = {}  # by the entry's text
 
 
 def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
@@ -102,19 +115,17 @@ def _read_header(layout: Layout, problems: list[Problem]) -> tuple[dict[str, Any
     if layout.opening and not layout.closing:
         message = "the header is never closed. Add a line of --- after its last key"
         problems.append(Problem(len(lines_of(layout.opening)), "header", message))
-    loaded = load_values(layout.entries)
-    for entry in layout.entries:
-        key = known_key(entry.key or "")
-        try:
-            value = loaded[entry] if entry in loaded else _read_entry(entry)
-        except UnreadableValueError as error:
-            problems.append(Problem(entry.line, "header", str(error)))
+    for entry, (key, value, code, message) in zip(
+        layout.entries, _readings(layout.entries), strict=True
+    ):
+        if code:
+            problems.append(Problem(entry.line, code, message))
+        if code == "header":
             extra.setdefault(UNREAD, []).append((entry.head + entry.rest).strip())
-        else:
-            if key:
-                values |= _known_value(key, value, entry.line, problems)
-            elif entry.key:
-                extra |= _own_value(entry.key, value, entry.line, problems)
+        elif value is not None and key:
+            values[key] = value.copy() if isinstance(value, list) else value
+        elif value is not None and entry.key:
+            extra[entry.key] = value
         if key in lines:
             message = f"{key} is also set on line {lines[key]}. Delete one of the two"
             problems.append(Problem(entry.line, "duplicate-key", message))
@@ -126,33 +137,37 @@ def _read_header(layout: Layout, problems: list[Problem]) -> tuple[dict[str, Any
     return values, extra
 
 
-def _read_entry(entry: Entry) -> Any:
+def _readings(entries: list[Entry]) -> list[_Reading]:
+    """Most lines recur all over a store, so only those not seen before are loaded."""
+    if len(_seen) > _MOST_SEEN:
+        _seen.clear()
+    readings = {entry: _seen.get(entry.head + entry.rest) for entry in entries}
+    loaded = load_values([entry for entry in entries if readings[entry] is None])
+    return [
+        readings[entry]
+        or _seen.setdefault(entry.head + entry.rest, _reading(entry, loaded.get(entry)))
+        for entry in entries
+    ]
+
+
+def _reading(entry: Entry, loaded: Any) -> _Reading:
     if entry.key is None:
-        if is_filler(entry.rest):
-            return None
-        raise UnreadableValueError(
-            "this header line is not `key: value`. Fix it, or move it below the header"
-        )
+        message = "this header line is not `key: value`. Fix it, or move it below the header"
+        return _Reading(None) if is_filler(entry.rest) else _Reading(None, None, "header", message)
+    key = known_key(entry.key)
     try:
-        return read_value(known_key(entry.key) or entry.key, entry.rest)
+        value = loaded or read_value(key or entry.key, entry.rest)
     except UnreadableValueError as error:
-        raise UnreadableValueError(f"{entry.key} {error}") from None
-
-
-def _known_value(key: str, typed: Any, line: int, problems: list[Problem]) -> dict[str, Any]:
+        return _Reading(key, None, "header", f"{entry.key} {error}")
+    if key is None:
+        if meant := misspelled_key(entry.key):
+            message = f"{entry.key} is not a key, and is ignored. If you mean {meant}, correct it"
+            return _Reading(None, value, "misspelled-key", message)
+        return _Reading(None, value)
     try:
-        value = None if typed in (None, "") else KEYS[key].read(typed)
+        return _Reading(key, None if value in (None, "") else KEYS[key].read(value))
     except ValueError as error:
-        problems.append(Problem(line, "value", f"{key}: {shortened(typed)} {error}"))
-        return {}
-    return {} if value is None else {key: value}
-
-
-def _own_value(key: str, value: Any, line: int, problems: list[Problem]) -> dict[str, Any]:
-    if meant := misspelled_key(key):
-        message = f"{key} is not a key, and is ignored. If you mean {meant}, correct it"
-        problems.append(Problem(line, "misspelled-key", message))
-    return {} if value is None else {key: value}
+        return _Reading(key, None, "value", f"{key}: {shortened(value)} {error}")
 
 
 def _under_metadata(

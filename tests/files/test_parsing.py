@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdmem.files.header import layout_of
+from mdmem.files.header import layout_of, load_values, read_value
+from mdmem.files.keys import KEYS
 from mdmem.files.parsing import parse_memory
 from tests.support import read_cases
 
@@ -176,7 +177,28 @@ VALUE_PARTS = [*"a中 ,:[]{}\"'#*&!~|>?，“”\t\u3000", "null", "0.7", "\n  "
     st.sampled_from(["tags", "paths", "triggers", "supersedes", "source", "importance", "title"]),
     st.lists(st.sampled_from(VALUE_PARTS), max_size=6).map("".join),
 )
-def test_a_value_is_the_same_whether_or_not_yaml_accepts_the_rest_of_the_header(key, value):
-    accepted, rejected = (with_header(f"branch: {name}\n{key}: {value}") for name in ("a", "@a"))
+def test_yaml_and_the_reading_by_line_give_a_key_the_same_value(key, typed):
+    entries = layout_of(f"---\nbranch: main\n{key}: {typed}\n---\n").entries
+    loaded = load_values(entries).get(entries[1])
 
-    assert accepted._replace(branch="@a", revision=rejected.revision) == rejected
+    if loaded:
+        assert outcome(key, loaded) == outcome(key, read_value(key, entries[1].rest))
+
+
+def outcome(key, value):
+    try:
+        return KEYS[key].read(value) if key in KEYS else value
+    except ValueError as error:
+        return str(error)
+
+
+def test_yaml_loads_all_of_a_header_but_the_values_that_it_would_change():
+    header = "tags: [ci, db]\nsource: PR #123\nimportance: 0.70\nmetadata:\n  type: user"
+
+    loaded = load_values(layout_of(f"---\n{header}\n---\n").entries)
+
+    assert {entry.key: value for entry, value in loaded.items()} == {
+        "tags": ["ci", "db"],
+        "importance": "0.70",
+        "metadata": {"type": "user"},
+    }
