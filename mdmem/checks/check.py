@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from mdmem.checks.clashes import open_clashes
 from mdmem.checks.snapshot import CONFIG, Snapshot, file_name, shown_path
 from mdmem.checks.subject import Fault, FileText, ReviewItem, Subject
-from mdmem.checks.table import CHECKS, NOTE, without_quoted_secrets
-from mdmem.checks.table import severity as severity
+from mdmem.checks.table import CHECKS, NOTE, severity, without_quoted_secrets
 from mdmem.checks.verify import Stale
 from mdmem.code.lookup import cached_references
 from mdmem.code.project_files import FilesOnDisk, ProjectFiles

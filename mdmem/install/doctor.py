@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from mdmem.checks.check import severity
+from mdmem.checks.table import severity
 from mdmem.code.git import Git
 from mdmem.files.creating import stray_notes
 from mdmem.files.discovery import find_store
