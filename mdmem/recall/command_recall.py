@@ -214,7 +214,8 @@ def _commands_in(text: str, program: str) -> list[tuple[Action, str]]:
     found = []
     for code in _CODE.finditer(text, 0, _LONGEST_NOTE) if program in text.lower() else ():
         if program in code[0].lower():
-            before = text[max(code.start() - 80, 0) : code.start()]
+            # A command that opens a sentence or a block is introduced by the sentence before it.
+            before = text[max(code.start() - 80, 0) : code.start()].rstrip().removesuffix("。")
             sentence = before[max(sentence_ends(before), default=0) :].lstrip()
             sentence = re.split(r"; |；|\n(?=.)", sentence)[-1]  # its last clause
             for line in code[2].replace("\\\n", " ").split("\n") if code[1] else [code[3]]:

@@ -5,14 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 
 from mdmem.files.memory import Memory, name_of
 from mdmem.search.cache import Packed, from_json, pack, to_json
 from mdmem.search.document import Document
 
 _MOST_DECODED = 20_000
-_BLOCK = 64  # terms that are decoded together
 _MOST_LOOKED_UP = 10_000
 _ENDINGS = ("", "s", "ed", "ing")
 
@@ -149,9 +147,7 @@ class Postings:
     """
 
     def __init__(self, saved: Packed | None = None) -> None:
-        self._first_terms = from_json(saved[0]) if saved else []  # of each saved block
-        self._saved_blocks = Packed(saved[2] if saved else pack([]))
-        self._blocks: dict[int, list[str]] = {}
+        self._saved_terms = Packed(saved[0] if saved else pack([]))  # encoded and sorted
         self._saved_lists = Packed(saved[1] if saved else pack([]))
         self._looked_up: dict[str, Sequence[int]] = {}  # a query asks for a term many times
         self._changed: dict[str, array[int]] = {}
@@ -197,33 +193,28 @@ class Postings:
             del entries[place : place + 2]
 
     def to_bytes(self) -> bytes:
-        saved_terms = chain.from_iterable(map(self._block, range(len(self._first_terms))))
-        lists: dict[str, bytes | memoryview] = {
-            term: self._saved_lists[place] for place, term in enumerate(saved_terms)
+        lists: dict[bytes, bytes | memoryview] = {
+            bytes(self._saved_terms[place]): self._saved_lists[place]
+            for place in range(len(self._saved_terms))
         }
-        lists.update((term, entries.tobytes()) for term, entries in self._changed.items())
+        lists.update((_encoded(term), entries.tobytes()) for term, entries in self._changed.items())
         terms = sorted(term for term, entries in lists.items() if entries)
-        blocks = [to_json(terms[start : start + _BLOCK]) for start in range(0, len(terms), _BLOCK)]
-        return pack([to_json(terms[::_BLOCK]), pack([lists[term] for term in terms]), pack(blocks)])
+        return pack([pack(terms), pack([lists[term] for term in terms])])
 
     def _saved(self, term: str) -> memoryview | None:
-        number = bisect_right(self._first_terms, term) - 1
-        if number < 0:
-            return None
-        block = self._block(number)
-        place = bisect_right(block, term) - 1
-        return self._saved_lists[number * _BLOCK + place] if block[place] == term else None
-
-    def _block(self, number: int) -> list[str]:
-        if number not in self._blocks:
-            self._blocks[number] = from_json(self._saved_blocks[number])
-        return self._blocks[number]
+        terms, wanted = self._saved_terms, _encoded(term)
+        place = bisect_left(terms, wanted, key=bytes)
+        return self._saved_lists[place] if place < len(terms) and terms[place] == wanted else None
 
     def _changeable(self, term: str) -> "array[int]":
         entries = self._changed[term] = array("I")
-        if self._first_terms and (saved := self._saved(term)):
+        if saved := self._saved(term):
             entries.frombytes(saved)
         return entries
+
+
+def _encoded(term: str) -> bytes:
+    return term.encode(errors="surrogatepass")
 
 
 def _place(entries: Sequence[int], slot: int) -> int:

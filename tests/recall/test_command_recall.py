@@ -100,3 +100,10 @@ def test_a_note_that_describes_a_command_without_quoting_it_is_a_pointer(project
 
     assert (ids(context), pointed(context)) == ([], ["replica"])
     assert store.context(command="ls warehouse-replica").text == ""
+
+
+@pytest.mark.parametrize("lead", ["- **Never do this.** ", "Never do this:\n\n", "禁止这样做。"])
+def test_the_sentence_before_a_command_can_make_it_a_rule(project, store, lead):
+    project.write("rule", f"{lead}`npm`")
+
+    assert ids(store.context(command="npm install left-pad")) == ["rule"]
