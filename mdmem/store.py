@@ -219,10 +219,10 @@ class Store:
         Raises UnknownIdError if no memory fits, or several do. With `to_change`, raises
         InvalidInputError for a memory of a shared store.
         """
-        from mdmem.changes import lookup
+        from mdmem.changes import typed_ids
 
         with self.session() as state:
-            return lookup.find(state, id, shared=not to_change)
+            return typed_ids.find(state, id, shared=not to_change)
 
     def read_file(self, id: str) -> bytes:
         """The whole file, for `overwrite`.

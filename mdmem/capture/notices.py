@@ -5,8 +5,8 @@ from pathlib import Path
 from mdmem.capture.saving import Captured
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
+from mdmem.state.chains import superseding_step
 from mdmem.state.conversation import printable
-from mdmem.state.succession import superseding_step
 from mdmem.text.lines import one_line
 
 _MOST_CONFLICTS = 2

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.changes import edit, lookup, privacy, supersede, validation
+from mdmem.changes import edit, privacy, supersede, typed_ids, validation
 from mdmem.changes.plan import Plan, differing
 from mdmem.files import dates
 from mdmem.files.editing import compose
@@ -69,8 +69,8 @@ def add(
     """
     state = plan.state
     text = validation.checked_text(text)
-    target = lookup.find(state, replace) if replace else None
-    outdated = [lookup.find(state, id) for id in supersedes]
+    target = typed_ids.find(state, replace) if replace else None
+    outdated = [typed_ids.find(state, id) for id in supersedes]
     scope = checked_scope(scope or privacy.scope_of_successor([target] if target else outdated))
     if target and target.scope != scope:
         raise InvalidInputError(f"{target.id} is in the {target.scope} scope. Leave out --scope.")
@@ -79,7 +79,7 @@ def add(
         given["expires"] = dates.expiry(ttl, state.now)
     values = validation.checked_keys(given, state.locations.project, scope)
     for id in values.get("superseded_by") or ():
-        lookup.find(state, id)  # an unknown one would retire the memory at once
+        typed_ids.find(state, id)  # an unknown one would retire the memory at once
 
     if target:
         action, memory = "replaced", plan.edit(plan.current(target), values, text)

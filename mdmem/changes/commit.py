@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from mdmem.changes.plan import Change, Plan
+from mdmem.files.errors import FileChangedError
 from mdmem.files.folders import private_folder
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES
@@ -45,7 +46,13 @@ def commit(
                 drafts[scope] = stack.enter_context(lock)
                 state.refresh_scope(scope)
             plan = stack.enter_context(closing(Plan(state, allow_credentials)))
-            result = operation(plan)
+            try:
+                result = operation(plan)
+            except FileChangedError:
+                if dry_run or plan.read_scopes <= locked:
+                    raise
+                locked |= plan.read_scopes  # another process may have written between two reads
+                continue
             if not dry_run:
                 if not plan.scopes <= locked:
                     locked |= plan.scopes

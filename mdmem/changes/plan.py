@@ -55,6 +55,7 @@ class Plan:
         self.notes: list[str] = []  # what else the user should know, such as keys that were dropped
         self.records: list[Callable[[], object]] = []  # for the usage ledger, once all is written
         self.team_ids: set[str] = set()  # those that it gives the team, which may name each other
+        self.read_scopes: set[str] = set()
         self._files: dict[Path, bytes | None] = {}  # what it leaves at each path that it touches
         self._last_write: dict[Path, int] = {}  # by path, a position in `changes`
 
@@ -88,6 +89,7 @@ class Plan:
         """The bytes of a memory that can be edited. With a revision, only if it is still that."""
         privacy.refuse_shared(memory)
         _refuse_unreadable(memory)
+        self.read_scopes.add(memory.scope)
         if not self.exists(memory.path):
             raise changed_meanwhile(memory.path)
         with explained(f"read {memory.id}"):

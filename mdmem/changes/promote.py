@@ -11,7 +11,7 @@ from mdmem.files.parsing import reparsed
 from mdmem.files.shell import command
 from mdmem.files.writing import Edit
 from mdmem.similarity import neighbours
-from mdmem.state import links, succession
+from mdmem.state import chains, links
 from mdmem.state.store_state import StoreState
 
 
@@ -20,7 +20,7 @@ def promote(plan: Plan, memory: Memory) -> Memory:
     if memory.scope == "team":
         raise InvalidInputError(f"{memory.id} is a team memory already.")
     state, data = plan.state, plan.read(memory, memory.revision)
-    for successor in succession.successors(memory, state.indexes):
+    for successor in chains.successors(memory, state.indexes):
         if successor.scope != "team" and successor.id not in plan.team_ids:
             raise InvalidInputError(
                 f"{memory.id} is superseded, and the team would take it for true. "
@@ -31,7 +31,7 @@ def promote(plan: Plan, memory: Memory) -> Memory:
     new = edited(data, memory, keys) if keys else data
     shared = reparsed(new, memory._replace(scope="team", folder=str(state.locations.team)))
     existing = neighbours.same_fact(state, memory.text, "team")
-    replaced = succession.predecessors(memory, state.indexes)
+    replaced = chains.predecessors(memory, state.indexes)
     pointers = move.to_promoted(state, memory, existing or shared)
 
     if existing:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from mdmem.changes import key_edits, lookup, validation
+from mdmem.changes import key_edits, typed_ids, validation
 from mdmem.changes.plan import Plan
 from mdmem.changes.privacy import may_name
 from mdmem.files.editing import compose
@@ -13,7 +13,7 @@ from mdmem.files.keys import LIST_KEYS, checked
 from mdmem.files.memory import Memory, new_name
 from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.similarity.likeness import compare
-from mdmem.state import links, provenance, succession
+from mdmem.state import chains, links, provenance
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
 
@@ -75,7 +75,7 @@ def take_over(plan: Plan, loser: Memory, keeper: Memory, *, allow: bool = False)
 
 def mark(plan: Plan, old: Memory, new: Memory) -> Memory:
     """Marks each file that may name the other, and returns the new memory."""
-    succession.refuse_cycle(old, new, plan.state.indexes)
+    chains.refuse_cycle(old, new, plan.state.indexes)
     if may_name(new.scope, old.scope):
         new = _add_mark(plan, new, "supersedes", old)
         # One mark is enough, so an old file that cannot be edited does not stop the change.
@@ -113,14 +113,14 @@ def checked_marks(
                 continue
             other = _meant(state, reference, memory, key)
             old, new = (other, memory) if key == "supersedes" else (memory, other)
-            succession.refuse_cycle(old, new, state.indexes)
+            chains.refuse_cycle(old, new, state.indexes)
             pairs.append((old, new))
             if may_name(memory.scope, other.scope):
                 ids.append(_reference_to(state, other, memory))
             elif memory.scope == "team":
                 raise InvalidInputError(
                     f"{other.id} is private, so the team's {memory.id} cannot name it. "
-                    f"For yourself alone, run: {succession.superseding_step(old, new).command}"
+                    f"For yourself alone, run: {chains.superseding_step(old, new).command}"
                 )
         if values.get(key):
             marked[key] = list(dict.fromkeys(ids)) or None
@@ -130,7 +130,7 @@ def checked_marks(
 def _meant(state: StoreState, reference: str, holder: Memory, key: str) -> Memory:
     try:
         found = links.referenced(reference, holder, state.indexes)
-        return found or lookup.find(state, reference)
+        return found or typed_ids.find(state, reference)
     except UnknownIdError as error:
         raise UnknownIdError(f"{key} was not set. {error}") from None
 
@@ -143,11 +143,11 @@ def _reference_to(state: StoreState, memory: Memory, holder: Memory) -> str:
 def override(plan: Plan, old: Memory, new: Memory) -> None:
     """Between a user and a team memory, a local file holds the marks: they are for here alone."""
     state = plan.state
-    earlier = succession.successors(old, state.indexes)
+    earlier = chains.successors(old, state.indexes)
     if any(new.address in each.superseded_by for each in earlier):
         return
     values = {
-        "type": succession.OVERRIDE,
+        "type": chains.OVERRIDE,
         "created": state.today,
         "supersedes": [old.address],
         "superseded_by": [new.address],
@@ -160,7 +160,7 @@ def override(plan: Plan, old: Memory, new: Memory) -> None:
 
 def merging_steps(loser: Memory, keeper: Memory) -> Remedy:
     carried = inheritance(loser, keeper).carried
-    retire = succession.superseding_step(loser, keeper)
+    retire = chains.superseding_step(loser, keeper)
     return [Step("set", keeper, carried), retire] if carried else [retire]
 
 

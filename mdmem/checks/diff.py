@@ -13,8 +13,8 @@ from mdmem.code.versions import is_reworded
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.similarity.pairs import Pair
+from mdmem.state.chains import successor_ids
 from mdmem.state.store_state import StoreState
-from mdmem.state.succession import successor_ids
 from mdmem.text.scripts import composed
 
 KINDS = ("added", "reworded", "superseded", "removed", "renamed", "changed")

@@ -21,7 +21,7 @@ from mdmem.files.parsing import MOST_PROBLEMS
 from mdmem.search.indexes import Indexes
 from mdmem.similarity.likeness import compare, says_more
 from mdmem.similarity.pairs import Pair
-from mdmem.state import links, succession
+from mdmem.state import chains, links
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import credential_spans, find_credentials
@@ -156,7 +156,7 @@ def _clash(state: StoreState, pair: Pair) -> ReviewItem:
     reason = f"may {likeness.verb} {new.id}: {likeness.reason}"
     dismissal = [clashes.telling_apart(old, new)]
     if relation == "conflict":
-        remedy: Remedy = [succession.superseding_step(old, new)]
+        remedy: Remedy = [chains.superseding_step(old, new)]
         notes = supersede.left_behind(old, new)
     else:
         remedy = supersede.merging_steps(old, new)
@@ -168,12 +168,12 @@ def _broken_links(subject: Subject) -> Iterator[ReviewItem]:
     """Also of retired memories, since a broken link may be what hides one."""
     indexes = subject.state.indexes
     for memory in subject.memories:
-        for key, code, message in succession.broken_links(memory, indexes):
+        for key, code, message in chains.broken_links(memory, indexes):
             if code == "dangling-id" or links.names(getattr(memory, key), memory, memory, indexes):
                 item = _dangling(indexes, memory, key, message)
             else:
                 # One remedy ends a cycle, so only its strongest memory carries it.
-                cycle = succession.chain(memory, indexes)
+                cycle = chains.chain(memory, indexes)
                 strongest = max(cycle, key=lambda each: (clashes.standing(each), each.address))
                 remedy = _unlinking(indexes, *cycle[:2]) if memory == strongest else []
                 item = ReviewItem(memory, "broken-link", message, remedy)
@@ -182,13 +182,13 @@ def _broken_links(subject: Subject) -> Iterator[ReviewItem]:
 
 
 def _dangling(indexes: Indexes, memory: Memory, key: str, message: str) -> ReviewItem:
-    if succession.is_override(memory):
+    if chains.is_override(memory):
         reason = f"{message.partition('. ')[0]}. Without this override, the other counts again"
         return ReviewItem(memory, "broken-link", reason, [Step("forget", memory)])
-    ids = succession.mended(memory, key, indexes)
+    ids = chains.mended(memory, key, indexes)
     settle = [Step("set", memory, {key: ids})]
-    is_live = not succession.is_superseded(memory, indexes)
-    if ids or is_live or key == "supersedes" or succession.successors(memory, indexes):
+    is_live = not chains.is_superseded(memory, indexes)
+    if ids or is_live or key == "supersedes" or chains.successors(memory, indexes):
         return ReviewItem(memory, "broken-link", message, settle)
     reason = f"{message}. Without the mark, this memory counts as true again"
     return ReviewItem(memory, "broken-link", reason, settle, None, [Step("forget", memory)])
@@ -308,7 +308,7 @@ def _promotion(state: StoreState, memory: Memory) -> Iterator[ReviewItem]:
         return
     if _PRIVATE_TAGS.intersection(memory.tags) or find_credentials(memory.text):
         return
-    overridden = [old for old in succession.predecessors(memory, indexes) if old.scope == "team"]
+    overridden = [old for old in chains.predecessors(memory, indexes) if old.scope == "team"]
     if overridden:
         reason = f"overrides the team's {overridden[0].id}, but only for you"
     elif _is_team_knowledge(state, memory):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mdmem.changes import lookup
+from mdmem.changes import typed_ids
 from mdmem.code.checking import check_references
 from mdmem.code.file_names import respelled
 from mdmem.code.references import Reference, listed, missing_among
@@ -38,7 +38,7 @@ class Verification(NamedTuple):
 
 def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
     """The named memories, or else the store's live ones."""
-    named = [lookup.find(state, id, shared=True) for id in ids]
+    named = [typed_ids.find(state, id, shared=True) for id in ids]
     # Hooks may give any live memory, so the cache covers those of shared stores too.
     memories = named or [memory for memory in state.live() if memory.is_claim]
     found = check_references(state.locations, memories, state.progress, is_whole_store=not ids)

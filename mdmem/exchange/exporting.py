@@ -16,7 +16,7 @@ from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.project_file import ProjectFile, with_block
 from mdmem.files.reading import MIB, read_bytes
-from mdmem.files.writing import Edit, explained, write_atomically
+from mdmem.files.writing import explained, write_atomically
 from mdmem.recall import block, opening, packing
 from mdmem.recall.packing import Omitted
 from mdmem.search.filters import checked_scope
@@ -88,8 +88,7 @@ def update_block(plan: Plan, file: Path) -> BlockUpdate:
     content = with_block(target.content or "", BLOCK_NAME, text or None)
     changed = content != (target.content or "")
     if changed:
-        old = None if target.content is None else target.content.encode()
-        plan.include(Change(Edit(target.path, old, content.encode())))
+        plan.include(Change(target.edit(content)))
     return BlockUpdate(target.path, changed, text, memories, omitted)
 
 

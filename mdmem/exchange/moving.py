@@ -15,7 +15,6 @@ from mdmem.exchange.sources import files_naming, ignored_by_git, uncommitted
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.project_file import BOM, ProjectFile, appended, bom_of
-from mdmem.files.writing import Edit
 from mdmem.text.lines import lines_of
 from mdmem.text.markdown import without_code
 
@@ -121,8 +120,8 @@ def move(plan: Plan, files: Sequence[Passages]) -> list[Moved]:
         content = file.content or ""
         if _normalised(content) != _normalised(source.text):
             raise InvalidInputError(f"{source.place} changed meanwhile. Commit it, and try again.")
-        new = None if path in deleted else _trimmed(content, each, dead_lines, store).encode()
-        plan.include(Change(Edit(file.path, content.encode(), new)))
+        new = None if path in deleted else _trimmed(content, each, dead_lines, store)
+        plan.include(Change(file.edit(new)))
         done.append(
             Moved(
                 source.place, len(each.leaving), len(each.staying), path in deleted, source.origin

@@ -5,14 +5,13 @@ In a Markdown file, mdmem keeps its text in a block between two marker comments.
 
 import os
 import re
-import stat
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.reading import exact_text, read_bytes
-from mdmem.files.writing import changed_meanwhile, explained, write_atomically
+from mdmem.files.writing import Edit
 from mdmem.text.lines import newline_of
 
 BOM = "\ufeff"
@@ -34,25 +33,10 @@ class ProjectFile(NamedTuple):
             )
         return cls(path, _content(path))
 
-    def write(self, content: str) -> None:
-        """Whole or not at all, and only if the file is still as it was read."""
-        self._expect_unchanged()
-        with explained(f"write {self.path}"):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            is_new = self.content is None
-            mode = 0o666 if is_new else stat.S_IMODE(self.path.stat().st_mode)
-            write_atomically(self.path, content.encode(), mode=mode)
-            if not is_new:
-                self.path.chmod(mode)  # the umask may have narrowed it
-
-    def remove(self) -> None:
-        self._expect_unchanged()
-        with explained(f"remove {self.path}"):
-            self.path.unlink()
-
-    def _expect_unchanged(self) -> None:
-        if _content(self.path) != self.content:
-            raise changed_meanwhile(self.path)
+    def edit(self, content: str | None) -> Edit:
+        """The edit that gives it this content. None removes the file."""
+        old, new = (None if text is None else text.encode() for text in (self.content, content))
+        return Edit(self.path, old, new)
 
 
 def _content(path: Path) -> str | None:

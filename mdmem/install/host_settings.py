@@ -45,10 +45,7 @@ class FileEdit(NamedTuple):
 
     @property
     def edit(self) -> Edit:
-        old, new = (
-            None if text is None else text.encode() for text in (self.file.content, self.content)
-        )
-        return Edit(self.file.path, old, new)
+        return self.file.edit(self.content)
 
     def to_json(self) -> dict[str, Any]:
         labels = [part.label for part in self.parts]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mdmem.files.memory import Memory
 from mdmem.recall import block
 from mdmem.search.passages import best_sentences
-from mdmem.state import succession
+from mdmem.state import chains
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 
@@ -141,7 +141,7 @@ def withheld_reason(state: StoreState, memory: Memory) -> str | None:
     """Why an agent must not be given this memory, if there is a reason."""
     if memory.has_expired(state.now):
         return "expired"
-    if succession.is_superseded(memory, state.indexes):
+    if chains.is_superseded(memory, state.indexes):
         return "superseded"
     if memory.has_conflict_markers:
         return "holds git conflict markers"

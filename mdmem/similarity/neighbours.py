@@ -13,7 +13,7 @@ from mdmem.search.words import tokens
 from mdmem.similarity.changes_of_mind import changes_in
 from mdmem.similarity.likeness import compare
 from mdmem.similarity.vocabulary import rivals_of
-from mdmem.state import queries, succession
+from mdmem.state import chains, queries
 from mdmem.state.store_state import StoreState
 from mdmem.text.folding import fold
 
@@ -85,4 +85,4 @@ def superseding_command(old: Memory, new: Memory) -> str:
     scope = ["--scope", new.scope] if new.scope != old.scope else []
     if len(text) <= 200 and text.isprintable() and not text.startswith("-"):
         return command("add", text, "--supersedes", old.address, *scope)
-    return succession.superseding_step(old, new).command
+    return chains.superseding_step(old, new).command

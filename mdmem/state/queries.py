@@ -9,7 +9,7 @@ from mdmem.search.filters import Filters, accepting
 from mdmem.search.query import Query, plan
 from mdmem.search.ranking import Hit, Meaning, rank
 from mdmem.search.synonyms import vocabulary
-from mdmem.state import succession
+from mdmem.state import chains
 from mdmem.state.store_state import StoreState
 
 LONGEST_QUERY = 100_000
@@ -38,7 +38,7 @@ def search(
     def current_version(memory: Memory) -> Memory | None:
         if everything:
             return memory if accepts(memory) else None
-        shown = succession.current(memory, state.indexes)
+        shown = chains.current(memory, state.indexes)
         return shown if shown and not shown.has_expired(state.now) and accepts(shown) else None
 
     return rank(

@@ -9,7 +9,7 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.search.describing import distinctive_words
 from mdmem.search.indexes import Indexes
-from mdmem.state import succession
+from mdmem.state import chains
 from mdmem.state.links import Link, backlinks, links_of
 from mdmem.state.store_state import StoreState
 
@@ -44,11 +44,11 @@ def details(state: StoreState, memory: Memory) -> Details:
         _iso(last_used),
         distinctive_words(memory, indexes),
         memory.has_expired(state.now),
-        succession.is_superseded(memory, indexes),
-        _past_overrides(succession.predecessors, memory, indexes),
-        _past_overrides(succession.successors, memory, indexes),
+        chains.is_superseded(memory, indexes),
+        _past_overrides(chains.predecessors, memory, indexes),
+        _past_overrides(chains.successors, memory, indexes),
         links_of(memory, indexes),
-        [each for each in backlinks(memory, indexes) if not succession.is_override(each)],
+        [each for each in backlinks(memory, indexes) if not chains.is_override(each)],
     )
 
 
@@ -59,7 +59,7 @@ def _past_overrides(
     return [
         beyond
         for each in linked(memory, indexes)
-        for beyond in (succession.is_override(each) and linked(each, indexes)) or [each]
+        for beyond in (chains.is_override(each) and linked(each, indexes)) or [each]
     ]
 
 

@@ -15,7 +15,7 @@ from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
-from mdmem.state import succession
+from mdmem.state import chains
 from mdmem.state.usage import Ledger, Usage
 
 IDLE_IMPORTANCE = 0.2
@@ -115,7 +115,7 @@ class StoreState:
 
     def is_live(self, memory: Memory) -> bool:
         """Neither expired nor superseded."""
-        return not (memory.has_expired(self.now) or succession.is_superseded(memory, self.indexes))
+        return not (memory.has_expired(self.now) or chains.is_superseded(memory, self.indexes))
 
     def live(self, facet: str | None = None) -> list[Memory]:
         """Those with the facet in any store, or else all of this store's own."""

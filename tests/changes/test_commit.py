@@ -152,6 +152,21 @@ def test_a_file_that_cannot_be_put_back_is_named(store):
         store.promote(private.id)
 
 
+def test_a_write_by_another_process_during_planning_is_neither_lost_nor_an_error(project, store):
+    project.write("a", "One.")
+
+    def operation(plan):
+        memory = plan.current(store.get("a"))
+        if not memory.tags:
+            project.write("a", "One.", tags="[theirs]")
+        return plan.edit(memory, {"pinned": True})
+
+    with store.session() as state:
+        commit(state, operation)
+
+    assert (store.get("a").tags, store.get("a").pinned) == (["theirs"], True)
+
+
 def test_a_step_sees_what_the_one_before_it_did(project, store):
     project.write("a", "One.")
     steps = [Step("set", store.get("a"), {"tags+": [tag]}) for tag in ("x", "y")]
@@ -167,3 +182,13 @@ def test_an_old_credential_blocks_no_edit_and_lets_no_new_one_in(project, store,
     assert store.set("m", pinned=True).pinned
     with pytest.raises(CredentialError):
         store.update("m", text=text)
+
+
+def test_a_move_that_cannot_trim_its_source_imports_nothing(project, store):
+    project.write_file(".claude/rules/api.md", "---\npaths: [api/]\n---\n- Handlers return JSON.\n")
+    project.commit()
+
+    with failing(1), pytest.raises(WriteError):
+        store.import_notes(project.root / ".claude/rules/api.md", move=True)
+
+    assert project.status() == ""

@@ -2,6 +2,7 @@ import pytest
 
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.project_file import ProjectFile
+from mdmem.files.writing import write_all
 
 
 def test_writing_through_a_link_keeps_the_link_and_the_mode(project):
@@ -10,7 +11,7 @@ def test_writing_through_a_link_keeps_the_link_and_the_mode(project):
     (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
 
     file = ProjectFile.read(project.root, "CLAUDE.md")
-    file.write(file.content + "new")
+    write_all([file.edit(file.content + "new")])
 
     assert (project.root / "CLAUDE.md").is_symlink()
     assert target.read_bytes() == "\ufeffold\r\nnew".encode()
@@ -30,7 +31,7 @@ def test_an_edit_made_meanwhile_is_not_overwritten(project):
     path = project.write_file("AGENTS.md", "typed just now")
 
     with pytest.raises(FileChangedError):
-        file.write("ours")
+        write_all([file.edit("ours")])
     assert path.read_text() == "typed just now"
 
 

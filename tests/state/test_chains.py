@@ -3,7 +3,7 @@ import os
 import pytest
 
 from mdmem import InvalidInputError
-from mdmem.state import succession
+from mdmem.state import chains
 
 
 def found(store, query):
@@ -81,8 +81,8 @@ def test_a_long_chain_is_walked_once(project, store, monkeypatch):
         project.write(
             f"v{number}", f"Deploy rule {number}.", supersedes=f"v{number - 1}" if number else ""
         )
-    steps, step = [], succession._next
-    monkeypatch.setattr(succession, "_next", lambda *given: steps.append(1) or step(*given))
+    steps, step = [], chains._next
+    monkeypatch.setattr(chains, "_next", lambda *given: steps.append(1) or step(*given))
 
     assert [hit.id for hit in store.search("deploy")] == ["v199"]
     assert store.review(["broken-link"]) == []
