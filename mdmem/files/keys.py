@@ -162,7 +162,7 @@ class Fields(NamedTuple):
         Key(
             "list",
             values.read_items,
-            "Other words someone might search by",
+            "Other words to search by",
             flag="keyword",
             mcp_tools=_SAVING_TOOLS,
         ),

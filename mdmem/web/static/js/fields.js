@@ -74,7 +74,7 @@ export function createFields(values, { isNew }) {
 
   function keyField({ name, kind, meaning, choices }) {
     const label = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
-    const hint = meaning.replaceAll("`", "");
+    const hint = meaning.split(". ")[0].replaceAll("`", "");
     if (kind === "flag") return tick(name, `${label}: ${hint.toLowerCase()}`);
     if (kind === "lines") {
       const placeholder = `${hint}, one a line`;
