@@ -58,7 +58,8 @@ def commit(
                     locked |= plan.scopes
                     continue
                 _write(state, plan.changes, drafts)
-        if not dry_run:
+                plan.is_written = True
+        if plan.is_written:
             arrivals = [change.after.id for change in plan.changes if change.after]
             state.ledger.record_seen(arrivals, state.now.timestamp())
             state.record_arrivals()

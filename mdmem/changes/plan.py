@@ -55,6 +55,7 @@ class Plan:
         self.notes: list[str] = []  # what else the user should know, such as keys that were dropped
         self.records: list[Callable[[], object]] = []  # for the usage ledger, once all is written
         self.team_ids: set[str] = set()  # those that it gives the team, which may name each other
+        self.is_written = False
         self.read_scopes: set[str] = set()
         self._files: dict[Path, bytes | None] = {}  # what it leaves at each path that it touches
         self._last_write: dict[Path, int] = {}  # by path, a position in `changes`
@@ -69,7 +70,8 @@ class Plan:
             each for change in self.changes for each in (change.before, change.after) if each
         ]
         for scope in self.scopes:
-            self.state.reread(scope, {each.id for each in memories if each.scope == scope})
+            ids = {each.id for each in memories if each.scope == scope}
+            self.state.indexes.scopes[scope].unstage(ids, is_written=self.is_written)
 
     # Reading, as if the changes so far were made
 
@@ -184,7 +186,11 @@ class Plan:
             self._files[edit.path], self._last_write[edit.path] = edit.new, at
             first = self.changes[at]
             self.changes[at] = Change(first.edit._replace(new=edit.new), first.before, after)
-        self.state.stage(before, after)
+        scopes = self.state.indexes.scopes
+        if before and not (after and after.id == before.id):
+            scopes[before.scope].stage(before.id, None)
+        if after:
+            scopes[after.scope].stage(after.id, after)
 
     def _refuse_place(self, memory: Memory, *, is_new: bool) -> None:
         if not is_inside(memory.path, memory.folder):

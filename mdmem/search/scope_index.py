@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from mdmem.files.folders import STATE, is_behind_link, may_fill_state, private_folder, state_folder
 from mdmem.files.locations import Locations, SharedStore
-from mdmem.files.scanning import WHOLE_FOLDER, ids_at, read_memory, scan, signatures_at
+from mdmem.files.memory import Memory
+from mdmem.files.scanning import UNSETTLED, WHOLE_FOLDER, ids_at, read_memory, scan, signatures_at
 from mdmem.search import cache
 from mdmem.search.index import Index
 
@@ -50,6 +51,22 @@ class ScopeIndex:
         # Saving takes time in proportion to the store, so single edits wait for `save`.
         if changed_paths is None and self.changes - self._saved_changes > len(self.index) // 20:
             self.save()
+
+    def stage(self, id: str, memory: Memory | None) -> None:
+        """Shows a change that is only planned, until its file is read again."""
+        if memory:
+            self.index.put(memory, UNSETTLED)
+        else:
+            self.index.drop(id)
+        self.changes += 1
+        self._saved_changes += 1
+
+    def unstage(self, ids: Iterable[str], *, is_written: bool) -> None:
+        """A plan that was not written leaves nothing new to save in the cache."""
+        changes = self.changes
+        self.refresh([f"{id}.md" for id in ids])
+        if not is_written:
+            self._saved_changes += self.changes - changes
 
     def _stat_all(self) -> tuple[set[str], dict[str, int]]:
         """The ids that are gone, and the signatures of those that are there."""

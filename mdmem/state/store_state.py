@@ -9,7 +9,7 @@ from pathlib import Path
 from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SHARED, Memory
-from mdmem.files.scanning import UNSETTLED, signature_of
+from mdmem.files.scanning import signature_of
 from mdmem.files.settings import Settings, config_files, load_settings
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
@@ -85,18 +85,6 @@ class StoreState:
         folder = Path(scope_index.index.folder)
         changed = self._changed_paths(folder) if self._changed_paths and is_watched else None
         scope_index.refresh(changed if scope_index.is_in_step else None)
-
-    def stage(self, before: Memory | None, after: Memory | None) -> None:
-        """Shows a change that is only planned, until its files are read again."""
-        if before and not (after and after.id == before.id):
-            self.indexes.scopes[before.scope].index.drop(before.id)
-        if after:
-            self.indexes.scopes[after.scope].index.put(after, UNSETTLED)
-        if memory := before or after:
-            self.indexes.scopes[memory.scope].changes += 1
-
-    def reread(self, scope: str, ids: Iterable[str]) -> None:
-        self.indexes.scopes[scope].refresh([f"{id}.md" for id in ids])
 
     def record_arrivals(self) -> None:
         arrivals: list[str] = []

@@ -167,6 +167,14 @@ def test_a_write_by_another_process_during_planning_is_neither_lost_nor_an_error
     assert (store.get("a").tags, store.get("a").pinned) == (["theirs"], True)
 
 
+def test_a_dry_run_leaves_not_even_a_cache(project):
+    project.write_file("notes.md", "- Use pnpm for installs.\n")
+    with project.open() as store:
+        assert store.import_notes(project.root / "notes.md", scope="local", dry_run=True).created
+
+    assert not (project.root / ".git/mdmem").exists()
+
+
 def test_a_step_sees_what_the_one_before_it_did(project, store):
     project.write("a", "One.")
     steps = [Step("set", store.get("a"), {"tags+": [tag]}) for tag in ("x", "y")]
