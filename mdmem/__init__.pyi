@@ -1,7 +1,6 @@
 # The public names: those that docs/python-api.md shows, and the results of its methods.
 # __init__.py reads this list too, so keep to one name on a line.
 
-from mdmem.capture.events import Event as Event
 from mdmem.capture.saving import Captured as Captured
 from mdmem.changes.add import Added as Added
 from mdmem.changes.cleanup import Lapsed as Lapsed

@@ -22,14 +22,12 @@ from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 
 if TYPE_CHECKING:
-    from mdmem.capture.events import Event, EventResult
     from mdmem.changes.commit import Committed
     from mdmem.changes.plan import Plan
     from mdmem.files.memory import Memory
     from mdmem.recall.request import Request
     from mdmem.search.filters import Filters
     from mdmem.search.scope_index import ProgressCallback
-    from mdmem.state.conversation import Conversation
     from mdmem.state.remedies import Step
     from mdmem.watch.observer import FolderWatch
 
@@ -40,8 +38,8 @@ T = TypeVar("T")
 class Store:
     """A project's team, local and user memories. Each call sees every save made before it.
 
-    Without `watch`, a call compares the files' stats; with it, file events say what changed.
-    One Store may be shared between threads. Any call may also raise what `session` does.
+    Its public members are those in docs/python-api.md. One Store may be shared between threads.
+    Any call may also raise what `session` does.
     """
 
     def __init__(
@@ -53,6 +51,7 @@ class Store:
     ) -> None:
         """Opens the store at `path`, or else the one that the command would find.
 
+        `watch` uses file events, which are quicker in a large store than comparing stats.
         Raises NoStoreError if there is none, or it is a link out of the project.
         """
         self.locations: Locations = locate(find_store() if path is None else store_in(path))
@@ -66,7 +65,7 @@ class Store:
         if watch:
             from mdmem.watch.observer import FolderWatch
 
-            self.watch = self._watches[self.locations.team] = FolderWatch(self.locations)
+            self._watches[self.locations.team] = FolderWatch(self.locations)
 
     @classmethod
     def init(cls, path: PathLike = ".memory") -> Self:
@@ -238,16 +237,6 @@ class Store:
         with self.session() as state:
             return state.is_live(memory)
 
-    def same_fact(self, text: str, scope: str = "team") -> Memory | None:
-        """The live memory of this scope that `add` would reinforce.
-
-        Raises InvalidInputError for an unknown scope.
-        """
-        from mdmem.similarity import neighbours
-
-        with self.session() as state:
-            return neighbours.same_fact(state, text, scope)
-
     def details(self, id: str) -> mdmem.Details:
         """A memory with its use, its distinctive words and what it replaced.
 
@@ -271,10 +260,6 @@ class Store:
 
         with self.session() as state:
             return stats.overview(state)
-
-    def counted_as(self, figure: str) -> builtins.list[Memory]:
-        """Raises as `list` does."""
-        return self.list(figure=figure)
 
     def evaluate(
         self, file: PathLike, *, limit: int = 5, semantic: bool | None = None
@@ -412,7 +397,7 @@ class Store:
         from mdmem.state.remedies import Step
 
         with self.session():
-            step = Step("promote", self.get(id, to_change=True))
+            step = Step("promote", self._own(id))
             return self.apply([step], allow_credentials=allow_credentials)[0].memory
 
     def move(self, id: str, new: str, *, dry_run: bool = False) -> mdmem.Moved:
@@ -469,31 +454,24 @@ class Store:
 
         return self._commit(restore).result
 
-    def trash(self) -> builtins.list[mdmem.Trashed]:
-        """Every version in the trash, the latest first. Raises nothing."""
-        from mdmem.changes import trash
-
-        with self.session() as state:
-            return trash.contents(state)
-
-    def find_in_trash(
+    def trash(
         self, ids: Sequence[str] = (), *, version: str | None = None, **filters: Unpack[Filters]
     ) -> builtins.list[mdmem.Trashed]:
-        """One version of each of these ids, or of each forgotten memory that passes the filters.
+        """Every version in the trash, the latest first.
 
+        With arguments, one version of each memory that `mdmem restore` would choose by them.
         Raises UnknownIdError, or InvalidInputError for a bad filter.
         """
         from mdmem.changes import trash
 
         with self.session() as state:
-            return trash.find(state, _listed(ids), version, filters)
+            if ids or version or any(value is not None for value in filters.values()):
+                return trash.find(state, _listed(ids), version, filters)
+            return trash.contents(state)
 
     def forgotten(self) -> builtins.list[Memory]:
         """What is in the trash, the latest first. Raises nothing."""
-        from mdmem.changes import trash
-
-        with self.session() as state:
-            return trash.forgotten(state)
+        return [each.memory for each in self.trash()]
 
     def record_use(self, id: str) -> None:
         """Notes in this machine's ledger that an agent opened the memory. Raises UnknownIdError."""
@@ -542,9 +520,7 @@ class Store:
         with self.session() as state:
             return check.check(Snapshot.of(state, staged=staged), opening.overflowing, pairs=pairs)
 
-    def check_text(
-        self, path: str | os.PathLike[str], text: str
-    ) -> builtins.list[mdmem.TextFinding]:
+    def check_text(self, path: PathLike, text: str) -> builtins.list[mdmem.TextFinding]:
         """All findings for one memory as if its file held this text, for an editor. Runs no git.
 
         The path is absolute, or from the project. References are those that `verify` last found.
@@ -639,15 +615,15 @@ class Store:
             seen=frozenset(seen),
         )
         with self.session() as state:
-            context = self.recall(request)
+            context = self._recall(request)
             if not prompt:
                 return context
             from mdmem.capture.hints import save_hint
 
             return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
 
-    def recall(self, request: Request) -> mdmem.Context:
-        """What `context` and the hook both call. Raises as `context` does."""
+    def _recall(self, request: Request) -> mdmem.Context:
+        """What `context` and the hook both call."""
         from mdmem.recall.building import build
 
         with self.session() as state:
@@ -666,13 +642,6 @@ class Store:
 
         with self.session() as state:
             return warnings_for(state, memories)
-
-    def pinned_context(self) -> mdmem.Context:
-        """A block of the pinned memories alone, which does not count as use. Raises nothing."""
-        from mdmem.recall import opening
-
-        with self.session() as state:
-            return opening.pinned_context(state)
 
     def withheld_reason(self, memory: Memory) -> str | None:
         """Why no agent is given this memory, if there is a reason. Raises nothing."""
@@ -702,17 +671,6 @@ class Store:
 
         with self.session() as state:
             return saving.capture_file(state, Path(transcript), dry_run=dry_run)
-
-    def capture_event(
-        self, conversation: Conversation, event: Event, *, until: float
-    ) -> EventResult:
-        """Saves what one event of a live conversation established, by the time `until`.
-
-        Raises nothing: faults go to the log that `doctor` shows.
-        """
-        from mdmem.capture import events
-
-        return events.capture_event(self.session, conversation, event, until)
 
     # Import and export
 

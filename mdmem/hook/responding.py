@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from mdmem.capture.events import Event
+from mdmem.capture.events import Event, capture_event
 from mdmem.hook.payloads import UNNAMED_AGENT
 from mdmem.hosts import find_host
 from mdmem.hosts.base.last_run import record_run
@@ -50,7 +50,7 @@ def respond(
 
 
 def _answer(store: Store, conversation: Conversation, event: Event, until: float) -> dict[str, Any]:
-    captured = store.capture_event(conversation, event, until=until)
+    captured = capture_event(store.session, conversation, event, until)
     if captured.saved:  # the agent has just heard these from the user
         conversation.record(Entry(given=list(map(seen_key, captured.saved))))
     if event.name in find_host(event.host).silent_events:
@@ -78,7 +78,7 @@ def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str,
     )
     if not (request.prompt or request.paths or request.command or request.opens):
         return {}
-    context = store.recall(request)
+    context = store._recall(request)
     start = (event.source or "startup") if event.moment == "opening" else ""
     entry = Entry(given=context.marks, topic=context.topic, has_opening=request.opens, start=start)
     record = {key: value for key, value in entry.items() if value}

@@ -8,8 +8,10 @@ from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.mcp import results
 from mdmem.mcp.arguments import Forget, Read, Remember, Search, Update
+from mdmem.recall.opening import pinned_context
 from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
+from mdmem.similarity.neighbours import same_fact
 from mdmem.state.remedies import Step
 from mdmem.store import Store
 
@@ -63,8 +65,9 @@ def remember(store: Store, given: Remember) -> str:
     for old in outdated:
         trust.check_may_change(standing, old)
     is_plain_guess = standing == trust.GUESS and given.text.strip() and not outdated
-    if is_plain_guess and (known := store.same_fact(given.text, "team")):
-        return results.sentences(f"Already known: {results.named(known)}.")
+    with store.session() as state:
+        if is_plain_guess and (known := same_fact(state, given.text, "team")):
+            return results.sentences(f"Already known: {results.named(known)}.")
     added = store.add(
         given.text,
         scope=scope,
@@ -145,5 +148,6 @@ def forget(store: Store, given: Forget) -> str:
 
 
 def pinned(store: Store) -> str:
-    context = store.pinned_context()
+    with store.session() as state:
+        context = pinned_context(state)
     return f"{results.LABEL}\n{context.text}" if context.text else "No memory is pinned."

@@ -221,7 +221,7 @@ def _omitted(id: str, reason: str) -> Json:
 def _filters() -> Filters:
     chosen = flask.request.args
     figure = chosen.get("figure")
-    counted = request.store().counted_as(figure) if figure else []
+    counted = request.store().list(figure=figure) if figure else []
     return {
         "tags": chosen.getlist("tag"),
         "type": chosen.get("type"),

@@ -1,3 +1,4 @@
+from mdmem.mcp import tools
 from mdmem.recall.block import tokens_in
 
 
@@ -11,8 +12,8 @@ def test_a_memory_whose_file_is_gone_says_so_within_the_budget(project, store):
     file.unlink()
     project.commit()
 
-    for context in (store.context(), store.pinned_context()):
-        assert "(may be outdated: src/cart.py is gone) [m]" in context.text
+    for text in (store.context().text, tools.pinned(store)):
+        assert "(may be outdated: src/cart.py is gone) [m]" in text
     for budget in range(tokens_in(sound), tokens_in(sound) + 30, 5):
         assert tokens_in(store.context(budget=budget).text) <= budget
 

@@ -21,8 +21,12 @@ def watched(project, request, monkeypatch):
         monkeypatch.setattr(observer, "LARGE_STORE", 0)
     with project.open(watch=True) as store:
         store.refresh()
-        assert store.watch.is_watching
+        assert watch_of(store).is_watching
         yield store
+
+
+def watch_of(store):
+    return store._watches[store.locations.team]
 
 
 def ids(store):
@@ -59,17 +63,17 @@ def test_the_folder_may_be_deleted_and_made_again(project, watched):
     assert ids(watched) == ["second"]
 
     project.write("third", "cart")
-    assert (ids(watched), watched.watch.is_watching) == (["second", "third"], True)
+    assert (ids(watched), watch_of(watched).is_watching) == (["second", "third"], True)
 
 
 @linux_only
 @large_only
 def test_lost_events_cause_a_rescan(project, watched):
     project.write("m", "cart")
-    watched.watch.changes()  # takes the news away, as an overflow would
+    watch_of(watched).changes()  # takes the news away, as an overflow would
     assert ids(watched) == []
 
-    watched.watch.dispatch(EventsLostEvent(str(project.folder)))
+    watch_of(watched).dispatch(EventsLostEvent(str(project.folder)))
 
     assert ids(watched) == ["m"]
 

@@ -60,7 +60,7 @@ def run_restore(args: argparse.Namespace) -> None:
         if is_listing:
             _print_trash(store.trash(), as_json=args.json)
             return
-        chosen = store.find_in_trash(args.ids, version=args.version, **arguments.filters(args))
+        chosen = store.trash(args.ids, version=args.version, **arguments.filters(args))
         keys = {"id": args.new_id} if args.new_id else {}
         steps = [Step("restore", each.memory, keys, version=each.version) for each in chosen]
         results = store.apply(steps, dry_run=args.dry_run)
