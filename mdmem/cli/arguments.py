@@ -28,6 +28,14 @@ def add_limit(parser: argparse.ArgumentParser, default: int | None = None) -> No
     parser.add_argument("-n", "--limit", type=positive, default=default, help=meaning)
 
 
+def add_dry_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="say what would change")
+
+
+def add_format(parser: argparse.ArgumentParser, extra: str, meaning: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", extra), default="text", help=meaning)
+
+
 def add_allow_credentials(parser: argparse.ArgumentParser) -> None:
     meaning = "go ahead even if it looks like a credential"
     parser.add_argument("--allow-credentials", action="store_true", help=meaning)

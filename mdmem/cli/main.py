@@ -1,11 +1,17 @@
 """The entry point. It imports and builds only the command that was asked for."""
 
+from __future__ import annotations
+
 import gc
+import io
 import os
 import sys
 
-from mdmem.cli.streams import prepare_streams
 from mdmem.files.errors import CredentialError, MdmemError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _INTERRUPTED = 130
 
@@ -13,7 +19,7 @@ _INTERRUPTED = 130
 def run() -> None:
     # A command is short and makes few cycles; those that stay running turn this back on.
     gc.disable()
-    prepare_streams()
+    _prepare_streams()
     status = main(sys.argv[1:])
     if status == 0 and _split(sys.argv[1:])[0] in ("hook", "search", "context"):
         # An agent waits for these, and they leave nothing for Python's teardown to do.
@@ -26,11 +32,12 @@ def run() -> None:
 
 def main(arguments: list[str]) -> int:
     name, rest = _split(arguments)
-    if name == "hook":
-        # Before argparse: its exit status 2 for a bad flag would block the agent's prompt.
-        from mdmem.cli.commands import hook
+    if name == "hook" and not {"-h", "--help"} & set(rest):
+        # Without argparse: its exit status 2 for a bad flag would block the agent's prompt.
+        from mdmem.hook.process import Hook
 
-        return hook.run_guarded(rest)
+        Hook().run(rest)
+        return 0
     from mdmem.cli.parsers import run_command
 
     try:
@@ -71,3 +78,29 @@ def _report(error: Exception) -> None:
         fail(f"{where}{error.strerror or error}. Check the path, its permissions and the disk.")
     else:
         fail(f"This is a bug in mdmem: {error!r}. Run again with MDMEM_DEBUG=1 to see where.")
+
+
+class _Output(io.FileIO):
+    """After `| head` has had enough, the command still finishes, and exits with its own status."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _prepare_streams() -> None:
+    """Makes sure that all three are there, and that output is UTF-8."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        stream = getattr(sys, name)
+        if stream is None:
+            # The lowest free descriptor is the closed one, so no other file can take its place.
+            setattr(sys, name, open(os.devnull, "w" if number else "r", encoding="utf-8"))  # noqa: SIM115
+        elif number and stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        elif number:
+            output = io.BufferedWriter(_Output(number, "w", closefd=False))
+            is_prompt = stream.line_buffering or stream.write_through
+            text = io.TextIOWrapper(output, "utf-8", "backslashreplace", line_buffering=is_prompt)
+            setattr(sys, name, text)

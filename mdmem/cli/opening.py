@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from mdmem.cli.terminal import near, report, warn
+from mdmem.cli.terminal import near, warn
 from mdmem.files.discovery import find_store
 from mdmem.store import Store
 
@@ -61,11 +60,6 @@ def opened(directory: str | None, *, warnings: bool = False) -> Iterator[Store]:
         yield store
         for warning in store.warnings() if warnings else map(str, store.settings.problems):
             warn(near(warning))
-
-
-def report_change(args: argparse.Namespace, memory: Memory, sentence: str) -> None:
-    report(memory.to_json(), sentence, as_json=args.json)
-    warn_of_problems(memory)
 
 
 def warn_of_problems(memory: Memory) -> None:

@@ -64,7 +64,7 @@ _GROUPS = {
         "watch": ("serve", "Keep the index in memory, for faster searches"),
     },
     "Run by agents": {
-        "hook": ("hook", "Answer an agent's hook (hosts run this)"),
+        "hook": ("serve", "Answer an agent's hook (hosts run this)"),
         "mcp": ("serve", "Serve MCP over stdio (hosts run this)"),
     },
 }
@@ -105,7 +105,7 @@ def run_command(name: str | None, arguments: list[str]) -> int:
     args, left_over = parser.parse_known_args(arguments)
     # Slower, so only for words on both sides of a flag: search cart --limit 3 total
     args = parser.parse_intermixed_args(arguments) if left_over else args
-    args.usage_error = parser.error
+    args.usage_error, args.whole_parser = parser.error, whole_parser
     return getattr(_module(name), f"run_{name}")(args) or 0
 
 

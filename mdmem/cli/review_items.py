@@ -38,7 +38,7 @@ def warn_of_broken_links(store: Store) -> None:
     """For a command that removes memories, which others may name."""
     items = store.review(["broken-link"])
     for item in items[:_MOST_WARNED]:
-        warn(safe_line(f"{item.memory.id}: {item.reason}."))
+        warn(f"{item.memory.id}: {item.reason}.")
         for label, run in _choices(item):
             note(f"  {label} {safe_line(run)}")
     if len(items) > _MOST_WARNED:
@@ -59,12 +59,12 @@ def _item_text(item: ReviewItem, states: dict[str, str]) -> str:
     lines = [f"{styled(f'{item.kind}:', 'yellow')} {safe_line(item.reason)}"]
     for memory in filter(None, (item.memory, item.other)):
         where = styled(f"({in_words(states.get(memory.address, memory.scope))})", "dim")
-        lines.append(f"  {styled(safe_line(memory.id), 'cyan')} {where}")
+        lines.append(f"  {styled(memory.id, 'cyan')} {where}")
         # The output of a review gets pasted into chats and logs.
         if title := one_line(text_before_credentials(memory.title), 200):
             lines.append(f"    {safe_line(title)}")
     lines += (f"  {styled(label, 'dim')} {safe_line(run)}" for label, run in _choices(item))
-    lines += (f"  {styled(safe_line(line), 'dim')}" for line in item.notes)
+    lines += (f"  {styled(line, 'dim')}" for line in item.notes)
     return "\n".join(lines)
 
 

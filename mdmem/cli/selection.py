@@ -17,15 +17,11 @@ NOTHING_CHANGED = "Nothing was changed. Run it again without --dry-run."
 def add_selection(parser: argparse.ArgumentParser, *, retired: bool = True) -> None:
     meaning = "ids, or any unambiguous start of each; or give filters instead"
     parser.add_argument("ids", nargs="*", metavar="ID", help=meaning)
-    add_dry_run(parser)
+    arguments.add_dry_run(parser)
     if retired:
         meaning = "let the filters choose expired and superseded memories too"
         parser.add_argument("--all", action="store_true", help=meaning)
     arguments.add_filters(parser)
-
-
-def add_dry_run(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="say what would change")
 
 
 def has_filters(args: argparse.Namespace) -> bool:

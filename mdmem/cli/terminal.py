@@ -84,6 +84,7 @@ def report(value: Any, sentence: str, *, as_json: bool) -> None:
         print_json(value)
     else:
         say(sentence)
+    sys.stdout.flush()  # a server goes on running after it has reported
 
 
 def note(message: str) -> None:

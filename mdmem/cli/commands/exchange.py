@@ -57,7 +57,7 @@ def configure_import(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="take what was imported out of its source; rules that always apply stay there",
     )
-    parser.add_argument("--dry-run", action="store_true", help="show what would be done")
+    arguments.add_dry_run(parser)
     arguments.add_allow_credentials(parser)
 
 
@@ -177,7 +177,7 @@ mdmem capture ~/.codex/sessions/2026/03/14/rollout-*.jsonl
 def configure_capture(parser: argparse.ArgumentParser) -> None:
     meaning = "a transcript of Claude Code, Codex, Gemini or Copilot, or JSON lines of {role, text}"
     parser.add_argument("files", nargs="+", metavar="FILE", help=meaning)
-    parser.add_argument("--dry-run", action="store_true", help="show it, but save nothing")
+    arguments.add_dry_run(parser)
 
 
 def run_capture(args: argparse.Namespace) -> None:
@@ -228,7 +228,7 @@ def configure_export(parser: argparse.ArgumentParser) -> None:
         choices=[*arguments.SCOPES, "all"],
         help="which memories go in the JSON lines (default: team); may be repeated",
     )
-    parser.add_argument("--dry-run", action="store_true", help="show what would be written")
+    arguments.add_dry_run(parser)
     parser.add_argument("--check", action="store_true", help="fail if the block is out of date")
 
 

@@ -36,7 +36,7 @@ def configure_review(parser: argparse.ArgumentParser) -> None:
     acts = parser.add_mutually_exclusive_group()
     acts.add_argument("--apply", action="store_true", help="run each item's first command")
     acts.add_argument("--dismiss", action="store_true", help="run each item's second command")
-    selection.add_dry_run(parser)
+    arguments.add_dry_run(parser)
     arguments.add_filters(parser)
 
 
@@ -101,7 +101,7 @@ def _settle(store: Store, args: argparse.Namespace, groups: list[Group]) -> list
         *(line for each in settled for line in each.notes),
     ]
     for line in dict.fromkeys(notes):
-        note(safe_line(line))
+        note(line)
     return results
 
 
@@ -123,12 +123,7 @@ def configure_check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--staged", action="store_true", help="check what is staged for commit")
     parser.add_argument("--quiet", action="store_true", help="print only what makes it fail")
-    parser.add_argument(
-        "--format",
-        choices=("text", "json", "github"),
-        default="text",
-        help="github prints annotations for GitHub Actions",
-    )
+    arguments.add_format(parser, "github", "github prints annotations for GitHub Actions")
 
 
 def run_check(args: argparse.Namespace) -> int:
@@ -149,7 +144,7 @@ def run_check(args: argparse.Namespace) -> int:
 
 def _finding_line(finding: Finding) -> str:
     severity = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
-    place = styled(safe_line(f"{finding.path}:{finding.line}"), "bold")
+    place = styled(f"{finding.path}:{finding.line}", "bold")
     return f"{place}: {severity}: {safe_line(finding.message)} {styled(f'[{finding.code}]', 'dim')}"
 
 
@@ -195,7 +190,7 @@ def run_verify(args: argparse.Namespace) -> int:
             store.rewrite_renamed([each.memory.address for each in fixable])
             for each in fixable:
                 renames = "; ".join(name.sentence for name in each.missing if name.moved_to)
-                note(safe_line(f"Rewrote {each.memory.id}: {renames}."))
+                note(f"Rewrote {each.memory.id}: {renames}.")
             stale, notes = store.verify(args.ids)
             stale += _hidden_by_rewriting(fixable, stale)
     if args.json:
@@ -222,16 +217,13 @@ def _remedy(stale: Stale) -> str:
 
 
 def _stale_text(stale: Stale) -> str:
-    lines = [styled(safe_line(stale.memory.id), "cyan")]
+    lines = [styled(stale.memory.id, "cyan")]
     lines.append(f"  {safe_line(one_line(stale.memory.title, 200))}")
     for each in stale.missing:
         when = f"commit {each.commit[:9]}" if each.commit else "not committed"
         where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
-        lines.append(
-            f"  {styled(safe_line(each.sentence), 'yellow')} "
-            + styled(safe_line(f"({when}{where})"), "dim")
-        )
-    lines.append(f"  {styled(safe_line(_remedy(stale)), 'bold')}")
+        lines.append(f"  {styled(each.sentence, 'yellow')} " + styled(f"({when}{where})", "dim"))
+    lines.append(f"  {styled(_remedy(stale), 'bold')}")
     return "\n".join(lines)
 
 
@@ -253,12 +245,7 @@ def configure_diff(parser: argparse.ArgumentParser) -> None:
     meaning = "compare with the merge base of this branch or commit (default: the default branch)"
     parser.add_argument("base", metavar="BASE", nargs="?", help=meaning)
     parser.add_argument("--staged", action="store_true", help="leave out what is not staged")
-    parser.add_argument(
-        "--format",
-        choices=("text", "json", "markdown"),
-        default="text",
-        help="markdown suits a comment on a pull request",
-    )
+    arguments.add_format(parser, "markdown", "markdown suits a comment on a pull request")
 
 
 def run_diff(args: argparse.Namespace) -> None:
@@ -276,7 +263,7 @@ mdmem log tests-run
 
 
 def configure_log(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="an id, or any unambiguous prefix")
+    arguments.add_id(parser)
 
 
 def run_log(args: argparse.Namespace) -> None:
@@ -292,10 +279,9 @@ def run_log(args: argparse.Namespace) -> None:
         name = "" if each.path == commits[0].path else f"  (as {each.path})"
         print(
             styled(each.commit[:9], "yellow"),
-            safe_line(f" {each.date[:10]}  {each.author}  {each.subject}")
-            + styled(safe_line(name), "dim"),
+            safe_line(f" {each.date[:10]}  {each.author}  {each.subject}") + styled(name, "dim"),
         )
     if not commits:
         is_private = memory.scope in ("local", "user")
         cause = "is private, so git has no history of it" if is_private else "is not committed yet"
-        note(safe_line(f"{memory.id} {cause}."))
+        note(f"{memory.id} {cause}.")

@@ -1,4 +1,4 @@
-"""The commands that keep running."""
+"""The commands that serve a browser or an agent."""
 
 import argparse
 import gc
@@ -7,12 +7,12 @@ import sys
 import threading
 from contextlib import closing, suppress
 from importlib import import_module
-from typing import Any
 
 from mdmem.cli.opening import ProgressBar, with_progress
 from mdmem.cli.terminal import counted, near, note, report
 from mdmem.cli.watcher_service import WatcherService
 from mdmem.files.discovery import find_store
+from mdmem.hosts import all_hosts
 from mdmem.store import Store
 from mdmem.watch import client, control
 from mdmem.watch.server import Server, sole_watcher
@@ -48,7 +48,6 @@ def _announce_page(args: argparse.Namespace, store: Store, address: str) -> None
     import webbrowser
 
     report({"url": address}, address, as_json=args.json)
-    sys.stdout.flush()
     memories = counted(len(store.list()))  # builds the index before the first request
     gc.freeze()
     gc.enable()
@@ -83,21 +82,16 @@ def configure_watch(parser: argparse.ArgumentParser) -> None:
 def run_watch(args: argparse.Namespace) -> None:
     folder = find_store(args.dir)
     if not client.has_sockets():
-        _report_watcher(args, control.status(folder), _NO_SOCKETS)
+        report(control.status(folder), _NO_SOCKETS, as_json=args.json)
     elif args.action == "stop":
         stopped = control.stop(folder)
         sentence = "Stopped the watcher." if stopped else "No watcher was running."
-        _report_watcher(args, {"running": False, "stopped": stopped}, sentence)
+        report({"running": False, "stopped": stopped}, sentence, as_json=args.json)
     elif args.action:
         status = control.start(folder) if args.action == "start" else control.status(folder)
-        _report_watcher(args, status, control.described(status))
+        report(status, control.described(status), as_json=args.json)
     else:
         _serve_watcher(args, folder)
-
-
-def _report_watcher(args: argparse.Namespace, status: dict[str, Any], sentence: str) -> None:
-    report(status, sentence, as_json=args.json)
-    sys.stdout.flush()
 
 
 def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
@@ -117,7 +111,7 @@ def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
         status = {"running": True, **service.status()}
         ready = f"Watching {near(folder)} ({counted(status['memories'])}). Ctrl-C stops it."
         Server(folder, service, background=args.background).run(
-            lambda: _report_watcher(args, status, ready)
+            lambda: report(status, ready, as_json=args.json)
         )
 
 
@@ -137,3 +131,15 @@ def run_mcp(args: argparse.Namespace) -> None:
     gc.freeze()
     gc.enable()
     serve(args.dir)
+
+
+HOOK_EXAMPLES = """
+echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook --host claude
+"""
+
+
+def configure_hook(parser: argparse.ArgumentParser) -> None:
+    """Only for help and completions: `main` runs the hook itself."""
+    hosts = [host.name for host in all_hosts() if host.events]
+    parser.add_argument("--host", choices=hosts, help="who sends it (default: claude)")
+    parser.add_argument("--user", action="store_true", help="marks a hook of `install --user`")

@@ -5,8 +5,8 @@ import difflib
 import os
 from contextlib import suppress
 
+from mdmem.cli import arguments
 from mdmem.cli.opening import opened
-from mdmem.cli.parsers import whole_parser
 from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
 from mdmem.exchange.sources import importable
 from mdmem.files.creating import create_store, stray_notes
@@ -87,24 +87,24 @@ _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 def configure_install(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("host", choices=(*host_names(), "git"), help="git is the pre-commit hook")
     parser.add_argument("--user", action="store_true", help="for all your projects, not this one")
-    parser.add_argument("--dry-run", action="store_true", help="show the changes, but make none")
+    arguments.add_dry_run(parser)
 
 
 def run_install(args: argparse.Namespace) -> None:
-    host = chosen_host(args)
+    host = _chosen_host(args)
     if host is None:
         locations = locate(find_store(args.dir))
-        report_git(args, git_hook.install(locations, dry_run=args.dry_run))
+        _report_git(args, git_hook.install(locations, dry_run=args.dry_run))
         if (manager := git_hook.find_manager(locations)) and not manager.runs_check(locations):
             warn(manager.advice(locations))
         return
     target = user_target(host) if args.user else target_of(locate(find_store(args.dir)))
     plan = host_settings.plan_install(target, host)
     steps, notes = host_settings.next_steps(target, host), host_settings.limits(target, host)
-    carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
+    _carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
 
 
-def chosen_host(args: argparse.Namespace) -> Host | None:
+def _chosen_host(args: argparse.Namespace) -> Host | None:
     """None stands for git."""
     if args.user and args.host == "git":
         raise InvalidInputError("The git hook belongs to one repository. Leave out --user.")
@@ -113,7 +113,7 @@ def chosen_host(args: argparse.Namespace) -> Host | None:
     return None if args.host == "git" else find_host(args.host)
 
 
-def carry_out(
+def _carry_out(
     args: argparse.Namespace, plan: Plan, if_unchanged: str, steps: list[str], notes: list[str]
 ) -> None:
     if not args.dry_run:
@@ -135,7 +135,7 @@ def carry_out(
         warn(warning)
 
 
-def report_git(args: argparse.Namespace, steps: list[str]) -> None:
+def _report_git(args: argparse.Namespace, steps: list[str]) -> None:
     if args.json:
         print_json({"host": "git", "dry_run": args.dry_run, "changes": steps})
     elif steps and args.dry_run:
@@ -162,22 +162,19 @@ mdmem uninstall claude
 mdmem uninstall copilot --user
 mdmem uninstall git --dry-run
 """
-
-
-def configure_uninstall(parser: argparse.ArgumentParser) -> None:
-    configure_install(parser)
+configure_uninstall = configure_install
 
 
 def run_uninstall(args: argparse.Namespace) -> None:
-    host = chosen_host(args)
+    host = _chosen_host(args)
     if host is None:
         locations = store_or_its_place(args.dir)
-        report_git(args, git_hook.uninstall(locations, dry_run=args.dry_run))
+        _report_git(args, git_hook.uninstall(locations, dry_run=args.dry_run))
         return
     target = user_target(host) if args.user else target_of(store_or_its_place(args.dir))
     plan = host_settings.plan_uninstall(target, host)
     steps = [f"Start {host.title} anew. The memories stay where they are."]
-    carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
+    _carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
 
 
 DOCTOR_EXAMPLES = """
@@ -224,7 +221,7 @@ def configure_completions(parser: argparse.ArgumentParser) -> None:
 def run_completions(args: argparse.Namespace) -> None:
     import shtab
 
-    script = shtab.complete(whole_parser(), args.shell)
+    script = shtab.complete(args.whole_parser(), args.shell)
     if args.json:
         print_json({"shell": args.shell, "script": script})
     else:

@@ -15,8 +15,8 @@ from typing import Any
 from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
 from mdmem.cli import arguments, selection
-from mdmem.cli.opening import opened, report_change, warn_of_pins, warn_of_problems
-from mdmem.cli.terminal import near, note, print_json, safe_line, say, styled, warn
+from mdmem.cli.opening import opened, warn_of_pins, warn_of_problems
+from mdmem.cli.terminal import near, note, print_json, report, safe_line, say, styled, warn
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
 from mdmem.files.keys import KEYS, LIST_KEYS, kind_of, known_key
@@ -140,9 +140,9 @@ def run_edit(args: argparse.Namespace) -> None:
         shutil.rmtree(copy.parent)
         raise
     shutil.rmtree(copy.parent)
-    report_change(
-        args, memory, safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
-    )
+    sentence = safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
+    report(memory.to_json(), sentence, as_json=args.json)
+    warn_of_problems(memory)
     for line in notes:
         warn(line)
 
@@ -238,7 +238,7 @@ mdmem mv tests-run-on testing/
 def configure_mv(parser: argparse.ArgumentParser) -> None:
     arguments.add_id(parser)
     parser.add_argument("new", metavar="NEW", help="its new id, or a folder in the same scope")
-    selection.add_dry_run(parser)
+    arguments.add_dry_run(parser)
 
 
 def run_mv(args: argparse.Namespace) -> None:
