@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdmem.search.words import chunk_tokens
 from mdmem.text.scripts import has_chinese, is_unspaced, simplified, unaccented
-from mdmem.text.sentences import sentence_ends, sentences
+from mdmem.text.sentences import sentences
 
 LONGEST_PASSAGE = 500
 _LONGEST_ITEM = 300  # a longer list item is taken sentence by sentence
@@ -148,7 +148,7 @@ def _root(term: str) -> bytes:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    """Paragraphs, each with its heading. Long ones are cut after a sentence or a word."""
+    """Paragraphs, each with its heading. Long ones are cut at the best break there is."""
     start = 0
     while start < len(text):
         end = min(start + LONGEST_PASSAGE, len(text))
@@ -158,9 +158,10 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         if paragraph > 0:
             end = paragraph + 2
         elif end < len(text):
-            cuts = [start + max(sentence_ends(text[start:end]), default=0)]
-            cuts += [text.rfind(mark, start, end) + 1 for mark in "\n， "]
-            end = next((cut for cut in cuts if cut > start + 100), end)
+            # Any good break will do, and finding true sentence ends would slow every search.
+            marks = ("\n- ", ".\n", "。", ". ", "\n", "，", " ")
+            cuts = (text.rfind(mark, start + 100, end) for mark in marks)
+            end = next((cut + 1 for cut in cuts if cut > 0), end)
         yield start, end
         start = end
 

@@ -21,7 +21,7 @@ from mdmem.files.locations import Locations
 from mdmem.files.scanning import is_hidden, is_memory_file, scan
 from mdmem.watch.file_watches import FileWatches, is_on_local_disk
 
-LARGE_STORE = 500  # memories; comparing the stats of fewer takes no longer than waiting for events
+LARGE_STORE = 200  # memories; comparing the stats of fewer takes no longer than waiting for events
 COOKIE_SECONDS = 0.1
 _COOKIE = f"{STATE}/cookie-"
 # On macOS watchdog does not report dropped events, and on Windows it takes a removed folder for a
