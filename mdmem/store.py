@@ -176,7 +176,7 @@ class Store:
     ) -> builtins.list[mdmem.Hit]:
         """The best matches first. `semantic` overrides the user's setting.
 
-        `all` finds expired and superseded memories too.
+        `all` finds retired memories too.
         For searching as someone types, `unfinished` completes the last word from its first letter.
         Raises InvalidInputError for a bad filter or limit, or a query past the size limit.
         """
@@ -199,9 +199,9 @@ class Store:
     def list(
         self, *, all: bool = False, figure: str | None = None, **filters: Unpack[Filters]
     ) -> builtins.list[Memory]:
-        """Pinned memories first, then the newest. `all` adds expired and superseded ones.
+        """Pinned memories first, then the newest. `all` adds retired ones.
 
-        `figure` keeps those that `stats` counts as expired, superseded, never_used or
+        `figure` keeps those that `stats` counts as expired, superseded, archived, never_used or
         with_problems. Raises InvalidInputError for a bad filter or figure.
         """
         with self.session() as state:
@@ -233,7 +233,7 @@ class Store:
         return edit.file_bytes(self.get(id))
 
     def is_live(self, memory: Memory) -> bool:
-        """Whether it is neither expired nor superseded. Raises nothing."""
+        """Whether it is not expired, superseded or retired by its status. Raises nothing."""
         with self.session() as state:
             return state.is_live(memory)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.checks.clashes import open_clashes
+from mdmem.checks.clashes import open_clashes, with_forks
 from mdmem.checks.snapshot import CONFIG, Snapshot, file_name, shown_path
 from mdmem.checks.subject import Fault, FileText, ReviewItem, Subject
 from mdmem.checks.table import CHECKS, NOTE, severity, without_quoted_secrets
@@ -111,7 +111,7 @@ class _Draft(Subject):
         super().__init__(state, [draft])
         self._text = FileText("" if scanning.TOO_LARGE in draft.problems else text)
         self.files = FilesOnDisk(state.locations)
-        self.pairs = list(self._pairs()) if self.live else []
+        self.pairs = with_forks(self._pairs(), state, self.live) if self.live else []
         self.stale = list(self._stale()) if self.live and draft.is_claim else []
 
     def text(self, memory: Memory) -> FileText:

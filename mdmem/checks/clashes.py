@@ -8,10 +8,12 @@ from collections.abc import Collection, Iterable
 
 from mdmem.changes.privacy import may_name
 from mdmem.files.memory import Memory
-from mdmem.search.document import link_name
+from mdmem.similarity.likeness import Likeness
 from mdmem.similarity.pairs import Pair, likely_pairs
-from mdmem.state.links import DISTINCT_FROM, items_under, names_of
+from mdmem.state import chains
+from mdmem.state.links import DISTINCT_FROM, are_told_apart
 from mdmem.state.remedies import Step
+from mdmem.state.store_state import StoreState
 
 
 def open_clashes(live: Iterable[Memory], involving: Collection[str] | None = None) -> list[Pair]:
@@ -20,8 +22,20 @@ def open_clashes(live: Iterable[Memory], involving: Collection[str] | None = Non
     return [
         Pair(*_weaker_first(first, second), likeness)
         for first, second, likeness in likely_pairs(claims, involving=involving)
-        if not (_is_told_apart(first, second) or _is_told_apart(second, first))
+        if not are_told_apart(first, second)
     ]
+
+
+def with_forks(pairs: Iterable[Pair], state: StoreState, live: Iterable[Memory]) -> list[Pair]:
+    """Two successors of one memory conflict, whatever their words."""
+    found = {frozenset((each.first.address, each.second.address)): each for each in pairs}
+    for memory in live:
+        for old, rival in chains.rivals(memory, state.indexes):
+            if state.is_live(rival):
+                likeness = Likeness("conflict", 0, f"both supersede {old.id}")
+                pair = Pair(*_weaker_first(memory, rival), likeness)
+                found[frozenset((memory.address, rival.address))] = pair
+    return list(found.values())
 
 
 def standing(memory: Memory) -> tuple[bool, float]:
@@ -41,7 +55,3 @@ def telling_apart(first: Memory, second: Memory) -> Step:
 
 def _weaker_first(first: Memory, second: Memory) -> tuple[Memory, Memory]:
     return (second, first) if standing(second) < standing(first) else (first, second)
-
-
-def _is_told_apart(memory: Memory, other: Memory) -> bool:
-    return any(link_name(id) in names_of(other) for id in items_under(DISTINCT_FROM, memory))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mdmem.checks.clashes import open_clashes
+from mdmem.checks.clashes import open_clashes, with_forks
 from mdmem.checks.snapshot import Snapshot, file_name
 from mdmem.checks.verify import Stale, verify
 from mdmem.code.project_files import ProjectFiles
@@ -133,7 +133,8 @@ class Subject:
     @cached_property
     def pairs(self) -> list[Pair]:
         """Likely conflicts and duplicates with one of the memories on a side."""
-        return open_clashes(self.state.live(), {each.address for each in self.live})
+        pairs = open_clashes(self.state.live(), {each.address for each in self.live})
+        return with_forks(pairs, self.state, self.live)
 
     def shown_on(self, pair: Pair) -> Memory:
         """The newer file, which is the one that a pull request shows."""

@@ -19,7 +19,7 @@ def add_selection(parser: argparse.ArgumentParser, *, retired: bool = True) -> N
     parser.add_argument("ids", nargs="*", metavar="ID", help=meaning)
     arguments.add_dry_run(parser)
     if retired:
-        meaning = "let the filters choose expired and superseded memories too"
+        meaning = "let the filters choose retired memories too"
         parser.add_argument("--all", action="store_true", help=meaning)
     arguments.add_filters(parser)
 

@@ -194,6 +194,8 @@ class Fields(NamedTuple):
             values.read_status,
             "For a todo: `open` or `done`",
             default="open",
+            detail="On any memory, `superseded`, `deprecated`, `rejected` or `archived` "
+            "[retires it](life-cycle.md#retiring)",
             choices=("open", "done"),
             mcp_tools=("update",),
         ),

@@ -12,8 +12,10 @@ from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
 from mdmem.files.keys import Fields, is_machine
 from mdmem.files.keys import Problem as Problem
+from mdmem.files.values import is_true
 from mdmem.text import markdown
 from mdmem.text.lines import one_line
+from mdmem.text.status import retiring_word, stated_retirement
 
 SCOPES = ("team", "local", "user")
 SHARED = "shared"  # the scope of other stores' memories, which are read-only here
@@ -89,6 +91,18 @@ class Memory(Fields):
         return any(problem.code == "conflict-markers" for problem in self.problems)
 
     @property
+    def retirement(self) -> str:
+        """Superseded, deprecated, rejected or archived, if its header or Status line says so."""
+        if self.status not in ("open", "done") and (word := retiring_word(self.status)):
+            return word
+        nested = self.extra.get("metadata")
+        for keys in (self.extra, nested if isinstance(nested, dict) else {}):
+            for key, value in keys.items():
+                if key.lower() in ("archived", "deprecated") and is_true(value):
+                    return key.lower()
+        return stated_retirement(self.text)
+
+    @property
     def is_open_todo(self) -> bool:
         return self.type == "todo" and self.status == "open"
 
@@ -129,6 +143,10 @@ class Memory(Fields):
         if "T" in self.expires:
             return moment(self.expires) <= now
         return date.fromisoformat(self.expires) < now.date()
+
+    def is_withdrawn(self, now: datetime) -> bool:
+        """Expired, or retired by its status. Whether it is superseded depends on other files."""
+        return self.has_expired(now) or bool(self.retirement)
 
     def to_json(self) -> dict[str, Any]:
         fields = {key: value for key, value in self._asdict().items() if key != "folder"}

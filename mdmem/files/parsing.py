@@ -17,6 +17,7 @@ from mdmem.files.header import (
 from mdmem.files.keys import KEYS, known_key, misspelled_key, shortened, with_defaults
 from mdmem.files.memory import Memory, Problem
 from mdmem.text.lines import lines_of, newline_of
+from mdmem.text.status import retiring_word
 
 MOST_PROBLEMS = 20
 UNREAD = "(unread)"  # header lines that could not be read stay searchable under this extra key
@@ -131,7 +132,7 @@ def _read_header(layout: Layout, problems: list[Problem]) -> tuple[dict[str, Any
             problems.append(Problem(entry.line, "duplicate-key", message))
         if key:
             lines[key] = entry.line
-    if values.get("type") == "todo" and values.get("status", "open") not in ("open", "done"):
+    if values.get("type") == "todo" and not _is_known_status(values.get("status", "open")):
         message = f"status: {shortened(values.pop('status'))} must be open or done"
         problems.append(Problem(lines["status"], "value", message))
     return values, extra
@@ -184,9 +185,13 @@ def _under_metadata(
                 line = next(entry.line for entry in layout.entries if entry.key == "metadata")
                 message = f"{key} under metadata is ignored: {shortened(value)} {error}"
                 problems.append(Problem(line, "misplaced-key", message))
-    if values.get("status") not in ("open", "done"):
+    if not _is_known_status(values.get("status", "")):
         values.pop("status", None)
     return values
+
+
+def _is_known_status(status: str) -> bool:
+    return status in ("open", "done") or bool(retiring_word(status))
 
 
 def _second_header(layout: Layout, first: dict[str, Any]) -> list[Problem]:

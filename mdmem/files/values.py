@@ -99,6 +99,11 @@ def read_flag(value: Any) -> bool:
     return _FLAGS[_word(value)]
 
 
+def is_true(value: Any) -> bool:
+    """For a key of the user's own, which may hold anything."""
+    return isinstance(value, str) and _FLAGS.get(_word(value), False)
+
+
 def read_layer(value: Any) -> str:
     if _word(value) not in _LAYERS:
         raise ValueError("must be long or short")

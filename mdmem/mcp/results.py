@@ -68,6 +68,7 @@ def _state(details: Details) -> dict[str, object]:
         "status": memory.status if memory.type == "todo" else None,
         "unconfirmed": memory.is_guess,
         "expired": details.expired,
+        "retired_as": memory.retirement,
         "superseded_by": [each.id for each in details.successors] or memory.superseded_by,
         "links": [link.memory.id for link in details.links if link.memory],
         "dead_links": [link.name for link in details.links if not link.memory],

@@ -141,6 +141,8 @@ def withheld_reason(state: StoreState, memory: Memory) -> str | None:
     """Why an agent must not be given this memory, if there is a reason."""
     if memory.has_expired(state.now):
         return "expired"
+    if memory.retirement:
+        return memory.retirement
     if chains.is_superseded(memory, state.indexes):
         return "superseded"
     if memory.has_conflict_markers:
@@ -157,13 +159,17 @@ def _credential_in(text: str) -> str | None:
 
 
 def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, list[str]]:
-    """By address: that a memory's code is gone, or that its branch is not merged."""
+    """By address: that a memory's code is gone, it has a rival, or its branch is not merged."""
     from mdmem.code.lookup import missing_references, outdated_warning
 
     locations = state.locations
     missing = missing_references(locations, state.indexes, memories)
     warnings = {address: [outdated_warning(gone)] for address, gone in missing.items()}
     for memory in memories:
+        for old, rival in chains.rivals(memory, state.indexes)[:1]:
+            warning = f"{rival.id} also replaces {old.id}, so one of the two may be wrong"
+            if state.is_live(rival):
+                warnings.setdefault(memory.address, []).append(warning)
         # A team memory travels with its branch, but a private one is on every branch at once.
         if memory.scope == "local" and memory.branch and memory.branch != locations.branch:
             from mdmem.code.lookup import is_merged

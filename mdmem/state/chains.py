@@ -1,5 +1,6 @@
 """Which memory supersedes which. Either file's mark is enough."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from mdmem.files.errors import InvalidInputError
@@ -30,6 +31,34 @@ def _linked(memory: Memory, indexes: Indexes, own_key: str, their_key: str) -> l
     own = (referenced(reference, memory, indexes) for reference in getattr(memory, own_key))
     linked = [*filter(None, own), *links.naming(memory, their_key, indexes)]
     return list({each.address: each for each in linked if each.address != memory.address}.values())
+
+
+def rivals(memory: Memory, indexes: Indexes) -> list[tuple[Memory, Memory]]:
+    """(old, rival) for each other chain's end that replaces what this memory replaces too.
+
+    Two branches that supersede one memory leave such a fork. `distinct_from` says that it is meant.
+    """
+    older = _reached(memory, predecessors, indexes)
+    found = {
+        end.address: (old, end)
+        for old in reversed(older)
+        if len(successors(old, indexes)) > 1
+        for end in _reached(old, successors, indexes)
+        if end.address != memory.address and not is_superseded(end, indexes)
+    }
+    return [(old, end) for old, end in found.values() if not links.are_told_apart(memory, end)]
+
+
+def _reached(
+    memory: Memory, step: Callable[[Memory, Indexes], list[Memory]], indexes: Indexes
+) -> list[Memory]:
+    """All that lie in one direction, the nearest first."""
+    found, seen = [memory], {memory.address}
+    for each in found:
+        new = [other for other in step(each, indexes) if other.address not in seen]
+        seen.update(other.address for other in new)
+        found += new
+    return found[1:]
 
 
 def is_superseded(memory: Memory, indexes: Indexes) -> bool:

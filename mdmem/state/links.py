@@ -84,6 +84,15 @@ def items_under(key: str, memory: Memory) -> list[str]:
         return []
 
 
+def are_told_apart(first: Memory, second: Memory) -> bool:
+    """Whether either names the other under `distinct_from`."""
+    return any(
+        link_name(id) in names_of(other)
+        for holder, other in ((first, second), (second, first))
+        for id in items_under(DISTINCT_FROM, holder)
+    )
+
+
 def references_in(memory: Memory) -> Iterator[tuple[str, str]]:
     """(key, reference) for each memory that it names. The key of a `[[link]]` is "text"."""
     yield from ((key, reference) for key in ID_KEYS for reference in items_under(key, memory))

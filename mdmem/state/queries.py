@@ -1,4 +1,4 @@
-"""Searching and listing what is live: expired memories drop out, superseded ones hand over."""
+"""Searching and listing what is live: superseded memories hand over, the rest drop out."""
 
 from collections.abc import Sequence
 
@@ -32,14 +32,14 @@ def search(
     *,
     everything: bool = False,
 ) -> list[Hit]:
-    """`everything` also finds expired and superseded memories, as themselves."""
+    """`everything` also finds retired memories, as themselves."""
     accepts = accepting(filters, state.now, state.locations.project)
 
     def current_version(memory: Memory) -> Memory | None:
         if everything:
             return memory if accepts(memory) else None
         shown = chains.current(memory, state.indexes)
-        return shown if shown and not shown.has_expired(state.now) and accepts(shown) else None
+        return shown if shown and not shown.is_withdrawn(state.now) and accepts(shown) else None
 
     return rank(
         query,

@@ -13,6 +13,8 @@ from mdmem.state import chains
 from mdmem.state.links import Link, backlinks, links_of
 from mdmem.state.store_state import StoreState
 
+# Each retired memory counts under one. "archived" also covers deprecated and rejected.
+RETIRED_FIGURES = ("expired", "superseded", "archived")
 _MOST_LISTED = 10
 
 
@@ -32,7 +34,8 @@ class Details(NamedTuple):
         own = {key: getattr(self, key) for key in self._fields[1:]}
         for key in ("predecessors", "successors", "backlinks"):
             own[key] = [each.id for each in own[key]]
-        return self.memory.to_json() | own | {"links": [link.to_json() for link in self.links]}
+        own["links"] = [link.to_json() for link in self.links]
+        return self.memory.to_json() | own | {"retirement": self.memory.retirement or None}
 
 
 def details(state: StoreState, memory: Memory) -> Details:
@@ -44,7 +47,7 @@ def details(state: StoreState, memory: Memory) -> Details:
         _iso(last_used),
         distinctive_words(memory, indexes),
         memory.has_expired(state.now),
-        chains.is_superseded(memory, indexes),
+        _is_superseded(state, memory),
         _past_overrides(chains.predecessors, memory, indexes),
         _past_overrides(chains.successors, memory, indexes),
         links_of(memory, indexes),
@@ -67,7 +70,10 @@ def counted_as(state: StoreState, figure: str, memories: Iterable[Memory]) -> li
     """Those that count toward one of the figures of `overview`."""
     tests: dict[str, Callable[[Memory], object]] = {
         "expired": lambda each: each.has_expired(state.now),
-        "superseded": lambda each: not (each.has_expired(state.now) or state.is_live(each)),
+        "superseded": lambda each: _is_superseded(state, each) and not each.has_expired(state.now),
+        "archived": lambda each: (
+            each.retirement and not (_is_superseded(state, each) or each.has_expired(state.now))
+        ),
         "never_used": lambda each: state.is_live(each) and not state.usage(each).uses,
         "with_problems": lambda each: each.problems,
     }
@@ -76,11 +82,17 @@ def counted_as(state: StoreState, figure: str, memories: Iterable[Memory]) -> li
     return list(filter(tests[figure], memories))
 
 
+def _is_superseded(state: StoreState, memory: Memory) -> bool:
+    return memory.retirement == "superseded" or chains.is_superseded(memory, state.indexes)
+
+
 def overview(state: StoreState) -> dict[str, Any]:
     """The `by_` counts and the figures on use cover live memories only."""
     everything = list(state.indexes.memories())
-    live = [memory for memory in everything if state.is_live(memory)]
-    expired = len(counted_as(state, "expired", everything))
+    live: list[Memory] = []
+    retired: list[Memory] = []
+    for memory in everything:
+        (live if state.is_live(memory) else retired).append(memory)
     uses = [(state.usage(memory).uses, memory) for memory in live]
     used = sorted((pair for pair in uses if pair[0]), key=lambda pair: -pair[0])
     unused = sorted((memory for count, memory in uses if not count), key=lambda m: m.timestamp)
@@ -88,8 +100,7 @@ def overview(state: StoreState) -> dict[str, Any]:
     return {
         "total": len(everything),
         "live": len(live),
-        "expired": expired,
-        "superseded": len(everything) - len(live) - expired,
+        **{figure: len(counted_as(state, figure, retired)) for figure in RETIRED_FIGURES},
         "pinned": sum(memory.pinned for memory in live),
         "with_problems": sum(bool(memory.problems) for memory in everything),
         "by_scope": dict.fromkeys(SCOPES, 0) | _counted(memory.scope for memory in live),

@@ -102,8 +102,8 @@ class StoreState:
         return self.ledger.usage(memory, self.exists)
 
     def is_live(self, memory: Memory) -> bool:
-        """Neither expired nor superseded."""
-        return not (memory.has_expired(self.now) or chains.is_superseded(memory, self.indexes))
+        """Not expired, retired by its status, or superseded."""
+        return not (memory.is_withdrawn(self.now) or chains.is_superseded(memory, self.indexes))
 
     def live(self, facet: str | None = None) -> list[Memory]:
         """Those with the facet in any store, or else all of this store's own."""

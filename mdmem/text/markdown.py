@@ -9,7 +9,8 @@ LONGEST_TITLE = 500
 _LONGEST_OWN_TITLE = 300
 _LONGEST_OPENING = 160
 
-_CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`"
+_FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
+_CODE = rf"{_FENCED}|`[^`\n]*`"
 _OPENING_HEADING = r"\s*#{1,6}[ \t]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
 WIKI_LINK = r"\[\[([^\[\]\n|#]{1,250})((?:[|#][^\[\]\n]{0,250})?)\]\]"
@@ -40,6 +41,10 @@ def opening_of(text: str) -> str:
 def without_code(text: str) -> str:
     """With spaces in place of code, so that positions stay true."""
     return re.sub(_CODE, lambda code: " " * len(code[0]), text)
+
+
+def without_fences(text: str) -> str:
+    return re.sub(_FENCED, "", text)
 
 
 def wiki_links(text: str) -> list[re.Match[str]]:

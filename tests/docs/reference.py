@@ -38,7 +38,7 @@ filled in, `origin`, `extra`, `problems` and `revision`.
 | `diff` | See [Pull requests](pull-requests.md) |
 | `export` | `[record]`; with a file `{path, count}`; with `--block` `{path, changed, text, memories, omitted}` |
 | `init` | `{path, memories, changes}` |
-| `stats` | `{total, live, expired, superseded, pinned, by_scope, by_type, by_tag, uses, most_used, …}` |
+| `stats` | `{total, live, expired, superseded, archived, pinned, by_scope, by_type, by_tag, uses, most_used, …}` |
 | `eval` | `{queries, limit, recall, mrr, misses}` |
 | `watch status` | `{running, answering, current, pid}` |
 | `install`, `uninstall` | `{host, dry_run, changes, …}` |

@@ -37,7 +37,7 @@ mdmem list --all --json
 
 
 def configure_list(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="add expired and superseded memories")
+    parser.add_argument("--all", action="store_true", help="add retired memories")
     arguments.add_limit(parser)
     arguments.add_filters(parser)
 
@@ -111,6 +111,8 @@ def _warnings(store: Store, memory: Memory, references: list[Reference]) -> list
     """As in the block. That takes missing references from a cache, and `references` is exact."""
     missing = [each for each in references if each.is_missing]
     warnings = [outdated_warning(missing)] if missing else []
+    if memory.retirement:
+        warnings.insert(0, f"it is marked as {memory.retirement}, so it no longer holds")
     if memory.scope == "local" and memory.branch:
         warnings += store.warnings_for([memory]).get(memory.address, [])
     return list(dict.fromkeys(warnings))
@@ -125,7 +127,7 @@ def _detail_rows(
     return {
         **{key: _flat(value) for key, value in memory.extra.items() if value != memory.title},
         **keys,
-        "status": memory.status if memory.type == "todo" else None,
+        "status": memory.status if memory.type == "todo" or memory.status != "open" else None,
         "expires": f"{memory.expires} (expired)" if details.expired else memory.expires,
         "supersedes": [each.id for each in details.predecessors] or memory.supersedes,
         "superseded_by": [each.id for each in details.successors] or memory.superseded_by,
@@ -158,7 +160,7 @@ def run_stats(args: argparse.Namespace) -> None:
         if args.json:
             print_json(stats)
             return
-        states = ("live", "pinned", "expired", "superseded")
+        states = ("live", "pinned", "expired", "superseded", "archived")
         never_used = f"{counted(stats['never_used'])} never used"
         rows = [
             ["memories", _counts({state: stats[state] for state in states})],

@@ -148,7 +148,8 @@ const described = (memory, explanation, slots) => [
 const warnings = (memory) => [
   memory.expired &&
     notice("warning", `It expired on ${day(memory.expires)}, so agents are not given it.`),
-  memory.superseded && notice("warning", "It is superseded, so agents are not given it."),
+  (memory.superseded || memory.retirement) &&
+    notice("warning", `It is ${memory.retirement ?? "superseded"}, so agents are not given it.`),
   memory.scope === "shared" &&
     notice("accent", `It comes from ${memory.origin}, and is read-only here.`),
   problems(memory),

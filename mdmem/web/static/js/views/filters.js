@@ -23,6 +23,7 @@ export const FIGURES = {
   never_used: "Never used",
   superseded: "Superseded",
   expired: "Expired",
+  archived: "Archived",
   with_problems: "Broken",
 };
 
@@ -61,7 +62,7 @@ export function createFilters() {
       choice("since", "Time", Object.keys(PERIODS), chosen.since, PERIODS),
       tagChoice(options.tag, chosen.tag),
       toggle("pinned", "Pinned", chosen.pinned),
-      toggle("retired", "With retired", chosen.retired, "Also expired and superseded memories"),
+      toggle("retired", "With retired", chosen.retired, "Also expired, superseded and archived ones"),
     ];
     const chips = Object.keys(CHIP_TEXTS).flatMap((name) =>
       chosen[name].map((value) => removal(name, value, chosen[name])),
