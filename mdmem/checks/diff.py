@@ -43,6 +43,10 @@ class Diff(NamedTuple):
     changes: list[Change]
     nearby: Sequence[Endangered] = ()  # about files that changed, with no sign that it matters
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self.endangered or self.conflicts or self.changes)
+
     def of_kind(self, kind: str) -> list[Change]:
         return [change for change in self.changes if change.kind == kind]
 

@@ -1,21 +1,48 @@
 """Memories that a change to the code may have made false, and those that are merely near it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from mdmem.code import source
-from mdmem.code.changed_lines import Cause, ChangedLines, Setting, settings_held
+from mdmem.code import changed_lines, mentions, source
+from mdmem.code.changed_lines import Edit, Rewrite, Setting, Signature
 from mdmem.code.comparison import CodeChange, last_removal
-from mdmem.code.file_names import Resolver
+from mdmem.code.file_names import Resolver, is_told, sentence_with
 from mdmem.code.git import FileChange
 from mdmem.code.project_files import PathIndex
-from mdmem.code.references import listed, text_of
+from mdmem.code.references import is_record, listed, text_of
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 
-_SWEEPING = 200  # files
-_KINDS = ("removed", "deleted", "moved", "value", "edited", "used", "changed")  # the gravest first
+_FEW_FILES = 3
+_SHORT_TEXT = 600  # characters
+_REASONS = {  # by kind, the gravest first
+    "removed": "{name} is removed from {detail}, its last place in the code",
+    "deleted": "{name} is deleted",
+    "moved": "{name} is moved to {detail}",
+    "left": "{name} is no longer in {detail}",
+    "value": "the value {name} is changed in {detail}",
+    "edited": "the parameters of {name} are changed in {detail}",
+    "changed": "{name} is changed",
+}
+_KINDS = list(_REASONS)
+
+
+class Cause(NamedTuple):
+    """Why a change puts a memory in doubt."""
+
+    kind: str
+    name: str
+    detail: str = ""  # the file that holds or held it, or that it is moved to
+    sentence: str = ""  # the one in doubt
+    old: str = ""  # the changed line; empty if the cause is a whole file
+    new: str = ""  # empty if that line is removed
+    line: int | None = None  # its place in the file as it is now; None if the file is gone
+
+    @property
+    def reason(self) -> str:
+        return _REASONS[self.kind].format(name=self.name, detail=self.detail)
 
 
 class Endangered(NamedTuple):
@@ -24,7 +51,7 @@ class Endangered(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return listed([_sentence(cause) for cause in self.causes])
+        return listed([cause.reason for cause in self.causes])
 
     def to_json(self) -> dict[str, Any]:
         causes = [cause._asdict() for cause in self.causes]
@@ -38,28 +65,16 @@ def endangered(
     if not (change.files and memories):
         return [], []
     evidence = _Evidence(memories, change, locations)
-    touched = [evidence.touched(memory) for memory in memories]
-    found = [set(evidence.causes(*pair)) for pair in zip(memories, touched, strict=True)]
-    stated = [evidence.values(*pair) for pair in zip(memories, touched, strict=True)]
-    # A setting such as `width: 8` is no evidence if many other files still have it.
-    settings = {setting for pairs in stated for _, setting in pairs if setting}
-    rare = change.tree.rare(settings, settings_held)
-    for causes, pairs in zip(found, stated, strict=True):
-        causes.update(cause for cause, setting in pairs if setting is None or setting in rare)
-    # A line that merely holds a name says little if the name, or the change, is all over the code.
-    used = {cause.name for causes in found for cause in causes if cause.kind == "used"}
-    common = used if len(change.files) > _SWEEPING else used - change.tree.rare(used, _mentioned)
+    values = [list(evidence.values(memory)) for memory in memories]
+    common = _kept_by_many({setting for each in values for _, setting in each if setting}, change)
     at_risk, nearby = [], []
-    for memory, files, causes in zip(memories, touched, found, strict=True):
-        if telling := [each for each in causes if each.kind != "used" or each.name not in common]:
-            at_risk.append(Endangered(memory, _ordered(telling)))
-        elif files:
-            nearby.append(Endangered(memory, _ordered(map(_cause, files))))
-    return sorted(at_risk, key=lambda each: _KINDS.index(each.causes[0].kind)), nearby
-
-
-def _mentioned(names: set[str], _path: str, data: bytes) -> set[str]:
-    return source.mentioned(names, data)
+    for memory, stated in zip(memories, values, strict=True):
+        causes = [*evidence.files(memory), *evidence.identifiers(memory)]
+        if causes := causes + [cause for cause, setting in stated if setting not in common]:
+            at_risk.append(Endangered(memory, _ordered(causes)))
+        elif files := evidence.touched(memory):
+            nearby.append(Endangered(memory, _ordered(map(_file_cause, files))))
+    return sorted(_placed(at_risk, change), key=lambda e: _KINDS.index(e.causes[0].kind)), nearby
 
 
 class _Evidence:
@@ -67,25 +82,33 @@ class _Evidence:
         resolver = Resolver(
             locations, change.tree.paths, change.removed_files(), change.git.ignored
         )
-        named = {memory.id: resolver.named_by(memory, lambda *_: True) for memory in memories}
-        self._locations = locations
+        self._texts = {m.id: "" if is_record(m) else text_of(m, locations) for m in memories}
+        named = {m.id: resolver.named_by(m, partial(_is_untold, m)) for m in memories}
         self._files = {id: files for id, (files, _) in named.items()}
         self._names = {id: names for id, (_, names) in named.items()}
-
-        names = set().union(*self._names.values())
-        self._lines = ChangedLines(names)
-        lost: dict[str, list[source.Removal]] = defaultdict(list)
-        for path, old, new in change.edits():
-            self._lines.add(path, old, new)
-            for name, removal in source.removed_names(path, old, new, names).items():
-                lost[name].append(removal)
-        self._removed = {name: last_removal(lost[name]) for name in change.tree.lacking(set(lost))}
+        self._read(change, source.Names(set().union(*self._names.values())))
 
         self._project = change.git.relative(locations.project)
         self._changed = {file.path: file for file in change.files}
         self._changed_index = PathIndex(self._in_project(self._changed))
         self._remaining = PathIndex(self._in_project(change.tree.paths))
         self._matches: dict[tuple[str, ...], set[FileChange]] = {}
+
+    def _read(self, change: CodeChange, names: source.Names) -> None:
+        self._lost: dict[str, list[source.Removal]] = defaultdict(list)
+        self._values: dict[str, list[tuple[Setting, Rewrite]]] = defaultdict(list)
+        self._signatures: dict[str, list[Signature]] = defaultdict(list)
+        words = set(names.by_word)
+        for path, old, new in change.edits():
+            for name, removal in source.removed_names(path, old, new, names).items():
+                self._lost[name].append(removal)
+            if new and not source.is_test(path):
+                edit = Edit(path, old, new)
+                for setting, rewrite in edit.values():
+                    self._values[setting.value].append((setting, rewrite))
+                for word, signature in edit.signatures(words):
+                    self._signatures[word].append(signature)
+        self._gone = change.tree.lacking(set(self._lost))
 
     def _in_project(self, paths: Iterable[str]) -> Iterator[str]:
         return (p.removeprefix(self._project) for p in paths if p.startswith(self._project))
@@ -101,49 +124,110 @@ class _Evidence:
         named = (self._changed.get(each.path) for each in self._files[memory.id])
         return self._matching(memory.paths).union(filter(None, named))
 
-    def causes(self, memory: Memory, touched: set[FileChange]) -> Iterator[Cause]:
+    def _is_short(self, memory: Memory) -> bool:
+        """In a long memory, some word or number passes a loose test by chance."""
+        return len(self._texts[memory.id]) <= _SHORT_TEXT
+
+    def _files_in(self, memory: Memory, sentence: str) -> set[str]:
+        files = (each for each in self._files[memory.id] if each.name in sentence)
+        return {each.path for each in files if each.kind == "file" and source.is_code(each.path)}
+
+    def files(self, memory: Memory) -> Iterator[Cause]:
+        entry = f"paths: {', '.join(memory.paths)}"
         for file in self._files[memory.id]:
-            if file.is_gone:
-                yield Cause("moved" if file.moved_to else "deleted", file.path, file.moved_to or "")
+            if file.is_missing:
+                kind = "moved" if file.moved_to else "deleted"
+                yield Cause(kind, file.path, file.moved_to or "", sentence_with(memory, file.name))
         for glob in memory.paths:
-            lost = [file for file in self._matching([glob]) & touched if file.is_removal]
+            matched = self._matching([glob]) & self._matching(memory.paths)
+            lost = [file for file in matched if file.is_removal]
             if lost and not next(self._remaining.matching([glob]), None):
-                yield from map(_cause, lost)
-        names = self._names[memory.id]
-        removed = {n for n in names.keys() & self._removed if self._removed[n].evidence >= names[n]}
-        yield from (Cause("removed", name, self._removed[name].path) for name in removed)
-        kept = {name: need for name, need in names.items() if name not in self._removed}
-        files = {file.path for file in touched}
-        yield from self._lines.identifiers(kept, files)
+                yield from (_file_cause(file)._replace(sentence=entry) for file in lost)
 
-    def values(
-        self, memory: Memory, touched: set[FileChange]
-    ) -> list[tuple[Cause, Setting | None]]:
+    def identifiers(self, memory: Memory) -> Iterator[Cause]:
+        for name, need in self._names[memory.id].items():
+            word = source.parts_of(name)[-1]
+            if name in self._gone:
+                last = last_removal(self._lost[name])
+                if last.evidence >= need and not is_told(memory, name, last):
+                    yield Cause("removed", name, last.path, sentence_with(memory, name), last.line)
+            elif (name in self._lost or word in self._signatures) and (
+                need == source.USED or name != word or mentions.is_code_shaped(name)
+            ):
+                for sentence in mentions.claims_about(self._texts[memory.id], name):
+                    yield from self._redefined(memory, name, sentence)
+
+    def _redefined(self, memory: Memory, name: str, sentence: str) -> Iterator[Cause]:
+        """For a name that lives on. It counts with its class and file, if the sentence has them."""
+        files, is_short = self._files_in(memory, sentence), self._is_short(memory)
+        words = source.names_in(sentence) if is_short else mentions.quoted_names(sentence)
+        for removal in self._lost.get(name, ()):
+            if removal.evidence == source.DEFINED and removal.path in files:
+                yield Cause("left", name, removal.path, sentence, removal.line)
+        for signature in self._signatures.get(source.parts_of(name)[-1], ()):
+            path, line, context = signature.rewrite
+            is_meant = source.parts_of(name)[0] in source.names_in(context)
+            if is_meant and signature.stated <= words and (path in files or not files):
+                yield Cause("edited", name, path, sentence, line)
+
+    def values(self, memory: Memory) -> Iterator[tuple[Cause, Setting | None]]:
         """Each with the setting that must be rare. None in a file that the memory names itself."""
+        text = self._texts[memory.id]
+        stated = changed_lines.stated_values(text) if self._values else ()
+        found = [(value, match) for value, match in stated if value in self._values]
+        touched = {file.path for file in self.touched(memory)} if found else set()
         named = {each.path for each in self._files[memory.id]}
-        named.update(self._project + path.removeprefix("/") for path in memory.paths)
-        text = text_of(memory, self._locations)
-        found = self._lines.values(text, {file.path for file in touched})
-        return [(cause, None if cause.detail in named else setting) for cause, setting in found]
+        named.update(p for p in touched for glob in memory.paths if glob.endswith(p.split("/")[-1]))
+        is_short = self._is_short(memory)
+        for value, match in found:
+            for setting, (path, line, context) in self._values[value]:
+                if changed_lines.is_tied(setting, match, is_short, is_its_file=path in touched):
+                    sentence = mentions.claim_at(text, *match.span())
+                    files = self._files_in(memory, sentence)
+                    owners = mentions.classes_of(setting.key, sentence)
+                    is_meant = not owners or owners & source.names_in(context)
+                    if sentence and is_meant and (path in files or not files):
+                        cause = Cause("value", match[1] or match[0], path, sentence, line)
+                        yield cause, None if path in named else setting
 
 
-def _cause(file: FileChange) -> Cause:
+def _is_untold(memory: Memory, name: str, removal: source.Removal) -> bool:
+    return not is_told(memory, name, removal)
+
+
+def _kept_by_many(settings: set[Setting], change: CodeChange) -> set[Setting]:
+    """A setting such as `width: 8` is no evidence if many other files still have it."""
+    counts = Counter[Setting]()
+    files = [path for path in change.tree.code_files() if not source.is_test(path)]
+    for path, data in change.tree.contents(files) if settings else ():
+        # Comments are slow to take out, so that comes last.
+        if held := changed_lines.settings_in(source.decoded(data), settings):
+            counts.update(changed_lines.settings_in(source.code_of(path, data), held))
+    return {setting for setting, count in counts.items() if count > _FEW_FILES}
+
+
+def _placed(alarms: list[Endangered], change: CodeChange) -> Iterator[Endangered]:
+    """With each changed line's new version and place."""
+    paths = {cause.detail for each in alarms for cause in each.causes if cause.old}
+    versions = {path: (old, new) for path, old, new in change.edits(only=paths)}
+
+    def placed(cause: Cause) -> Cause:
+        if not cause.old:
+            return cause
+        line, old, new = changed_lines.changed_line(*versions[cause.detail], cause.old)
+        is_in_place = cause.detail in change.tree.paths
+        return cause._replace(old=old, new=new, line=line if is_in_place else None)
+
+    return (Endangered(memory, list(map(placed, causes))) for memory, causes in alarms)
+
+
+def _file_cause(file: FileChange) -> Cause:
     return Cause(file.verb, file.path, file.new_path or "" if file.verb == "moved" else "")
 
 
 def _ordered(causes: Iterable[Cause]) -> list[Cause]:
-    """The gravest first. What is said of a name in one file is said once."""
-    distinct: dict[tuple[str, str], Cause] = {}
-    for cause in sorted(causes, key=lambda each: (_KINDS.index(each.kind), each)):
-        distinct.setdefault((cause.name, cause.detail), cause)
+    """The gravest first. A name or value comes once, however many lines hold it."""
+    distinct: dict[str, Cause] = {}
+    for cause in sorted(causes, key=lambda each: (_KINDS.index(each.kind), each[1:3])):
+        distinct.setdefault(cause.name, cause)
     return list(distinct.values())
-
-
-def _sentence(cause: Cause) -> str:
-    return {
-        "removed": f"{cause.name} is removed from {cause.detail}, its last place in the code",
-        "moved": f"{cause.name} is moved to {cause.detail}",
-        "value": f"the value {cause.name} is changed in {cause.detail}",
-        "edited": f"the definition of {cause.name} is changed in {cause.detail}",
-        "used": f"a line with {cause.name} is changed in {cause.detail}",
-    }.get(cause.kind, f"{cause.name} is {cause.kind}")

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from mdmem.changes import typed_ids
+from mdmem.code import mentions
 from mdmem.code.checking import check_references
-from mdmem.code.file_names import respelled
+from mdmem.code.file_names import respelled, sentence_with
 from mdmem.code.references import Reference, listed, missing_among
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
@@ -26,8 +28,12 @@ class Stale(NamedTuple):
     def can_rewrite(self) -> bool:
         return any(each.moved_to for each in self.missing)
 
+    def sentence_with(self, reference: Reference) -> str:
+        """The sentence in doubt."""
+        return sentence_with(self.memory, reference.name)
+
     def to_json(self) -> dict[str, Any]:
-        missing = [each.to_json() for each in self.missing]
+        missing = [each.to_json() | {"sentence": self.sentence_with(each)} for each in self.missing]
         return self.memory.to_json() | {"reason": self.reason, "missing": missing}
 
 
@@ -54,28 +60,28 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
 def renaming_step(state: StoreState, memory: Memory) -> Step:
     """Puts the new names in the text, the title and `paths`."""
     found = check_references(state.locations, [memory], state.progress).references
-    renamed = [r for r in found.get(memory.address, ()) if r.is_missing and r.moved_to]
+    own = found.get(memory.address, ())
+    renamed = sorted((r for r in own if r.is_missing and r.moved_to), key=lambda r: -len(r.name))
     if not renamed:
         raise InvalidInputError(f"{memory.id} names nothing that was renamed. Use `mdmem edit`.")
-
-    def rewritten(text: str) -> str:
-        for reference in sorted(renamed, key=lambda each: -len(each.name)):
-            text = _with_new_name(text, reference)
-        return text
-
-    labels = {key: memory.extra.get(key) for key in TITLE_KEYS}
+    # A name may be history in the text, and yet out of date in `paths`.
+    history = {each.name for each in own if each.is_history}
+    in_prose = [each for each in renamed if each.name not in history]
     keys: dict[str, Any] = {
-        key: rewritten(value)
-        for key, value in labels.items()
-        if isinstance(value, str) and rewritten(value) != value
+        key: new
+        for key, value in memory.extra.items()
+        if key.lower() in TITLE_KEYS and isinstance(value, str)
+        if (new := reduce(_with_new_name, in_prose, value)) != value
     }
-    if (paths := list(map(rewritten, memory.paths))) != memory.paths:
+    files = [each for each in renamed if each.kind != "identifier"]
+    paths = [reduce(partial(_with_new_name, is_path=True), files, each) for each in memory.paths]
+    if paths != memory.paths:
         keys["paths"] = paths
-    text = rewritten(memory.text)
+    text = reduce(_with_new_name, in_prose, memory.text)
     return Step("set", memory, keys, text=text if text != memory.text else None)
 
 
-def _with_new_name(text: str, reference: Reference) -> str:
+def _with_new_name(text: str, reference: Reference, *, is_path: bool = False) -> str:
     """Only where the name stands whole: not in cart.pyc, mycart.py or other/cart.py."""
     name, new = reference.name, reference.moved_to or reference.name
     if reference.kind == "identifier":
@@ -84,4 +90,24 @@ def _with_new_name(text: str, reference: Reference) -> str:
         new = respelled(name, reference.path, new)
         before, after = r"(?<![\w.-])(?<![\w\])]/)", r"(?![\w-]|\.\w|/\w)"
     pattern = before + r"[/\\]".join(map(re.escape, name.split("/"))) + after
-    return re.sub(pattern, lambda _: new, text, flags=re.ASCII)
+    return re.sub(
+        pattern,
+        lambda match: new if is_path or _is_meant(match, reference) else match[0],
+        text,
+        flags=re.ASCII,
+    )
+
+
+def _is_meant(match: re.Match[str], reference: Reference) -> bool:
+    """Not where the text tells of the past, means another class's, or uses a word of prose."""
+    text, (start, end), name = match.string, match.span(), reference.name
+    if not mentions.claim_at(text, start, end):
+        return False
+    if reference.kind != "identifier":
+        return bool(mentions.files(text[start : end + 1]))  # the folder designs/, not "designs"
+    around = text[max(start - 40, 0) : start].rpartition("\n")[2]
+    if mentions.classes_of(name, around.rpartition(" ")[2] + name):
+        return False
+    is_in_code = text.count("`", 0, start) % 2 == 1
+    words = f"{around[-12:]}{text[start : end + 12]}".replace("`", " ")
+    return is_in_code or mentions.is_code_shaped(name) or name in mentions.identifiers(words)

@@ -1,12 +1,15 @@
-"""A Diff for a terminal, or for a comment on a pull request."""
+"""A Diff for a terminal, or as a pull request's comment or annotations."""
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Prefix
 
 from mdmem.checks.diff import KINDS, Change, Diff
+from mdmem.checks.endangered import Cause
+from mdmem.cli.annotations import Annotation
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
 from mdmem.text.credentials import find_credentials
@@ -15,7 +18,7 @@ from mdmem.text.lines import one_line
 
 _LONGEST_TEXT = 300
 _SECTION_BYTES = 7000  # eight of these fit in GitHub's 65,536 characters for a comment
-_MOST_FOLDED = 20
+_MOST_CAUSES = 3
 _LONGEST_TICKS = 10  # GitHub takes no run of over 80 backticks for the end of a code span
 _TITLES = {"changed": "Keys changed"}
 _ADVICE = "If one still holds, run `mdmem confirm ID`. If not, reword it or supersede it."
@@ -45,37 +48,43 @@ def text(diff: Diff) -> str:
             lines.append(styled(f"  {advice}", "dim"))
         blocks.append("\n".join(lines))
     if diff.nearby:
-        blocks.append(styled(f"{_nearby_line(diff)} `mdmem diff --json` lists them.", "dim"))
+        memories = counted(len(diff.nearby), "memory is", "memories are")
+        line = f"Nearby: {memories} about files that changed, with no sign of harm."
+        blocks.append(styled(f"{line} `mdmem diff --json` lists them.", "dim"))
     base = f"{safe_line(diff.base.name)} ({diff.base.commit[:7]})"
-    return "\n\n".join([f"Compared with {base}{_verdict(diff)}", *blocks])
+    verdict = "." if diff.has_news else ": no team memory is changed or put in doubt."
+    return "\n\n".join([f"Compared with {base}{verdict}", *blocks])
 
 
 def markdown(diff: Diff) -> str:
-    blocks = []
+    blocks = ["### Team memory", f"Compared with {_code(diff.base.name)}."]
     for title, entries, advice in _sections(diff):
         blocks += [f"#### {title} ({len(entries)})", "\n".join(_list_items(entries)), advice]
-    if diff.nearby:
-        blocks.append(_folded(diff))
-    opening = f"Compared with {_code(diff.base.name)}{_verdict(diff)}"
-    return "\n\n".join(filter(None, ["### Team memory", opening, *blocks]))
+    return "\n\n".join(filter(None, blocks))
 
 
-def _verdict(diff: Diff) -> str:
-    has_news = diff.endangered or diff.conflicts or diff.changes
-    return "." if has_news else ": no team memory is changed or put in doubt."
+def annotated(diff: Diff, root: Path) -> list[Annotation]:
+    """One for each endangered memory: on the changed line, a moved file, or else the memory."""
+    found = []
+    for memory, causes in diff.endangered:
+        places = [(c.detail, c.line or 1) for c in causes if c.line or c.kind == "moved"]
+        path, line = places[0] if places else (memory.path.relative_to(root).as_posix(), 1)
+        lines = [*(label + _shown(value) for label, value in _evidence(causes)), _ADVICE]
+        title = f"The memory {_shown(memory.id)} may no longer be true"
+        found.append(Annotation("warning", path, line, title, "\n".join(lines)))
+    return found
 
 
-def _nearby_line(diff: Diff) -> str:
-    memories = counted(len(diff.nearby), "memory is", "memories are")
-    return f"Nearby: {memories} about files that changed, with no sign of harm."
+def excerpt(sentence: str, name: str) -> str:
+    """The sentence on one line. A long one starts shortly before the name."""
+    return _shown(_from_name(sentence, name))
 
 
-def _folded(diff: Diff) -> str:
-    """GitHub shows this as one line until it is opened."""
-    names = [_code(each.memory.id) for each in diff.nearby[:_MOST_FOLDED]]
-    more = len(diff.nearby) - len(names)
-    listed = ", ".join(names) + (f" and {more:,} more" if more else "")
-    return f"<details><summary>{_nearby_line(diff)}</summary>\n\n{listed}\n\n</details>"
+def _from_name(sentence: str, name: str) -> str:
+    start = sentence.find(name.rstrip("/").rpartition("/")[2])
+    if start < _LONGEST_TEXT * 2 // 3 or find_credentials(sentence):
+        return sentence
+    return f"…{sentence[start - _LONGEST_TEXT // 3 :]}"
 
 
 def _list_items(entries: list[_Entry]) -> Iterator[str]:
@@ -117,10 +126,7 @@ def _labels(memory: Memory) -> str:
 
 
 def _sections(diff: Diff) -> list[_Section]:
-    doubted = [
-        _Entry(each.memory, [("", _gist(each.memory)), ("why: ", each.reason)])
-        for each in diff.endangered
-    ]
+    doubted = [_Entry(memory, list(_evidence(causes))) for memory, causes in diff.endangered]
     clashing = [
         _Entry(
             new,
@@ -140,6 +146,20 @@ def _sections(diff: Diff) -> list[_Section]:
         entries = [_Entry(change.memory, _details(change)) for change in diff.of_kind(kind)]
         sections.append(_Section(_TITLES.get(kind, kind.capitalize()), entries))
     return [section for section in sections if section.entries]
+
+
+def _evidence(causes: list[Cause]) -> Iterator[tuple[str, str]]:
+    """Each sentence in doubt, and under it what the change does."""
+    for at, cause in enumerate(causes[:_MOST_CAUSES]):
+        if cause.sentence and (not at or cause.sentence != causes[at - 1].sentence):
+            yield "says: ", _from_name(cause.sentence, cause.name)
+        yield "but: ", cause.reason
+        if cause.old:
+            yield f"line {cause.line} was: " if cause.line else "the line was: ", cause.old
+        if cause.new:
+            yield "now: ", cause.new
+    if others := dict.fromkeys(cause.name for cause in causes[_MOST_CAUSES:]):
+        yield "also: ", ", ".join(others)
 
 
 def _gist(memory: Memory) -> str:

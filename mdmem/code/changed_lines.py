@@ -1,46 +1,44 @@
-"""The lines that a change rewrites, and which of their names and values a memory states."""
+"""The values and parameters that a change rewrites, and whether a memory's sentence states them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
 
 from mdmem.code import mentions, source
 
 _LONGEST_LINE = 400
+_SAME_LINE = 60  # of 100
 _NEAR = 40  # characters on each side of a value that may say what it is the value of
-_FEW_NAMES = 3
-_SHORT_TEXT = 600  # characters
 _NUMBER = r"(?<![\w#.])(?<![A-Za-z]-)v?(\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+)"
 _VALUE = re.compile(
     rf"""{_NUMBER}|"([^"\n]*+)"|'([^'\n]*+)'|\b([Tt]rue|[Ff]alse)\b"""
-    r"|(?:(?<==)|(?<=: ))([a-z][\w./:-]*+)(?<!:)$",  # unquoted, as in YAML and .env
+    r"|(?:(?<==)|(?<=: ))([a-z][\w./:-]*+(?<!:)$|#[0-9A-Fa-f]{6}\b)",  # unquoted: YAML, .env, CSS
     re.ASCII,
 )
 _STATED = re.compile(
     rf"""{_NUMBER}|[A-Za-z][\w./:-]*\w|(?<=["'`“「])[^\s"'`“”「」]{{2,80}}+(?=["'`”」])""", re.ASCII
 )
+_ARROW = re.compile(r"\d[` ]*+(?:→|->)[` ]*+v?\d")
+_SWITCH = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
 # Such a value needs no word beside it: 8080, eu-west-1, a URL, 支付失败. Not 2024, 1024 or 5000.
 _UNMISTAKABLE = re.compile(
     r"(?!19|20|1024|4096)\d{4,}(?<!00)|(?=.*\d)[a-z][\w./:-]{7,}|\w+://.+|[^\x00-\x7f]{4,}"
+    r"|#(?!(.)\1\1)[0-9a-f]{6}"
 )
 _TRIVIAL = ("0", "1", "true", "false")
 _WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 _IS_SET = re.compile(r"""(?:=|\w["']?:) *+$""")
-_DIGITS = re.compile(r"\d+")
 _TYPE = re.compile(r": [\w&]++ = $")
 _WORD_PART = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Za-z][a-z]{2,}")
 _COMMON_WORDS = frozenset(["the", "and", "for", "not", "cons", "fina", "stat", "retu", "this"])
-
-
-class Cause(NamedTuple):
-    """Why a change puts a memory in doubt."""
-
-    # Of an identifier: removed, edited or used. Of a file: deleted, moved or changed. Or: value.
-    kind: str
-    name: str
-    detail: str = ""  # the file that holds or held it, or that it is moved to
+_FUNCTION = re.compile(r"(?:def|function|fn|fun|func) (\w++)", re.ASCII)
+_PARAMETERS = r"(?:<[^()\n]{0,80}>)?\(((?:[^()]++|\([^()]*+\))*+)\)"
+_NESTED = re.compile(r"\([^()]*+\)|\[[^][]*+\]|<[^<>]*+>|[:=] ?\{[^{}]*+\}")
 
 
 class Setting(NamedTuple):
@@ -50,156 +48,162 @@ class Setting(NamedTuple):
     value: str
 
 
-class _Edit:
-    """One file's code before and after. Lines are compared without their spacing."""
+class Rewrite(NamedTuple):
+    """A line of the old code that no longer holds."""
+
+    path: str
+    line: str
+    context: str  # the line, and those that open the blocks around it
+
+
+class Signature(NamedTuple):
+    """A function that loses a parameter, or gains a required one."""
+
+    rewrite: Rewrite
+    stated: set[str]  # a sentence that has all of these words is in doubt
+
+
+class _Definition(NamedTuple):
+    context: str
+    lines: list[str]  # of its signature
+    parameters: dict[str, bool]  # whether each is required
+
+
+class Edit:
+    """One file's code before and after, without its comments."""
 
     def __init__(self, path: str, old: bytes, new: bytes) -> None:
-        self.path, self.code = path, source.code_of(path, new)
-        before, self._after = _lines(source.code_of(path, old)), _lines(self.code)
-        self.added = {line: self._after[line] for line in self._after.keys() - before.keys()}
-        self.dropped = {line: before[line] for line in before.keys() - self._after.keys()}
+        self._path = path
+        self._old, self._new = source.code_of(path, old), source.code_of(path, new)
+        before, after = _lines(self._old), _lines(self._new)
+        self._added = [after[key] for key in after if key not in before]
+        self._dropped = [before[key] for key in before if key not in after]
 
-    @cached_property
-    def _rewrapped(self) -> str:
-        return re.sub(r",(?=[)\]}])", "", _unspaced(self.code).replace("\n", ""))
+    def values(self) -> Iterator[tuple[Setting, Rewrite]]:
+        """Those that their key no longer has anywhere in the file, since it has another."""
+        added = "\n".join(self._added)
+        for line in self._dropped:
+            for setting in _settings(line):
+                if setting.key and setting.key in added and self._is_replaced(setting, line):
+                    context = _context(self._old, self._old.find(line))
+                    yield setting, Rewrite(self._path, line, context)
 
-    def is_rewrapped(self, line: str) -> bool:
-        return not line[-1].isalnum() and line in self._rewrapped
-
-    def _values_of(self, key: str, lines: Mapping[str, str]) -> set[str]:
-        found = (each for text in lines.values() if key in text for each in _settings(text))
-        return {each.value for each in found if each.key == key}
-
-    def is_replaced(self, setting: Setting, line: str) -> bool:
-        """Whether the value is replaced, or removed with its key, and stands nowhere else."""
+    def _is_replaced(self, setting: Setting, line: str) -> bool:
         key, value = setting
-        if value.isalpha() and value not in _TRIVIAL and value in self.code.lower():
+        if value.isalpha() and value not in _TRIVIAL and value in self._new.lower():
             return False
-        if key not in self.code:
-            return True
-        # One digit, as in `width: 8`, counts only where the rest of its line stayed the same.
-        is_slight = len(value) == 1 and not mentions.is_code_shaped(key)
-        if is_slight and _DIGITS.sub("", line) not in {_DIGITS.sub("", new) for new in self.added}:
-            return False
-        has_new_value = bool(self._values_of(key, self.added))
-        return has_new_value and value not in self._values_of(key, self._after)
+        start = _unspaced(line.partition(key)[0] + key)
+        rewritten = (each for each in self._added if key in each)
+        new = (
+            s for each in rewritten if _unspaced(each).startswith(start) for s in _settings(each)
+        )
+        return any(each.key == key for each in new) and not settings_in(self._new, {setting})
 
-    @cached_property
-    def _defined(self) -> set[str]:
-        return source.definitions(self.path, "\n".join(self.added.values()))
+    def signatures(self, names: set[str]) -> Iterator[tuple[str, Signature]]:
+        changed = source.definitions(self._path, "\n".join(self._dropped))
+        for name in names & changed.union(_FUNCTION.findall(self._old)):
+            # Of overloads, only the last counts.
+            before, after = (dict(self._defined(name, code)) for code in (self._old, self._new))
+            for owner in before.keys() & after.keys():
+                (context, lines, old), (_, _, new) = before[owner], after[owner]
+                for word in filter(mentions.is_name, old.keys() - new.keys()):
+                    line = next((each for each in lines if word in each), lines[0])
+                    yield name, Signature(Rewrite(self._path, line, context), {word})
+                if old and any(new[word] for word in new.keys() - old.keys()):
+                    yield name, Signature(Rewrite(self._path, lines[0], context), set(old))
 
-    def redefines(self, name: str, text: str) -> bool:
-        return name in self._defined and name in source.definitions(self.path, text)
-
-    def is_constructor(self, name: str, text: str) -> bool:
-        """A constructor's arguments often change while its class keeps its purpose."""
-        return f"{name}(" in text and bool(re.search(rf"class {re.escape(name)}\b", self.code))
-
-
-class _Line(NamedTuple):
-    path: str
-    unspaced: str
-    edit: _Edit
-
-    @property
-    def text(self) -> str:
-        return self.edit.dropped[self.unspaced]
-
-
-class ChangedLines:
-    """The lines that a change rewrote, leaving out comments, spacing, moved lines and tests."""
-
-    def __init__(self, names: set[str]) -> None:
-        """`names` are the identifiers that any memory names."""
-        self._names = names
-        self._by_value: defaultdict[str, list[tuple[_Line, Setting]]] = defaultdict(list)
-        self._by_name: defaultdict[str, list[_Line]] = defaultdict(list)
-        self._added: set[str] = set()
-
-    def add(self, path: str, old: bytes, new: bytes) -> None:
-        if source.is_test(path) or not new:
-            return
-        edit = _Edit(path, old, new)
-        self._added.update(edit.added)
-        for unspaced, text in edit.dropped.items():
-            line = _Line(path, unspaced, edit)
-            for setting in _settings(text):
-                self._by_value[setting.value].append((line, setting))
-            for name in source.names_in(text) & self._names:
-                self._by_name[name].append(line)
-
-    def _is_changed(self, line: _Line) -> bool:
-        return line.unspaced not in self._added and not line.edit.is_rewrapped(line.unspaced)
-
-    def identifiers(self, names: Mapping[str, int], files: set[str]) -> Iterator[Cause]:
-        """`names` are a memory's identifiers, and `files` the changed files that it is about.
-
-        For a memory with many names only a definition counts, or nearly any change would match.
-        """
-        specific = set(filter(mentions.is_code_shaped, names))
-        for name in self._by_name.keys() & names:
-            if name not in specific and names[name] != source.USED:
-                continue
-            for line in self._by_name[name]:
-                # A key in JSON may be any word.
-                is_certain = (name in specific or line.path in files) and ".json" not in line.path
-                if line.edit.redefines(name, line.text):
-                    kind = "edited" if is_certain else "used"
-                elif name in specific and len(specific) <= _FEW_NAMES:
-                    kind = "used"
-                else:
-                    continue
-                if self._is_changed(line) and not line.edit.is_constructor(name, line.text):
-                    yield Cause(kind, name, line.path)
-
-    def values(self, text: str, files: set[str]) -> Iterator[tuple[Cause, Setting]]:
-        for match in _STATED.finditer(text) if self._by_value else ():
-            if lines := self._by_value.get(_plain(match[1]) if match[1] else match[0].lower()):
-                near = text[max(match.start() - _NEAR, 0) : match.end() + _NEAR]
-                for line, setting in lines:
-                    is_tied = _is_about(setting, near) or (
-                        len(text) <= _SHORT_TEXT
-                        and _may_be_about(setting, near, line.path in files)
-                    )
-                    if (
-                        is_tied
-                        and self._is_changed(line)
-                        and line.edit.is_replaced(setting, line.unspaced)
-                    ):
-                        yield Cause("value", match[1] or match[0], line.path), setting
+    def _defined(self, name: str, code: str) -> Iterator[tuple[frozenset[str], _Definition]]:
+        """Each definition of the function, with the names of what it is defined in."""
+        for match in re.finditer(re.escape(name) + _PARAMETERS, code):
+            context = _context(code, match.start())
+            line, _, around = context.partition("\n")
+            # A constructor's parameters often change while its class keeps its purpose.
+            if (
+                name in source.definitions(self._path, line)
+                and f"class {name}" not in around + line
+            ):
+                lines = [line, *match[0].split("\n")[1:]]
+                owner = frozenset(source.definitions(self._path, around))
+                yield owner, _Definition(context, lines, _parameters(match[1]))
 
 
-def settings_held(wanted: set[Setting], path: str, data: bytes) -> set[Setting]:
-    """Those that a file's code has. Comments are slow to take out, so that comes last."""
-    held = _settings_among(wanted, source.decoded(data))
-    return held and _settings_among(held, source.code_of(path, data))
+def _parameters(listed: str) -> dict[str, bool]:
+    for _ in range(3):
+        listed = _NESTED.sub("", listed)
+    return {
+        word: not re.search(r"[=?*]|\.\.\.", each)
+        for each in listed.split(",")
+        for word in re.findall(r"\w+", re.split("[:=]", each)[0])[-1:]
+        if word not in ("self", "cls", "this")
+    }
 
 
-def _settings_among(wanted: set[Setting], text: str) -> set[Setting]:
-    if not (keys := {each.key for each in wanted if each.key and each.key in text}):
-        return set()
-    lines = [line for line in text.split("\n") if len(line) <= _LONGEST_LINE]
-    holding = {line for key in keys for line in lines if key in line}
-    return wanted.intersection(setting for line in holding for setting in _settings(line))
+def _context(code: str, position: int) -> str:
+    """The line at the position, then each line above it that is indented less than the last."""
+    start = code.rfind("\n", 0, position) + 1
+    found = [code[start : start + _LONGEST_LINE].partition("\n")[0]]
+    depth = len(found[0]) - len(found[0].lstrip())
+    while depth and start:
+        end, start = start - 1, code.rfind("\n", 0, start - 1) + 1
+        line = code[start:end]
+        if line.strip()[:1] not in ("", "{", ")", "]") and len(line) - len(line.lstrip()) < depth:
+            found.append(line)
+            depth = len(line) - len(line.lstrip())
+    return "\n".join(found)
 
 
-def _is_about(setting: Setting, near: str) -> bool:
-    """Whether the words near a value in a memory tie it to the key that it has in the code."""
+def stated_values(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each as the code would have it, with its place."""
+    for match in _STATED.finditer(text):
+        value = _plain(match[1]) if match[1] else match[0].lower()
+        is_switch = text.endswith((" is ", " are "), 0, match.start())
+        # "2.1 → 3.0" records a step, which a further one does not undo.
+        if not _ARROW.search(text, max(match.start() - 7, 0), match.end() + 7):
+            yield _SWITCH.get(value, value) if is_switch else value, match
+
+
+def is_tied(setting: Setting, stated: re.Match[str], is_short: bool, *, is_its_file: bool) -> bool:
+    """Whether the words near a value in a sentence tie it to the key that it has in the code."""
     key, value = setting
+    near = stated.string[max(stated.start() - _NEAR, 0) : stated.end() + _NEAR]
     if _UNMISTAKABLE.fullmatch(value) or (mentions.is_code_shaped(key) and key in near):
         return True
-    is_slight = len(value) == 1 or value.isalpha()
-    return not is_slight and bool(_stems(key)) and _stems(key) <= _stems(near)
-
-
-def _may_be_about(setting: Setting, near: str, is_its_file: bool) -> bool:
-    """A looser test, for short memories only. In a long one, some number passes it by chance."""
-    key, value = setting
     if value in _TRIVIAL:
         return False
+    if len(value) > 1 and not value.isalpha() and _stems(key) and _stems(key) <= _stems(near):
+        return True
     if shared := _stems(key) & _stems(near) - _stems(value):
-        return len(value) > 1 or 2 * len(shared) >= len(_stems(key))
-    return is_its_file and value[0].isdigit() and len(value) > 1
+        return is_short and (len(value) > 1 or 2 * len(shared) >= len(_stems(key)))
+    return is_short and is_its_file and value[0].isdigit() and len(value) > 1
+
+
+def settings_in(code: str, wanted: set[Setting]) -> set[Setting]:
+    """An unmistakable value counts with any key."""
+    keys = {each.key for each in wanted if each.key in code}
+    lines = (line for key in keys for line in code.split("\n") if key in line)
+    short = (line for line in lines if len(line) <= _LONGEST_LINE)
+    found = wanted.intersection(setting for line in short for setting in _settings(line))
+    unmistakable = [each for each in wanted if _UNMISTAKABLE.fullmatch(each.value)]
+    return found.union(each for each in unmistakable if each.value in code.lower())
+
+
+def changed_line(old: bytes, new: bytes, code: str) -> tuple[int | None, str, str]:
+    """For the first changed line with this code: its place in the new file, and its two versions.
+
+    The new version is empty if the line is removed.
+    """
+    before, after = (source.decoded(each).split("\n") for each in (old, new))
+    edits = Levenshtein.opcodes(before, after)
+    for is_same, group in groupby(edits, key=lambda edit: edit.tag == "equal"):
+        hunk = list(group)
+        dropped = before[hunk[0].src_start : hunk[-1].src_end]
+        if not is_same and (was := next((line for line in dropped if code in line), "").strip()):
+            start, end = hunk[0].dest_start, hunk[-1].dest_end
+            added = [line.strip() for line in after[start:end]]
+            if now := process.extractOne(was, added, scorer=fuzz.ratio, score_cutoff=_SAME_LINE):
+                return start + now[2] + 1, was, now[0]
+            return max(min(start + 1, len(after) - 1), 1), was, ""
+    return None, code.strip(), ""
 
 
 def _lines(code: str) -> dict[str, str]:
@@ -210,7 +214,7 @@ def _lines(code: str) -> dict[str, str]:
 
 
 def _unspaced(code: str) -> str:
-    return code.replace(" ", "").replace("\t", "").replace("\r", "")
+    return code.replace(" ", "").replace("\t", "")
 
 
 def _plain(number: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mdmem.code import cache, mentions, source
 from mdmem.code.comparison import CodeChange, Tree, is_memory, last_removal
-from mdmem.code.file_names import Resolver
+from mdmem.code.file_names import Resolver, is_told
 from mdmem.code.git import Git, GitError
 from mdmem.code.history import MOST_SEARCHED, History
 from mdmem.code.project_files import walk
@@ -168,9 +168,8 @@ class _Checker:
     ) -> Iterator[Reference]:
         """Without git, the references that the last run found and that are now gone."""
         record, names = self._records.get(memory), {each.name for each in found}
-        texts, claim = self.facts["texts"], text_fingerprint(memory)
-        is_same = texts.get(memory.address, [None])[0] == claim
-        texts[memory.address] = claim, saved_at(memory)
+        is_same = text_fingerprint(memory) in self.facts["texts"].get(memory.address, ())
+        self._first_seen(memory, saved_at(memory))
         for each in record.references if record and is_same else ():
             is_gone = (
                 each.name in absent if each.kind == "identifier" else not self._signature(each.path)
@@ -205,9 +204,9 @@ class _Checker:
         names = set().union(*absent.values())
         if not (history := self._history) or not names:
             return {}
-        found = defaultdict(list)
+        found, sought = defaultdict(list), source.Names(names)
         for path, old, new in self._change.edits():
-            for name, removal in source.removed_names(path, old, new, names).items():
+            for name, removal in source.removed_names(path, old, new, sought).items():
                 found[name].append(removal)
         self._search_history(history, absent, is_whole_store)
         rank = {commit: at for at, commit in enumerate(history.commits)}
@@ -250,26 +249,31 @@ class _Checker:
             self.facts["searched"] = reached if is_whole_store else searched | reached
             for name, removal in found:
                 rows = self.facts["removals"].setdefault(name, [])
-                rows += [list(removal)] if list(removal) not in rows else []
+                row = list(removal._replace(line=""))  # the cache holds no code
+                rows += [row] if row not in rows else []
 
     def _written_at(self, memory: Memory) -> Written:
         if memory.address not in self._written:
             written = self._versions.written(memory)
-            self._written[memory.address] = written or Written(None, self._first_seen(memory))
+            if written is None or (written.time and not written.commit):
+                time = written.time if written else first_written(memory)
+                written = Written(None, self._first_seen(memory, time))
+            self._written[memory.address] = written
         return self._written[memory.address]
 
-    def _first_seen(self, memory: Memory) -> float:
-        """Git has no versions of a private memory, so the cache notes when its text changes."""
-        texts, claim = self.facts["texts"], text_fingerprint(memory)
-        if memory.address not in texts:
-            texts[memory.address] = claim, first_written(memory)
-        elif texts[memory.address][0] != claim:
-            texts[memory.address] = claim, saved_at(memory)
-        return float(texts[memory.address][1])
+    def _first_seen(self, memory: Memory, time: float) -> float:
+        """Git has no versions of an uncommitted text, so the cache notes when each appeared.
+
+        Earlier texts are kept too, since an undo brings one back.
+        """
+        times = self.facts["texts"].setdefault(memory.address, {})
+        return float(
+            times.setdefault(text_fingerprint(memory), saved_at(memory) if times else time)
+        )
 
     def _removed_after_writing(self, memory: Memory, name: str, removal: Removal) -> bool:
         """Whether the removal came after the text was last changed or confirmed."""
-        if mentions.tells_of_removal(memory.text, name):
+        if is_told(memory, name, removal):
             return False
         written = self._written_at(memory)
         if _is_unchecked_import(memory):

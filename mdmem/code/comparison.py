@@ -2,21 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TypeVar
 
 from mdmem.code import source
-from mdmem.code.git import LINK, SUBMODULE, Git, GitFile
+from mdmem.code.git import LINK, SUBMODULE, FileChange, Git, GitFile
 from mdmem.code.source import Removal
 from mdmem.files.discovery import STORE_NAME
 from mdmem.search.scope_index import ProgressCallback
 
 _BATCH = 500
-_FEW_FILES = 3
-
-T = TypeVar("T")
+_NEARLY_SAME = 90  # of 100
+# Git pairs any two of these that are alike, although they say nothing about their folders.
+_MARKERS = ("__init__.py", "py.typed", ".gitkeep", ".keep", ".gitignore")
+_EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # the start of its id, in SHA-1 and SHA-256
 
 
 def is_memory(path: str, store: str) -> bool:
@@ -48,20 +48,9 @@ class Tree:
         files = self.contents(self.code_files())
         return names - source.find_holders(names, files).keys()
 
-    def rare(self, wanted: set[T], held_by: Callable[[set[T], str, bytes], set[T]]) -> set[T]:
-        """Those that few files hold, tests aside."""
-        counts, left = Counter[T](), set(wanted)
-        files = [path for path in self.code_files() if not source.is_test(path)]
-        for path, data in self.contents(files) if left else ():
-            if held := held_by(left, path, data):
-                counts.update(held)
-                left -= {each for each in held if counts[each] > _FEW_FILES}
-        return left
-
     def file_words(self) -> set[str]:
-        """The names of modules and scripts. A memory may name one as if it were an identifier."""
-        names = (path.rpartition("/")[2] for path in self.code_files())
-        return {name.partition(".")[0] for name in names}
+        """The names of modules, scripts and folders, which a memory may write as identifiers."""
+        return {part.partition(".")[0] for path in self.code_files() for part in path.split("/")}
 
     def contents(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         try:
@@ -115,14 +104,14 @@ class CodeChange:
         self.tree = Tree(git.checkout.root, outside, progress, (git, entries) if staged else None)
 
     def removed_files(self) -> list[Removal]:
-        return [Removal(None, c.path, c.new_path) for c in self.files if c.is_removal]
+        return removals_in(None, self.files)
 
-    def edits(self) -> Iterator[tuple[str, bytes, bytes]]:
+    def edits(self, only: set[str] | None = None) -> Iterator[tuple[str, bytes, bytes]]:
         """The path of each changed file of code, with its old and new content."""
         edited = [
             each
             for each in self.files
-            if source.is_code(each.path)
+            if (source.is_code(each.path) if only is None else each.path in only)
             and each.old_object != each.new_object
             and each.old_mode not in (LINK, SUBMODULE)
         ]
@@ -138,12 +127,38 @@ class CodeChange:
                     self._progress("Reading the change", done, len(edited))
 
 
+def removals_in(commit: str | None, changes: list[FileChange]) -> list[Removal]:
+    """The files that one change removes. A move that git may only have guessed is a deletion."""
+    removed = [each for each in changes if each.is_removal]
+    copies = Counter(each.old_object for each in removed)
+    sure = {each for each in removed if _is_sure_move(each, copies[each.old_object] > 1)}
+    # A file that says little by itself went with the others of its folder.
+    routes = {(os.path.dirname(c.path), os.path.dirname(c.new_path or "")) for c in sure}
+    return [
+        Removal(commit, c.path, c.new_path if c in sure or _follows(c, routes) else None)
+        for c in removed
+    ]
+
+
+def _is_sure_move(change: FileChange, has_twin: bool) -> bool:
+    old, new = change.path.split("/"), (change.new_path or "").split("/")
+    if not change.new_path or old[-2:] == new[-2:]:
+        return bool(change.new_path)
+    if has_twin or old[-1] in _MARKERS or change.old_object.startswith(_EMPTY_FILE):
+        return False
+    stems = (name.partition(".")[0] for name in (old[-1], new[-1]))
+    return change.likeness >= _NEARLY_SAME or old[-1] == new[-1] or source.is_alike(*stems)
+
+
+def _follows(change: FileChange, routes: set[tuple[str, str]]) -> bool:
+    (old, old_name), (new, new_name) = map(os.path.split, (change.path, change.new_path or ""))
+    return old_name == new_name and (old, new) in routes
+
+
 def last_removal(removals: list[Removal]) -> Removal:
     """Given an identifier's removals, the latest first, the one to report: its definition's."""
     last = [each for each in removals if each.commit == removals[0].commit]
-    # Callers may be switched to another function; only the definition shows a rename.
-    defining = [each for each in last if each.evidence == source.DEFINED]
-    new_names = {each.moved_to for each in defining or last}
+    new_names = {each.moved_to for each in last if each.evidence == source.DEFINED}
     return max(last, key=lambda each: each.evidence)._replace(
         moved_to=new_names.pop() if len(new_names) == 1 else None,
         evidence=max(each.evidence for each in removals),

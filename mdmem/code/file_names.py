@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mdmem.code import mentions
-from mdmem.code.references import Reference, text_of
+from mdmem.code.references import Reference, is_record, text_of
 from mdmem.code.source import Removal
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
@@ -102,6 +102,21 @@ def _ending(name: str) -> str:
     return name[max(name.rfind(".") - 1, 0) :]
 
 
+def is_told(memory: Memory, name: str, removal: Removal) -> bool:
+    """Whether the memory tells of the past or has the new name, so that it stays true."""
+    is_identifier = not fits(name, removal.path)
+    new_name = is_identifier and removal.moved_to
+    has_new_name = new_name and mentions.pattern_of(new_name).search(memory.text)
+    return bool(has_new_name) or is_record(memory) or mentions.tells_of_past(memory.text, name)
+
+
+def sentence_with(memory: Memory, name: str) -> str:
+    """The first that speaks of the name in the present, or else the memory's `paths`."""
+    text = composed(f"{memory.text}\n\n{memory.described}")
+    found = mentions.claims_about(text, name) or mentions.claims_about(text, name.split("/")[-1])
+    return found[0] if found else f"paths: {', '.join(memory.paths)}" if memory.paths else ""
+
+
 def respelled(spelling: str, path: str, new_path: str) -> str:
     """The new path, written from the same folder as the old one was."""
     start = composed(path).rstrip("/").removesuffix(spelling)
@@ -149,27 +164,48 @@ class Resolver:
             # A Markdown link to the memory beside it is not about a file of that name elsewhere.
             if f"]({each.name})" not in text or not os.path.isfile(memory.path.parent / each.name)
         ]
-        return files, mentions.identifiers(text, [each.name for each in files])
+        names = mentions.identifiers(text, [each.name for each in files])
+        return [*files, *self._moved_paths(memory, roots[0])], names
 
     def _references(
         self, text: str, roots: Sequence[str], removed_after_writing: Callable[[str, Removal], bool]
     ) -> Iterator[Reference]:
         names = self._names
-        for spelling in names.spellings_in(text):
+        spellings = names.spellings_in(text)
+        for spelling in spellings:
             gone = [self._latest[path] for path in names.fitting(spelling) if path in names.gone]
             gone.sort(key=lambda each: self._rank[each.commit])
             later = {
                 r.path: self._current_path(r) for r in gone if removed_after_writing(spelling, r)
             }
-            if (path := names.meant(spelling, roots, later)) is None:
+            path = names.meant(spelling, roots, later)
+            if path is None or _is_route(text, spelling, path, roots):
                 continue
-            kind = "folder" if path.endswith("/") else "file"
-            if path in names.gone:
-                removal = self._latest[path]
-                fate = removal.commit, self._current_path(removal), path not in later
-                yield Reference(spelling, kind, path, True, *fate)
-            else:
-                yield Reference(spelling, kind, path)
+            found = self._reference(spelling, path)
+            # A text that also gives the new name tells of the move.
+            new = found.moved_to
+            is_told = new and any(fits(each, new) and not fits(each, path) for each in spellings)
+            yield found._replace(is_history=found.is_gone and (path not in later or bool(is_told)))
+
+    def _moved_paths(self, memory: Memory, root: str) -> Iterator[Reference]:
+        """What an entry of `paths` starts with. These must match today, so none is history."""
+        for glob in memory.paths:
+            fixed = re.sub(r"[^/]*[*?{].*", "", composed(glob).replace("\\", "/"))
+            spelling = fixed.removeprefix("./").strip("/")
+            fitting = [path for path in self._names.fitting(spelling) if path.startswith(root)]
+            if "/" in fixed.rstrip("/"):  # as in .gitignore, such a glob starts at the root
+                fitting = [
+                    path for path in fitting if composed(path).rstrip("/") == root + spelling
+                ]
+            if len(fitting) == 1 and (found := self._reference(spelling, fitting[0])).moved_to:
+                yield found
+
+    def _reference(self, spelling: str, path: str) -> Reference:
+        kind = "folder" if path.endswith("/") else "file"
+        if path not in self._names.gone:
+            return Reference(spelling, kind, path)
+        removal = self._latest[path]
+        return Reference(spelling, kind, path, True, removal.commit, self._current_path(removal))
 
     def _current_path(self, removal: Removal) -> str | None:
         """Follows every later rename. None if the file no longer exists."""
@@ -178,6 +214,14 @@ class Resolver:
             seen.add(path)
             path = self._latest[path].moved_to if path in self._latest else None
         return path if path in self._present else None
+
+
+def _is_route(text: str, spelling: str, path: str, roots: Sequence[str]) -> bool:
+    """/login is no folder. /src/ and /src/api are, if that is their whole path."""
+    is_whole = composed(path) in (f"{root}{spelling}/" for root in roots)
+    if not path.endswith("/") or (is_whole and ("/" in spelling or f"/{spelling}/" in text)):
+        return False
+    return mentions.is_rooted(composed(text).replace("\\", "/"), spelling)
 
 
 def _folder_removals(removals: list[Removal], present: set[str]) -> dict[str, Removal]:

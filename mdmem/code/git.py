@@ -54,6 +54,7 @@ class FileChange(NamedTuple):
     old_object: str  # zeros if it was added
     new_object: str
     old_mode: str
+    likeness: int  # of a moved file to its old self, of 100
 
     @property
     def is_removal(self) -> bool:
@@ -77,7 +78,7 @@ def parse_changes(output: bytes) -> Iterator[tuple[str, FileChange]]:
         path = next(records)
         new_path = next(records) if status[0] == "R" else None if status == "D" else path
         if status != "U":
-            yield commit, FileChange(path, new_path, old, new, old_mode)
+            yield commit, FileChange(path, new_path, old, new, old_mode, int(status[1:] or 0))
 
 
 class Git:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 from mdmem.code import source
-from mdmem.code.comparison import is_memory
+from mdmem.code.comparison import is_memory, removals_in
 from mdmem.code.git import FileChange, Git, GitError, parse_changes
 from mdmem.code.source import Removal
 from mdmem.search.scope_index import ProgressCallback
@@ -143,13 +144,10 @@ class History:
 
     def removed_files(self) -> list[Removal]:
         """The latest first. A merge counts only for a file that no other commit removed."""
-        removals = [(id, change) for id, change in self.changes if change.is_removal]
-        plain = {change.path for id, change in removals if not self.is_merge(id)}
-        return [
-            Removal(id, change.path, change.new_path)
-            for id, change in removals
-            if not (self.is_merge(id) and change.path in plain)
-        ]
+        by_commit = groupby(self.changes, key=lambda pair: pair[0])
+        found = [r for id, pairs in by_commit for r in removals_in(id, [c for _, c in pairs])]
+        plain = {each.path for each in found if not self.is_merge(each.commit or "")}
+        return [r for r in found if not (self.is_merge(r.commit or "") and r.path in plain)]
 
     def removed_identifiers(
         self, names: set[str], commits: Iterable[str], store: str
@@ -158,19 +156,19 @@ class History:
 
         None if the clone lacks the old files. `git log -S` would read history once for each name.
         """
-        wanted = set(commits)
+        wanted, sought = set(commits), source.Names(names)
         ordered = [id for id in self.commits if id in wanted]
         found: list[tuple[str, Removal]] = []
         defined_until: dict[str, str] = {}  # commits before a definition's removal are skipped
         try:
-            for batch in self._in_batches(lambda ids: [*self._candidates(names, ids)], ordered):
+            for batch in self._in_batches(lambda ids: [*self._candidates(sought, ids)], ordered):
                 candidates = [each for each in batch if not is_memory(each.path, store)]
                 objects = [object for each in candidates for object in (each.old, each.new)]
                 blobs = self.git.contents(objects, source.LARGEST_SOURCE)
                 for commit, path, old, new, held in candidates:
                     if held := {name for name in held if defined_until.get(name, commit) == commit}:
                         versions = blobs.get(old, b""), blobs.get(new, b"")
-                        removed = source.removed_names(path, *versions, held, commit)
+                        removed = source.removed_names(path, *versions, source.Names(held), commit)
                         for name, removal in removed.items():
                             found.append((name, removal))
                             if removal.evidence == source.DEFINED:
@@ -180,7 +178,7 @@ class History:
             return None
         return found
 
-    def _candidates(self, names: set[str], commits: Sequence[str]) -> Iterator[_Candidate]:
+    def _candidates(self, names: source.Names, commits: Sequence[str]) -> Iterator[_Candidate]:
         options = ("-r", "-c", "--unified=0", "--full-index", "--find-renames", "--no-textconv")
         output = self.git.run(
             *("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k", "diff-tree"),
@@ -195,5 +193,5 @@ class History:
             elif header := _PATCH_HEADER.search(patch):
                 old, new, path = map(os.fsdecode, header.groups())
                 lines = b"".join(_REMOVED_LINE.findall(patch, header.end())).replace(b"\n-", b" ")
-                if source.is_code(path) and (held := names & source.names_in_bytes(lines)):
+                if source.is_code(path) and (held := names.ending_in(source.names_in_bytes(lines))):
                     yield _Candidate(commit, path, old, new, held)

@@ -98,8 +98,8 @@ def _after_change(locations: Locations, reference: Reference, *, existed: bool) 
         return reference._replace(is_gone=True) if existed else None
     from mdmem.code import source
 
-    code = source.code_of(reference.path, source.read_file(path))
-    return reference if (reference.name in source.names_in(code)) != reference.is_gone else None
+    is_held = source.find_holders({reference.name}, [(reference.path, source.read_file(path))])
+    return reference if bool(is_held) != reference.is_gone else None
 
 
 def _catch_up(

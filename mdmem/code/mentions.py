@@ -3,15 +3,28 @@
 Identifiers are ASCII, so that 调用getUser函数 names getUser.
 """
 
+import keyword
 import re
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from mdmem.code.source import DEFINED, USED
+from mdmem.code.source import DEFINED, USED, names_in, parts_of
 from mdmem.text.scripts import HAN
+from mdmem.text.sentences import sentence_ends
 
 _SHORTEST = 3
+_MOST_PLACES = 20
+# Any code may hold these, so they say nothing about the code that a memory is about.
+_LANGUAGE_WORDS = frozenset(
+    [word.lower() for word in keyword.kwlist]
+    + ["null", "nil", "undefined", "void", "self", "this", "super", "new", "const", "let", "var"]
+    + ["function", "constructor", "static", "public", "private", "export", "default", "throw"]
+    + ["catch", "switch", "case", "any", "str", "int", "bool", "string", "number", "boolean"]
+)
+_QUALIFIED = re.compile(r"(?<![\w/-])[A-Z]\w*[a-z]\w*+(?:\.|::|#)[A-Za-z_]\w++", re.ASCII)
 _DASHED = re.compile(r"(?<![\w-])-{0,2}+\w++(?:-\w++)*+", re.ASCII)
 _CODE_SPAN = re.compile(r"`([^`]++)`")
 _ONE_NAME_OR_CALL = re.compile(r"[^\s(=.][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
@@ -41,14 +54,20 @@ _POINTED_AT = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _INTRODUCED = re.compile(rf"\b(?i:{_KINDS}|calls?|calling|invokes?) (?=(\w++){_END})", re.ASCII)
-_REMOVED_BEFORE = re.compile(
+_SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: ).)*"
+_PAST_BEFORE = re.compile(
     r"(?:(?:^|[.;:*-] |\n|\b(?:we|i|and) )(?:removed|deleted|dropped|renamed):?(?: the)?(?: old)?"
-    r"|(?:删除|移除|删掉|去掉)了)[ `]*+\Z",
+    r"|(?:删除|移除|删掉|去掉)了)[ `]*+\Z"
+    r"|(?:\b(?:was|were|previously|formerly|originally|no longer)\b|曾经|以前|原先|不再"
+    r"|\b(?:(?:never|not|don't) use|avoid|instead of|rather than)\b"
+    r"|(?:禁止|不要|不得)使?用)"
+    rf"{_SAME_CLAUSE}\Z",
     re.IGNORECASE,
 )
-_REMOVED_AFTER = re.compile(
-    r"[`/() ]*+(?:(?:was|has been) (?:removed|deleted|renamed)|is gone|no longer exists"
+_PAST_AFTER = re.compile(
+    r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|is gone|no longer exists"
     r"|已经?被?(?:删除|移除))"
+    rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
 )
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
@@ -67,7 +86,8 @@ _LINK = re.compile(r"\[\[[^\[\]\n]++\]\]")
 def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     """Each with the evidence that it needs: USED, or DEFINED if it looks like an ordinary word.
 
-    `files` are the spellings that were found to be files, whose parts are no identifiers.
+    A name keeps its class, as in Cart.total. `files` are the spellings that were found to be
+    files, whose parts are no identifiers.
     """
     text = _LINK.sub(" ", _URL.sub(" ", text))
     for spelling in sorted(files, key=len, reverse=True):
@@ -77,13 +97,76 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
         # In a whole command or statement, plain words are mostly the language's own.
         plain = USED if _ONE_NAME_OR_CALL.fullmatch(span.strip()) else DEFINED
         for name in _names(span):
-            found[name] = min(USED if is_code_shaped(name) else plain, found.get(name, DEFINED))
-    return {name: need for name, need in found.items() if _is_name(name)}
+            # A name with dashes, as of a CSS class or a header, is mostly a library's.
+            need = USED if is_code_shaped(name) else DEFINED if "-" in name else plain
+            found[name] = min(need, found.get(name, DEFINED))
+    qualified = Counter(_QUALIFIED.findall(text))
+    members = Counter(parts_of(name)[-1] for name in qualified.elements())
+    for name in qualified:
+        found[name] = USED if is_code_shaped(parts_of(name)[-1]) else DEFINED
+    for member, count in members.items():
+        if text.count(member) == count:  # it never stands alone
+            found.pop(member, None)
+    return {name: need for name, need in found.items() if is_name(parts_of(name)[-1])}
 
 
-def _is_name(word: str) -> bool:
-    """Not the short option -xvf, nor the end of app-{platform}-android."""
-    return len(word) >= _SHORTEST and (word[0] != "-" or word[1] == "-")
+def is_name(word: str) -> bool:
+    """Not a language's own word or __init__, the option -xvf, or the end of app-{os}-android."""
+    is_dunder = word.startswith("__") and word.endswith("__") and word.islower()
+    is_common = is_dunder or word in _LANGUAGE_WORDS or word in ("True", "False", "None", "NULL")
+    return len(word) >= _SHORTEST and (word[0] != "-" or word[1] == "-") and not is_common
+
+
+def pattern_of(name: str) -> re.Pattern[str]:
+    """Finds the name where it stands whole."""
+    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII)
+
+
+def quoted_names(text: str) -> set[str]:
+    """Those that are in code spans or shaped like code."""
+    spans = " ".join(_CODE_SPAN.findall(text))
+    return names_in(spans) | set(filter(is_code_shaped, names_in(text)))
+
+
+def classes_of(word: str, text: str) -> set[str]:
+    """Those that the text gives the word, as Cart in Cart.total."""
+    return {parts[0] for parts in map(parts_of, _QUALIFIED.findall(text)) if parts[-1] == word}
+
+
+def claims_about(text: str, name: str) -> list[str]:
+    """The sentences that speak of the name in the present."""
+    return list(filter(None, (claim_at(text, *place) for place in _places(text, name))))
+
+
+def tells_of_past(text: str, name: str) -> bool:
+    """As in "we removed a.py" and "the bug was in a.py"; not "never delete a.py".
+
+    Such a note stays true, and is often written before the commit that it tells of.
+    """
+    return bool(_places(text, name)) and not claims_about(text, name)
+
+
+def _places(text: str, name: str) -> list[tuple[int, int]]:
+    return [match.span() for match in islice(pattern_of(name).finditer(text), _MOST_PLACES)]
+
+
+def claim_at(text: str, start: int, end: int) -> str:
+    """The sentence around a name or a value. Empty if it tells of the past there."""
+    cuts = _sentence_cuts(text)
+    at = bisect(cuts, start)
+    first, last = cuts[at - 1], max(cuts[at], end)
+    before, after = text[max(start - 80, first) : start], text[end : min(end + 60, last)]
+    is_past = (
+        _PAST_BEFORE.search(before)
+        or _PAST_AFTER.match(after)
+        or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))
+    )
+    return "" if is_past else text[first:last].strip()
+
+
+@lru_cache(maxsize=16)
+def _sentence_cuts(text: str) -> list[int]:
+    return [0, *sentence_ends(text), len(text)]
 
 
 @lru_cache(maxsize=20_000)
@@ -143,19 +226,9 @@ def _without_names(word: str) -> str:
     return _NAME_LIKE.sub("/", word[:300]) + word[300:]
 
 
-def tells_of_removal(text: str, name: str) -> bool:
-    """As in "we removed a.py" and "renames a.py → b.py"; not "never delete a.py".
-
-    Such a note is often written before the commit that it tells of.
-    """
-    places = [match.span() for match in islice(re.finditer(re.escape(name), text), 20)]
-    around = ((text[max(start - 40, 0) : start], text[end : end + 30]) for start, end in places)
-    return bool(places) and all(
-        _REMOVED_BEFORE.search(before)
-        or _REMOVED_AFTER.match(after)
-        or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))
-        for before, after in around
-    )
+def is_rooted(text: str, spelling: str) -> bool:
+    """Whether it is only written with a leading slash, as /login and /api/users/ are."""
+    return not re.search(rf"(?<![\w/-])(?:[.@]+/)*+{re.escape(spelling)}(?![\w-])", text, re.ASCII)
 
 
 def is_hard_to_delimit(path: str) -> bool:

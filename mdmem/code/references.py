@@ -9,6 +9,7 @@ from mdmem.files.memory import TITLE_KEYS, Memory
 
 _MOST_LISTED = 3
 _LABEL = r"(?a)[\w-]++"  # a value such as `root_cause: logic_error` is a category, not code
+_RECORD = r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)(?:$|[/_-])"
 
 
 class Reference(NamedTuple):
@@ -41,6 +42,11 @@ def is_about(memory: Memory, locations: Locations) -> bool:
     return memory.scope != "user"
 
 
+def is_record(memory: Memory) -> bool:
+    """A retrospective or post-mortem, by its folder, name or type. All of it tells of the past."""
+    return bool(re.search(_RECORD, f"{memory.type}/{memory.id}"))
+
+
 def text_of(memory: Memory, locations: Locations) -> str:
     """The text and the header's prose. A private note's absolute paths start from the root."""
     keys = {key: value for key, value in memory.extra.items() if not _is_label(key, value)}
@@ -50,7 +56,7 @@ def text_of(memory: Memory, locations: Locations) -> str:
 
 def _is_label(key: str, value: object) -> bool:
     is_one_word = isinstance(value, str) and re.fullmatch(_LABEL, value)
-    return bool(is_one_word) and key not in TITLE_KEYS
+    return bool(is_one_word) and key.lower() not in TITLE_KEYS
 
 
 def missing_among(references: Iterable[Reference]) -> list[Reference]:

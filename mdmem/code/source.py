@@ -5,6 +5,7 @@ Only ASCII names are looked for, so bytes that are not UTF-8 do no harm.
 
 import re
 import stat
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -27,8 +28,8 @@ NOT_CODE_FOLDERS = ("locales", "node_modules")
 _PROSE_NAMES = ("changelog", "changes", "history", "news", "readme", "license", "copying")
 _DATA_ENDINGS = (".json", ".txt", ".xml", ".html")
 
-# What agents load, as from .claude/skills/, is mostly copied in from other projects.
-_SKILL = re.compile(r"(?:^|/)\.\w+/skills/")
+# These, like what agents load from .claude/skills/, are mostly copied in from other projects.
+_COPIED_IN = re.compile(r"(?:^|/)(?:\.\w+/skills|vendor|third_party|dist)/")
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|e2e|fixtures)[/_.-]|[a-z.]Tests?[./]")
 
 _STRING = r""""(?:[^"\\\n]++|\\.){0,50}+"|'(?:[^'\\\n]++|\\.){0,50}+'"""
@@ -69,6 +70,7 @@ _NAME_BYTES = bytes(
     for byte in range(256)
 )
 _NAME = re.compile(r"[\w-]++", re.ASCII)
+_QUALIFIER = re.compile(r"\.|::|#")
 _LONGEST_LINE = 1000
 _FEW_NAMES = 30  # up to here, searching for each is quicker than splitting a file into words
 
@@ -80,6 +82,33 @@ class Removal(NamedTuple):
     path: str  # for an identifier, the file that held it
     moved_to: str | None
     evidence: int = DEFINED  # for an identifier, how that file held it
+    line: str = ""  # and the line that held it, or defined it
+
+
+class Names:
+    """Identifiers to look for. Code holds Cart.total only if it has both Cart and total."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.by_word: defaultdict[str, set[str]] = defaultdict(set)
+        for name in names:
+            self.by_word[parts_of(name)[-1]].add(name)
+
+    def ending_in(self, words: set[str]) -> set[str]:
+        return {name for word in self.by_word.keys() & words for name in self.by_word[word]}
+
+    def held_by(self, words: set[str]) -> set[str]:
+        return {name for name in self.ending_in(words) if parts_of(name)[0] in words}
+
+    def drop(self, name: str) -> None:
+        word = parts_of(name)[-1]
+        self.by_word[word].remove(name)
+        if not self.by_word[word]:
+            del self.by_word[word]
+
+
+def parts_of(name: str) -> list[str]:
+    """The class, if one is given, and the name itself."""
+    return _QUALIFIER.split(name)
 
 
 def is_code(path: str) -> bool:
@@ -157,61 +186,61 @@ def definitions(path: str, code: str) -> set[str]:
     return found
 
 
-def mentioned(names: set[str], data: bytes) -> set[str]:
-    """Those of the names that the file has anywhere, comments included. A quick first test."""
-    if len(names) <= _FEW_NAMES and not any(name.encode() in data for name in names):
-        return set()
-    return names & names_in_bytes(data)
-
-
 def find_holders(names: set[str], files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     """For each name, the first of the files whose code holds it."""
     found: dict[str, str] = {}
-    pending = set(names)
-    for path, data in files if pending else ():
-        if _is_source(path, data) and mentioned(pending, data):
-            held = names_in(code_of(path, data)) & pending
-            found |= dict.fromkeys(held, path)
-            pending -= held
-            if not pending:
+    pending = Names(names)
+    for path, data in files if names else ():
+        if _is_source(path, data) and _is_any_mentioned(pending, data):
+            for name in pending.held_by(names_in(code_of(path, data))):
+                found[name] = path
+                pending.drop(name)
+            if not pending.by_word:
                 break
     return found
 
 
+def _is_any_mentioned(names: Names, data: bytes) -> bool:
+    """Comments included. They are slow to take out, so this comes first."""
+    words = names.by_word
+    if len(words) <= _FEW_NAMES and not any(word.encode() in data for word in words):
+        return False
+    return bool(names.held_by(names_in_bytes(data)))
+
+
 def removed_names(
-    path: str, old: bytes, new: bytes, names: set[str], commit: str | None = None
+    path: str, old: bytes, new: bytes, names: Names, commit: str | None = None
 ) -> dict[str, Removal]:
     """Those of the names that the old version's code holds, and the new one's does not."""
-    if _SKILL.search(path):
+    if _COPIED_IN.search(path):
         return {}
     before, after = code_of(path, old), code_of(path, new)
     old_lines, new_lines = set(before.split("\n")), set(after.split("\n"))
-    if not (suspects := names & names_in("\n".join(old_lines - new_lines))):
-        return {}
-    if not (lost := suspects - names_in(after)):
+    dropped_words = names.by_word.keys() & names_in("\n".join(old_lines - new_lines))
+    if not dropped_words or not (lost := dropped_words - names_in(after)):
         return {}
     dropped = sorted(line for line in old_lines - new_lines if len(line) < _LONGEST_LINE)
     added = [line.strip() for line in new_lines - old_lines]
-    found = {}
-    for name in lost:
-        lines = [line for line in dropped if name in line]
-        if name in definitions(path, "\n".join(lines)):
-            evidence = DEFINED
-        elif is_test(path) or name.startswith("--"):  # perhaps a mock, or another program's option
-            continue
-        else:
-            evidence = USED
-        found[name] = Removal(commit, path, _new_name(name, lines[:20], added, before), evidence)
+    found, old_words = {}, names_in(before)
+    for name in names.ending_in(lost) & names.held_by(old_words):
+        word = parts_of(name)[-1]
+        lines = [line for line in dropped if word in line]
+        if defining := [line for line in lines if word in definitions(path, line)]:
+            # Callers may be switched to another function; only a definition shows a rename.
+            new_word = _new_name(word, lines[:20], added, old_words)
+            new_name = new_word and name.removesuffix(word) + new_word
+            found[name] = Removal(commit, path, new_name, DEFINED, defining[0].strip())
+        elif not (is_test(path) or name.startswith("--")):  # a mock, or another program's option
+            found[name] = Removal(commit, path, None, USED, "".join(lines[:1]).strip())
     return found
 
 
-def _new_name(name: str, lines: list[str], added: list[str], before: str) -> str | None:
+def _new_name(name: str, lines: list[str], added: list[str], old_words: set[str]) -> str | None:
     """The one new word that stands where the name stood, on lines that are otherwise the same."""
     found = [set(_replacements(name, line.strip(), added)) for line in lines]
-    if candidates := set().union(*found):
-        candidates -= names_in(before)
+    candidates = set().union(*found) - old_words
     if len(lines) == 1 or len(candidates) > 1:
-        candidates = {each for each in candidates if _is_alike(name, each)}
+        candidates = {each for each in candidates if is_alike(name, each)}
     is_clear = len(candidates) == 1 and all(candidates <= each for each in found)
     return candidates.pop() if is_clear else None
 
@@ -225,8 +254,8 @@ def _replacements(name: str, line: str, added: list[str]) -> Iterator[str]:
                 yield word[0]
 
 
-def _is_alike(name: str, other: str) -> bool:
-    """Whether the names share a word. Without that, one changed line does not show a rename."""
+def is_alike(name: str, other: str) -> bool:
+    """Whether the names share a word. Without that, slight evidence shows no rename."""
     first, second = (
         {part.lower() for part in re.findall(r"[A-Z]{3,}|[A-Za-z][a-z]{2,}", each)}
         for each in (name, other)

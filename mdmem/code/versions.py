@@ -76,13 +76,13 @@ def is_reworded(old: Memory, new: Memory) -> bool:
     return old.created == new.created and likeness >= _SAME_MEMORY_REWORDED
 
 
-def text_fingerprint(memory: Memory) -> int:
+def text_fingerprint(memory: Memory) -> str:
     """Changes when the text is reworded or confirmed.
 
     New names and line breaks do not change it, since they do not show that anyone checked it.
     """
     text = mentions.without_names(memory.readable_text)
-    return zlib.crc32(f"{memory.confirmed} {text}".encode(errors="replace"))
+    return str(zlib.crc32(f"{memory.confirmed} {text}".encode(errors="replace")))
 
 
 def _says_the_same(a: Memory, b: Memory) -> bool:

@@ -1,6 +1,6 @@
 """Replays a repository's commits through `diff`, runs `verify` at the end, and prints each alarm.
 
-    python -m tests.benchmarks.alarms REPOSITORY START END NOTES... [--store FOLDER] [--only COMMAND]
+    python -m tests.benchmarks.alarms REPOSITORY START END NOTES... [--store FOLDER] [--only NAME]
 
 NOTES are the project's Markdown files, as globs from its root in which * also matches a slash:
 'docs/solutions/*' '*AGENTS.md'. Instruction files are cut at their headings; any other file is one
@@ -126,7 +126,9 @@ def replay_verify(store, end, real):
     git("checkout", "-qf", "replay")
     stale = store.verify().stale
     for memory, missing in stale:
-        found = [each.to_json() | {"commit": real.get(each.commit, each.commit)} for each in missing]
+        found = [
+            each.to_json() | {"commit": real.get(each.commit, each.commit)} for each in missing
+        ]
         show("verify", end, memory, found)
     print(f"verify: {len(stale)} alarms in {len(store.list())} memories", file=sys.stderr)
 

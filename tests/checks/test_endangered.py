@@ -214,7 +214,8 @@ def compute_total(items):
     return sum(items)  # since 2019
 """
 STATEMENTS = {
-    "named": ("MAX_RETRIES must stay small.", ""),
+    "named": ("MAX_RETRIES is 3.", ""),
+    "valueless": ("MAX_RETRIES must stay small.", ""),
     "worded": ("Uploads are limited to 25 MB.", ""),
     "chinese": ("连接超时是 30 秒。", "src/settings.py"),
     "quoted": ("We connect to the region `eu-west-1`.", ""),
@@ -285,8 +286,19 @@ def test_a_constructors_new_argument_is_no_alarm(project):
         ("a.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5", "We retry 3 times.", True),
         ("a.py", 'NOTICE = "支付失败"', 'NOTICE = "付款失败"', "出错时提示“支付失败”。", True),
         ("a.py", "f(width=8)\ng(width=8)", "f(width=9)\ng(width=8)", "The width is 8.", False),
-        ("a.py", "x = charge_card(a)\ncharge_card", "x = a\ncharge_card", "Use charge_card.", True),
+        (
+            "a.py",
+            "x = charge_card(a)\ncharge_card",
+            "x = a\ncharge_card",
+            "Use charge_card.",
+            False,
+        ),
         ("a.ts", "  useCache: true,", "  useCache: false,", "useCache is on.", True),
+        ("a.py", "dry = false", "dry = true", "The dry run returns `false`.", False),
+        ("a.py", "a(width=600)\nb()", "c(width=300)\nb()", "The width is 600.", False),
+        ("a.py", "TIMEOUT = 30", "TIMEOUT = 60", "The timeout was 30 seconds then.", False),
+        ("a.yml", "zlib: 1.3.1", "zlib: 1.4.0", "We took zlib 1.2.9 -> 1.3.1.", False),
+        ("a.css", "  --main: #005a98;", "  --main: #5b6cff;", "Our blue is `#005A98`.", True),
         ("a.yml", "region: eu-west-1", "region: us-east-2", "We deploy to eu-west-1.", True),
         ("a.yml", "  image: postgres:15", "  image: postgres:16", "We run Postgres 15.", True),
         ("a.json", '"test": "jest"', '"test": "vitest"', "Tests run on Jest.", True),
@@ -322,6 +334,8 @@ def test_one_use_of_a_name_that_is_all_over_the_code_is_no_alarm(project):
         ("Gap(width: 120),", "lib/", "", True),
         ("// Gap(width: 12),", "lib/", "", True),
         ("Gap(width: 12),", "lib/a.dart", "", True),
+        ("Gap(width: 12),", "./lib/a.dart", "", True),
+        ("Gap(width: 12),", "a.dart", "", True),
         ("Gap(width: 12),", "lib/", "See a.dart.", True),
     ],
 )
@@ -344,3 +358,98 @@ def test_a_chinese_message_that_many_files_keep_is_no_alarm(project):
     project.write_file("a.py", 'fail(message="密码不对")\n')
 
     assert not doubted(project)
+
+
+CLIENT = """\
+class {name}:
+    page_size = 50
+
+    def __init__(self, url):
+        pass
+
+    async def __aenter__(self, url):
+        pass
+
+    def fetch_all(
+        self,
+        query: dict[str, int],
+        max_rows=10,
+    ):
+        pass
+
+    def close(self):
+        pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("`Reader.fetch_all` stops at `max_rows`.", "max_rows=10", "limit=10"),
+        ("fetch_all in a.py stops at max_rows.", "max_rows=10", "limit=10"),
+        ("Call `Reader.fetch_all(query, max_rows)`.", "    query:", "    db,\n        query:"),
+        ("`Reader.page_size` is 50.", "= 50", "= 80"),
+        ("page_size in a.py is 50.", "= 50", "= 80"),
+        ("Always call `Reader.close`.", "def close", "def shut"),
+        ("Use `fetch_all` from a.py.", "def fetch_all", "def fetch_each"),
+    ],
+)
+def test_a_name_counts_with_its_class_and_file(project, text, old, new):
+    files = {"a.py": CLIENT.format(name="Reader"), "b.py": CLIENT.format(name="Writer")}
+    for path, content in files.items():
+        project.write_file(path, content)
+    project.write("m", text)
+    project.commit()
+
+    project.write_file("b.py", files["b.py"].replace(old, new))
+    assert not doubted(project)
+    project.git("restore", "b.py")
+    project.write_file("a.py", files["a.py"].replace(old, new))
+    assert set(doubted(project)) == {"m"}
+
+
+def test_of_two_classes_in_one_file_only_the_named_one_counts(project):
+    reader, writer = (CLIENT.format(name=name) for name in ("Reader", "Writer"))
+    project.write_file("a.py", reader + writer)
+    for name in ("Reader", "Writer"):
+        project.write(name, f"`{name}.fetch_all` stops at `max_rows`.")
+    project.commit()
+    project.write_file("a.py", reader + writer.replace("max_rows", "limit"))
+
+    assert doubted(project) == {"Writer": "the parameters of Writer.fetch_all are changed in a.py"}
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("`Reader.__aenter__` opens `url`.", "__aenter__(self, url)", "__aenter__(self)"),
+        ("`__init__` takes no locks.", "def __init__", "def start"),
+        ("Methods are `async`, and `pass` until written.", "async def", "def"),
+        ("`Reader` is the only way in.", "class Reader:", "class Reader(Logging):"),
+        ("Call `fetch_all(query, max_rows)`.", "max_rows=10,", "max_rows=10, verbose=False,"),
+        ("`fetch_all` is slow.", "max_rows", "limit"),
+        ("Never use `fetch_all`; page instead.", "fetch_all", "each"),
+        ("The leak was in `fetch_all`.", "fetch_all", "each"),
+        ("以前用 `fetch_all` 读取。", "fetch_all", "each"),
+    ],
+)
+def test_a_change_that_leaves_the_sentence_true_is_no_alarm(project, text, old, new):
+    project.write_file("a.py", CLIENT.format(name="Reader"))
+    project.write("m", text)
+    project.commit()
+    project.write_file("a.py", CLIENT.format(name="Reader").replace(old, new))
+
+    assert not doubted(project)
+
+
+def test_each_cause_has_its_sentence_and_its_changed_line(project):
+    project.write_file("a.py", '"""Limits.\n\nAll of them."""\n\nMAX_RETRIES = 3  # ample\n')
+    project.write("m", "Jobs may fail. MAX_RETRIES is 3. Then we page someone.")
+    project.commit()
+    project.write_file("a.py", '"""Limits."""\n\nimport os\nMAX_RETRIES = 5\n')
+
+    with project.open() as store:
+        ((_, (cause,)),) = store.diff("HEAD").endangered
+
+    assert (cause.sentence, cause.detail, cause.line) == ("MAX_RETRIES is 3.", "a.py", 4)
+    assert (cause.old, cause.new) == ("MAX_RETRIES = 3  # ample", "MAX_RETRIES = 5")

@@ -401,10 +401,11 @@ def test_a_label_in_the_header_is_no_reference(shop):
     shop.write("file", "Totals were off by a cent.", related="src/cart.py")
     shop.write("list", "Totals were off by a cent.", symbols="[compute_total]")
     shop.write("title", "Totals were off by a cent.", title="compute_total")
+    shop.write("capital", "Totals were off by a cent.", Title="compute_total")
     shop.commit()
     remove(shop, "src/cart.py")
 
-    assert set(missing(shop)) == {"prose", "file", "list", "title"}
+    assert set(missing(shop)) == {"prose", "file", "list", "title", "capital"}
 
 
 def test_an_agents_skill_lends_the_project_its_files_but_not_its_identifiers(shop):
@@ -424,3 +425,156 @@ def test_a_skill_keeps_a_name_alive(shop):
     remove(shop, "src/cart.py")
 
     assert not missing(shop)
+
+
+def test_a_route_is_no_folder(shop):
+    for path in ("designs/login/a.png", "views/admin/users/a.erb", "docs/a.txt", "lib/old/a.py"):
+        shop.write_file(path, path)
+    shop.write("routes", "Public: `/login`, /docs and GET /admin/users/, 登录页是/login。")
+    shop.write("folder", "Mock-ups are in login/.")
+    shop.write("rooted", "Helpers are in /lib/old.")
+    shop.commit()
+    remove(shop, "designs", "views", "docs", "lib")
+
+    assert set(missing(shop)) == {"folder", "rooted"}
+
+
+def test_a_folders_name_is_no_lost_identifier(shop):
+    shop.write_file("app/use_cases/pay.py", "load('use_cases')\n")
+    shop.write("m", "Each context has its use_cases.")
+    shop.commit()
+    shop.write_file("app/use_cases/pay.py", "pass\n")
+
+    assert missing(shop) == {}
+
+
+BOILERPLATE = "".join(f"import module_{number}\n" for number in range(9))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after", "is_followed"),
+    [
+        ("src/plugins/__init__.py", "tests/__init__.py", "", "", False),
+        ("src/plugins/__init__.py", "tests/__init__.py", "# (c) Us\n", "# (c) Us\n", False),
+        ("src/stub.py", "tests/later.py", "", "", False),
+        ("src/ship.py", "src/bill.py", f"{BOILERPLATE}a = 1\n", BOILERPLATE + "b" * 60, False),
+        ("src/ship.py", "src/ship_v2.py", f"{BOILERPLATE}a = 1\n", BOILERPLATE + "b" * 60, True),
+        ("src/ship.py", "src/bill.py", BOILERPLATE, BOILERPLATE, True),
+        ("src/plugins/__init__.py", "lib/plugins/__init__.py", "", "", True),
+    ],
+)
+def test_only_a_move_beyond_doubt_is_followed(shop, old, new, before, after, is_followed):
+    shop.write_file(old, before)
+    shop.write("m", f"See {old}.")
+    shop.commit()
+    (shop.root / old).unlink()
+    shop.write_file(new, after)
+    wanted = {"m": f"{old} is now {new}" if is_followed else f"{old} is gone"}
+
+    assert missing(shop) == wanted
+    shop.commit()
+    assert missing(shop) == wanted
+
+
+def test_an_empty_file_goes_with_its_folder(shop):
+    shop.write_file("src/__init__.py", "")
+    shop.write("m", "See src/__init__.py.")
+    shop.commit()
+    shop.git("mv", "src", "lib")
+
+    assert missing(shop) == {"m": "src/__init__.py is now lib/__init__.py"}
+
+
+def test_a_text_that_has_both_names_tells_of_the_rename(shop):
+    shop.write_file("docs/a.md", "The first plan.\n")
+    shop.write("file", "Replaces `docs/a.md` (archived at `docs/old/a-v1.md`).")
+    shop.write("function", "sum_total takes over from compute_total.")
+    shop.commit()
+    (shop.root / "docs/a.md").unlink()
+    shop.write_file("docs/old/a-v1.md", "The first plan.\n")
+    shop.write_file("src/cart.py", CART.replace("compute_total", "sum_total"))
+
+    with shop.open() as store:
+        assert store.diff("HEAD").endangered == []
+    shop.commit()
+    assert missing(shop) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Our src of truth is src/.", "Our src of truth is lib/."),
+        ("We settle daily, with `settle`.", "We settle daily, with `settle_up`."),
+        ("Call settle(), not Bank.settle.", "Call settle_up(), not Bank.settle."),
+        ("It was src/tax.py. See src/tax.py.", "It was src/tax.py. See lib/tax.py."),
+    ],
+)
+def test_a_rewrite_leaves_prose_and_the_past_alone(shop, store, before, after):
+    shop.write_file("src/pay.py", f"{BOILERPLATE}def settle(day): ...\n")
+    shop.write("m", before)
+    shop.commit()
+    shop.git("mv", "src", "lib")
+    shop.write_file("lib/pay.py", f"{BOILERPLATE}def settle_up(day): ...\n")
+    shop.commit()
+
+    assert store.rewrite_renamed(["m"])[0].text == after
+    assert missing(shop) == {}
+
+
+@pytest.mark.parametrize(
+    ("glob", "wanted"),
+    [("src/tax.py", "lib/tax.py"), ("./src/", "./lib/"), ("src/**/*.py", "lib/**/*.py")],
+)
+def test_an_entry_of_paths_follows_its_file(shop, store, glob, wanted):
+    shop.write("m", "Round half up.", paths=f"['{glob}', cart.py]")
+    shop.commit()
+    shop.git("mv", "src", "lib")
+    shop.commit()
+    store.update("m", text="Round half to even.")
+
+    assert [step.command for item in store.review() for step in item.remedy] == [
+        "mdmem verify --fix team:m"
+    ]
+    assert store.rewrite_renamed(["m"])[0].paths == [wanted, "cart.py"]
+    assert store.review() == []
+
+
+@pytest.mark.parametrize("scope", ["local", "team"])
+def test_undoing_a_confirmation_brings_the_warning_back(shop, store, scope):
+    memory = store.add("Rates are in src/tax.py.", scope=scope).memory
+    remove(shop, "src/tax.py")
+    saved = memory.path.read_bytes()
+    assert set(missing(shop)) == {memory.id}
+    store.confirm(memory.id)
+    assert missing(shop) == {}
+
+    memory.path.write_bytes(saved)
+    assert set(missing(shop)) == {memory.id}
+
+
+def test_a_method_is_gone_when_its_own_class_loses_it(shop):
+    for name in ("Cart", "Order"):
+        shop.write_file(f"{name.lower()}s.py", f"class {name}:\n    def net_sum(self): ...\n")
+        shop.write(name, f"{name}.net_sum leaves out tax.")
+    shop.commit()
+    shop.write_file("carts.py", "class Cart:\n    def gross_sum(self): ...\n")
+    shop.commit()
+
+    assert missing(shop) == {"Cart": "Cart.net_sum is now Cart.gross_sum"}
+
+
+def test_what_tells_of_the_past_stays_true(shop):
+    shop.write("retros/pricing", "src/tax.py rounds too early.")
+    shop.write("outage", "src/tax.py rounds too early.", type="postmortem")
+    shop.write("sentence", "The cent was lost in src/tax.py.")
+    shop.write("both", "The cent was lost in src/tax.py. So src/tax.py rounds last.")
+    shop.write("clause", "A cent was lost, so src/tax.py rounds last.")
+    shop.commit()
+    remove(shop, "src/tax.py")
+
+    with shop.open() as store:
+        found = {s.memory.id: s.sentence_with(s.missing[0]) for s in store.verify().stale}
+    assert found == {
+        "both": "So src/tax.py rounds last.",
+        "clause": "A cent was lost, so src/tax.py rounds last.",
+    }

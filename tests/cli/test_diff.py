@@ -13,7 +13,9 @@ def test_endangered_memories_come_first(project):
 
     assert text.index("compute_total is removed") < text.index("guess (machine-written")
     assert project.json("diff")["endangered"][0]["causes"] == [
-        {"kind": "removed", "name": "compute_total", "detail": "cart.py"}
+        {"kind": "removed", "name": "compute_total", "detail": "cart.py", "line": 1}
+        | {"sentence": "Always go through compute_total."}
+        | {"old": "def compute_total(): ...", "new": ""}
     ]
 
 
@@ -62,7 +64,7 @@ def test_no_code_span_needs_more_backticks_than_github_takes(project):
     assert "`" * 12 not in report
 
 
-def test_nearby_memories_take_one_line(project):
+def test_nearby_memories_take_one_line_and_make_no_comment(project):
     project.write_file("src/cart.py", "a = 1")
     for id in ("first", "second"):
         project.write(id, f"The {id} rule.", paths="src/")
@@ -73,4 +75,36 @@ def test_nearby_memories_take_one_line(project):
         "Nearby: 2 memories are about files that changed, with no sign of harm. "
         "`mdmem diff --json` lists them."
     ]
-    assert "<summary>Nearby: 2 memories" in project.run("diff", "--format", "markdown").stdout
+    assert project.run("diff", "--format", "markdown").stdout == ""
+
+
+def test_an_alarm_has_the_sentence_beside_the_changed_line(project):
+    project.write_file("a.py", "import os\nMAX_RETRIES = 3\n")
+    project.write("m", "Jobs fail. " + "Why, " * 99 + "MAX_RETRIES is 3.", paths="a.py")
+    project.write("near", "Keep it short.", paths="a.py")
+    project.commit()
+    project.write_file("a.py", "import os\nMAX_RETRIES = 5\n")
+
+    comment = project.run("diff", "--format", "markdown").stdout
+    [annotation] = project.run("diff", "--format", "github").stdout.splitlines()
+
+    assert (
+        "Why, MAX_RETRIES is 3.`\n  - but: `the value 3 is changed in a.py`\n"
+        "  - line 2 was: `MAX_RETRIES = 3`\n  - now: `MAX_RETRIES = 5`\n"
+    ) in comment
+    assert "Jobs fail" not in comment and "near" not in comment.lower()
+    assert annotation.startswith("::warning file=a.py,line=2,title=The memory m may")
+    assert "MAX_RETRIES is 3.%0Abut: " in annotation
+
+
+def test_annotations_past_githubs_ten_are_counted(project):
+    file = project.write_file("a.py", "")
+    for number in range(12):
+        project.write(f"n{number:02}", "See a.py.")
+    project.commit()
+    file.unlink()
+
+    first, *_, last = project.run("diff", "--format", "github").stdout.splitlines()
+
+    assert first.startswith("::warning file=.memory/n00.md,line=1,")
+    assert last.startswith("::notice") and "2 more" in last

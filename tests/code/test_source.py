@@ -34,6 +34,8 @@ def test_comments_hold_no_names(path, code, is_held):
     [("def fetch_user(id): ...", "fetch_user"), ("def drop_table(id): ...", None), ("", None)],
 )
 def test_a_replacement_is_no_rename(new, renamed_to):
-    removed = source.removed_names("a.py", b"def load_user(id): ...", new.encode(), {"load_user"})
+    old, names = b"def load_user(id): ...", source.Names(["load_user"])
+
+    removed = source.removed_names("a.py", old, new.encode(), names)
 
     assert removed["load_user"].moved_to == renamed_to

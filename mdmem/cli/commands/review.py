@@ -8,7 +8,7 @@ from mdmem.checks.check import Finding
 from mdmem.checks.queue import Group, grouped
 from mdmem.checks.table import CHECKS
 from mdmem.checks.verify import Stale
-from mdmem.cli import arguments, diff_report, selection
+from mdmem.cli import annotations, arguments, diff_report, selection
 from mdmem.cli.opening import opened, with_progress
 from mdmem.cli.review_items import group_text, undo_of
 from mdmem.cli.terminal import counted, note, print_json, safe_line, styled, warn
@@ -17,7 +17,6 @@ from mdmem.code.git import Git
 from mdmem.files.discovery import find_store
 from mdmem.files.shell import command
 from mdmem.store import Store
-from mdmem.text.lines import one_line
 
 REVIEW_EXAMPLES = """
 mdmem review
@@ -135,8 +134,9 @@ def run_check(args: argparse.Namespace) -> int:
     if args.json or args.format == "json":
         print_json([finding.to_json() for finding in shown])
     else:
-        for finding in shown:
-            print(_annotation(finding) if args.format == "github" else _finding_line(finding))
+        marks = annotations.commands(list(map(_annotation, shown)))
+        for line in marks if args.format == "github" else map(_finding_line, shown):
+            print(line)
         if shown or not args.quiet:
             note(_check_summary(shown, staged=args.staged))
     return 1 if failing else 0
@@ -148,14 +148,9 @@ def _finding_line(finding: Finding) -> str:
     return f"{place}: {severity}: {safe_line(finding.message)} {styled(f'[{finding.code}]', 'dim')}"
 
 
-def _annotation(finding: Finding) -> str:
-    path = _escaped(finding.path).replace(":", "%3A").replace(",", "%2C")
-    properties = f"file={path},line={finding.line},title=mdmem {finding.code}"
-    return f"::{finding.severity} {properties}::{_escaped(finding.message)}"
-
-
-def _escaped(text: str) -> str:
-    return safe_line(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+def _annotation(finding: Finding) -> annotations.Annotation:
+    place = finding.severity, finding.path, finding.line
+    return annotations.Annotation(*place, f"mdmem {finding.code}", finding.message)
 
 
 def _check_summary(findings: list[Finding], *, staged: bool) -> str:
@@ -218,11 +213,13 @@ def _remedy(stale: Stale) -> str:
 
 def _stale_text(stale: Stale) -> str:
     lines = [styled(stale.memory.id, "cyan")]
-    lines.append(f"  {safe_line(one_line(stale.memory.title, 200))}")
+    said = None
     for each in stale.missing:
+        if (sentence := stale.sentence_with(each)) != said:
+            lines.append(f"  {diff_report.excerpt(said := sentence, each.name)}")
         when = f"commit {each.commit[:9]}" if each.commit else "not committed"
         where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
-        lines.append(f"  {styled(each.sentence, 'yellow')} " + styled(f"({when}{where})", "dim"))
+        lines.append(f"    {styled(each.sentence, 'yellow')} " + styled(f"({when}{where})", "dim"))
     lines.append(f"  {styled(_remedy(stale), 'bold')}")
     return "\n".join(lines)
 
@@ -245,7 +242,9 @@ def configure_diff(parser: argparse.ArgumentParser) -> None:
     meaning = "compare with the merge base of this branch or commit (default: the default branch)"
     parser.add_argument("base", metavar="BASE", nargs="?", help=meaning)
     parser.add_argument("--staged", action="store_true", help="leave out what is not staged")
-    arguments.add_format(parser, "markdown", "markdown suits a comment on a pull request")
+    meaning = "markdown is a pull request's comment, if any is due; github prints annotations"
+    formats = ("text", "json", "markdown", "github")
+    parser.add_argument("--format", choices=formats, default="text", help=meaning)
 
 
 def run_diff(args: argparse.Namespace) -> None:
@@ -253,8 +252,13 @@ def run_diff(args: argparse.Namespace) -> None:
         diff = store.diff(args.base or None, staged=args.staged)
     if args.json or args.format == "json":
         print_json(diff.to_json())
-    else:
-        print(diff_report.markdown(diff) if args.format == "markdown" else diff_report.text(diff))
+    elif args.format == "github":
+        for line in annotations.commands(diff_report.annotated(diff, store.locations.root)):
+            print(line)
+    elif args.format == "text":
+        print(diff_report.text(diff))
+    elif diff.has_news:
+        print(diff_report.markdown(diff))
 
 
 LOG_EXAMPLES = """
