@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.changes import edit, privacy, supersede, typed_ids, validation
+from mdmem.changes import edit, privacy, supersede, trust, typed_ids, validation
 from mdmem.changes.plan import Plan, differing
 from mdmem.files import dates
 from mdmem.files.editing import compose
@@ -74,12 +74,16 @@ def add(
     scope = checked_scope(scope or privacy.scope_of_successor([target] if target else outdated))
     if target and target.scope != scope:
         raise InvalidInputError(f"{target.id} is in the {target.scope} scope. Leave out --scope.")
+    text = edit.checked_text(plan, text, scope)
     given = {key: value for key, value in keys.items() if value is not None}
     if ttl:
         given["expires"] = dates.expiry(ttl, state.now)
     values = validation.checked_keys(given, state.locations.project, scope)
     for id in values.get("superseded_by") or ():
         typed_ids.find(state, id)  # an unknown one would retire the memory at once
+    if is_machine(values.get("source", "")):
+        for old in filter(None, [target, *outdated]):
+            trust.check_may_change_pin(trust.VERIFIED, old)
 
     if target:
         action, memory = "replaced", plan.edit(plan.current(target), values, text)

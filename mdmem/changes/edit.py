@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdmem.changes import key_edits, supersede, validation
+from mdmem.changes import key_edits, privacy, supersede, validation
 from mdmem.changes.plan import Plan, differing
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
+from mdmem.files.parsing import reparsed
 from mdmem.files.reading import read_bytes
 from mdmem.state.store_state import StoreState
+from mdmem.text.private import without_private
 
 CONFIRMED_CONFIDENCE = 0.9
 
@@ -26,7 +28,7 @@ def update(
     A key that ends in + adds items to its list, and one that ends in - removes some.
     """
     edits = key_edits.checked(keys or {}, plan.state.locations.project, memory.scope)
-    text = None if text is None else validation.checked_text(text)
+    text = None if text is None else checked_text(plan, text, memory.scope)
     before = plan.current(memory, revision)
     values, pairs = supersede.checked_marks(plan.state, before, key_edits.applied(edits, before))
     after = plan.edit(before, values, text)
@@ -36,6 +38,17 @@ def update(
             supersede.override(plan, old, new)
         plan.notes += supersede.left_behind(old, new)
     return after
+
+
+def checked_text(plan: Plan, text: str, scope: str) -> str:
+    """For the team, without <private> spans, and with the project's own paths made relative."""
+    if scope == "team":
+        if (public := without_private(text)) != text:
+            plan.notes.append("Left out what stood between <private> tags.")
+            if not public.strip():
+                raise InvalidInputError("All of the text is <private>, so the team gets none.")
+        text = privacy.without_own_home(public, plan.state.locations.project)
+    return validation.checked_text(text)
 
 
 def confirm(plan: Plan, memory: Memory, *, revision: str | None = None) -> Memory:
@@ -57,12 +70,13 @@ def confirmation(state: StoreState, memory: Memory) -> dict[str, Any]:
 
 
 def overwrite(plan: Plan, memory: Memory, old: bytes, new: bytes) -> Memory:
-    """Saves a whole file as a person edited it. A credential is pointed out, but not refused."""
+    """Saves a whole file as a person edited it. Only the team's refuses a credential."""
+    is_allowed = memory.scope != "team" or validation.allows_credentials(reparsed(new, memory))
     plan.notes += [
-        f"Line {found.line} holds {found.kind}. Remove it before you commit."
+        f"Line {found.line} holds {found.kind}, so no agent is given this memory."
         for found in validation.new_credentials(b"", new)
     ]
-    return plan.save(memory, old, new, allow=True)
+    return plan.save(memory, old, new, allow=is_allowed)
 
 
 def file_bytes(memory: Memory) -> bytes:

@@ -51,6 +51,7 @@ class Plan:
     def __init__(self, state: StoreState, allow_credentials: bool = False) -> None:
         self.state = state
         self.allow_credentials = allow_credentials
+        self.allow_untracked = False  # the user chose to share files that git does not track
         self.changes: list[Change] = []
         self.notes: list[str] = []  # what else the user should know, such as keys that were dropped
         self.records: list[Callable[[], object]] = []  # for the usage ledger, once all is written
@@ -118,7 +119,7 @@ class Plan:
         old = self.read(memory, memory.revision)
         new = edited(old, memory, keys, text)
         # One that was there before is not what the caller allowed, and goes on failing `check`.
-        if (allow or self.allow_credentials) and not validation.new_credentials(b"", old):
+        if (allow or self.allow_credentials) and not privacy.leaks(old.decode()):
             waiver = validation.credential_waiver(memory.scope, new.decode())
             new = edited(old, memory, {**keys, **waiver}, text) if waiver else new
         return self.save(memory, old, new, allow=allow)
@@ -126,8 +127,7 @@ class Plan:
     def save(self, memory: Memory, old: bytes | None, new: bytes, *, allow: bool = False) -> Memory:
         """Gives a memory's file new content, which all passes the checks here. None creates it.
 
-        `allow` lets credentials through, for words that reach no new reader or that a person typed
-        into the file.
+        `allow` lets credentials through, for words that reach no new reader.
         """
         privacy.refuse_shared(memory)
         before, after = None if old is None else reparsed(old, memory), reparsed(new, memory)
@@ -137,9 +137,8 @@ class Plan:
             found := validation.new_credentials(old or b"", new)
         ):
             raise CredentialError(found[0].kind)
-        privacy.refuse_private_ids(self.state, after, before, together=self.team_ids)
         self._refuse_place(after, is_new=old is None)
-        self.include(Change(Edit(memory.path, old, new), before, after))
+        self.include(Change(Edit(memory.path, old, new), before, after), allow=allow)
         return after
 
     def move(
@@ -167,11 +166,13 @@ class Plan:
                     f"Another memory is now named {name}, so nothing was undone. "
                     "Restore it from the trash, which gives it a free name."
                 )
-            self.include(Change(edit, before, after))
+            was_allowed = bool(after and validation.allows_credentials(after))
+            self.include(Change(edit, before, after), allow=was_allowed)
 
-    def include(self, change: Change) -> None:
-        """Unchecked. A file that is written twice gets one edit."""
+    def include(self, change: Change, *, allow: bool = False) -> None:
+        """Every change passes here. A file that is written twice gets one edit."""
         edit, before, after = change
+        self.refuse_private(change, allow=allow)
         if change.scope and not (after and after.scope == "team"):
             edit = edit._replace(mode=0o600)
         at = self._last_write.pop(edit.path, None)
@@ -191,6 +192,18 @@ class Plan:
             scopes[before.scope].stage(before.id, None)
         if after:
             scopes[after.scope].stage(after.id, after)
+
+    def refuse_private(self, change: Change, *, allow: bool = False) -> None:
+        """The one check on all that is written to the team, whichever operation asks."""
+        edit, before, after = change
+        if after is None:
+            return
+        if after.scope == "team":
+            old, new = ((data or b"").decode(errors="replace") for data in (edit.old, edit.new))
+            is_waived = before is None and validation.allows_credentials(after)
+            is_allowed = allow or self.allow_credentials or is_waived
+            privacy.refuse_leaks(after, before, old if before else "", new, is_allowed=is_allowed)
+        privacy.refuse_private_ids(self.state, after, before, together=self.team_ids)
 
     def _refuse_place(self, memory: Memory, *, is_new: bool) -> None:
         if not is_inside(memory.path, memory.folder):

@@ -1,19 +1,148 @@
-"""Which file may name which memory, and where a successor goes."""
+"""What may not reach the team, and which file may name which memory."""
 
 import posixpath
 import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import product
+from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from mdmem.files.errors import InvalidInputError
+from mdmem.files.errors import CredentialError, InvalidInputError
+from mdmem.files.globs import within_project
 from mdmem.files.memory import LONGEST_SLUG, SCOPES, SHARED, Memory, name_of, new_name
 from mdmem.files.shell import command
-from mdmem.state import links
+from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
+from mdmem.text.credentials import credential_spans
 from mdmem.text.markdown import wiki_links
+from mdmem.text.private import PATH_START, home_paths, private_spans
+from mdmem.text.random_values import random_values
 
 _SUFFIX = r"-([0-9a-z]{4})(?![0-9A-Za-z])"
+
+PRIVATE_TAG = "private"
+PRIVATE_TAGS = frozenset({PRIVATE_TAG, "personal", "私密", "私人"})
+_PERSONAL = (
+    r"\b(?:I|[Mm]y|me|mine|[Tt]his (?:machine|laptop)|[Uu]ser (?:prefers|likes|wants))\b"
+    r"|我(?!们)|本机|~/|用户(?:喜欢|偏好|希望)"
+)
+# By the code that `check` reports.
+ADVICE = {
+    "credential": "Say where the secret is kept instead",
+    "home-path": "Write it from the project's root, or keep the memory private",
+    "private-span": "Take the span out, or keep the memory private",
+}
+
+
+class Leak(NamedTuple):
+    """A part of a text that the team must not get."""
+
+    code: str
+    kind: str  # in words, and never its value
+    start: int
+    end: int
+
+
+def leaks(text: str) -> list[Leak]:
+    """In order."""
+    found = [Leak("credential", *each) for each in credential_spans(text)]
+    claimed = {at for each in found for at in range(each.start, each.end)}
+    found += (
+        Leak("credential", "a value that looks like a password or key", *span)
+        for span in random_values(text)
+        if claimed.isdisjoint(range(*span))
+    )
+    found += (Leak("home-path", "a path in a home folder", *span) for span in home_paths(text))
+    found += (Leak("private-span", "a <private> span", *span) for span in private_spans(text))
+    return sorted(found, key=lambda each: each.start)
+
+
+def why_private(text: str) -> str:
+    """Empty if the team may have the text."""
+    return next((f"it holds {each.kind}" for each in leaks(text)), "")
+
+
+def is_marked(memory: Memory) -> bool:
+    """Whether someone said that it stays private: by a tag, or by `private: true`."""
+    is_flagged = str(memory.extra.get("private")).lower() in ("true", "yes")
+    return is_flagged or any(tag.lower() in PRIVATE_TAGS for tag in memory.tags)
+
+
+def is_personal(text: str) -> bool:
+    """Whether it seems to be about one person or machine. That only keeps it from being offered."""
+    return bool(re.search(_PERSONAL, text))
+
+
+def is_untracked(state: StoreState, path: str) -> bool:
+    """Whether this is a file in the project that git does not track. False without git."""
+    from mdmem.code.git import Git
+
+    file = state.locations.project / path
+    if not (state.locations.checkout and file.is_file()):
+        return False
+    return not Git.of(state.locations).run("ls-files", "--", str(file))
+
+
+def untracked_origin(state: StoreState, memory: Memory) -> str | None:
+    """The project's file that it was imported from, if git does not track that."""
+    origin, receipt = provenance.origin_of(memory), provenance.Receipt.of(memory)
+    if not origin or (receipt and receipt.folder) or not within_project(origin, Path()):
+        return None
+    return origin if is_untracked(state, origin) else None
+
+
+def why_kept_private(state: StoreState, memory: Memory) -> str:
+    """Empty unless the memory as a whole is private, whatever its words."""
+    if is_marked(memory):
+        return "it is marked private"
+    origin = untracked_origin(state, memory)
+    return f"it came from {origin}, which git does not track" if origin else ""
+
+
+def with_relative_paths(text: str, project: Path) -> str:
+    root = PATH_START + re.escape(str(project))
+    text = re.sub(root + r"[/\\](?=[\w.*])", "", text)
+    return re.sub(root + r"[/\\]?(?!\.?[A-Za-z0-9_-])", "./", text)
+
+
+def without_own_home(text: str, project: Path) -> str:
+    """A project in a home folder is named from its root."""
+    return with_relative_paths(text, project) if any(home_paths(f"{project}/")) else text
+
+
+def refuse_leaks(
+    memory: Memory, before: Memory | None, old: str, new: str, *, is_allowed: bool
+) -> None:
+    """Judges a team file by what it did not hold `before`. Only a person can allow a value."""
+    if is_marked(memory) and not (before and is_marked(before)):
+        raise InvalidInputError(
+            f"Not saved: {memory.id} would be a team file, and it is marked private. "
+            "To share it, first remove its `private` or `personal` tag or key."
+        )
+    found = leaks(new)
+    for leak in (each for each in found if new[each.start : each.end] not in old):
+        if leak.code == "private-span":
+            raise InvalidInputError(f"Not saved: this holds {leak.kind}. {ADVICE[leak.code]}.")
+        if not is_allowed:
+            raise CredentialError(leak.kind, ADVICE[leak.code])
+    is_new_name = before is None or before.id != memory.id
+    values = [new[each.start : each.end] for each in found if each.code == "credential"]
+    if is_new_name and is_secret_name(memory.id, values):
+        raise InvalidInputError(
+            "Not saved: the file's name would hold what looks like a password or key. "
+            "Give it another name; `mdmem mv` renames a memory."
+        )
+
+
+def is_secret_name(id: str, values: Iterable[str] = ()) -> bool:
+    """`values` are the credentials in the file. A name may have one in small letters."""
+    parts = re.split(r"[/_. -]", id)
+    if credential_spans(id) or any(any(random_values(part)) for part in parts):
+        return True
+    # The secret ends its span, and what comes before it are ordinary words.
+    ends = (end for value in values for end in re.findall(r"[^\W_]+", value.lower())[-1:])
+    return any(len(end) > 5 and not end.isalpha() and end in id.lower() for end in ends)
 
 
 def may_name(scope: str, other_scope: str) -> bool:
@@ -52,6 +181,10 @@ def refuse_private_ids(
     """
     if memory.scope == "local":
         return
+    is_renamed = memory.scope == "team" and before and before.name != memory.name
+    namesake = is_renamed and links.in_scopes(memory.name, SCOPES[1:], state.indexes)
+    if namesake and re.search(f"{_SUFFIX}$", memory.name):
+        raise InvalidInputError(f"{namesake.id} is a private memory's name. Choose another.")
     known = {(key, each.address) for key, each in _foreign(state, before)} if before else ()
     for key, other in _foreign(state, memory):
         if (key, other.address) in known or other.id == memory.id or other.id in together:
@@ -67,6 +200,11 @@ def refuse_private_ids(
                 f"Not saved: all your projects read {memory.id}, and only this one has {other.id}. "
                 f"Leave out the mark. To have it here alone: {here}"
             )
+
+
+def private_ids(state: StoreState, memory: Memory) -> Iterator[str]:
+    """Those that a team memory names, apart from its marks."""
+    return (other.id for key, other in _foreign(state, memory) if key not in links.MARKS)
 
 
 def _foreign(state: StoreState, memory: Memory) -> Iterator[tuple[str, Memory]]:

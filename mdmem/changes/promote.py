@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from mdmem.changes import move, supersede, trash, validation
+from mdmem.changes import move, privacy, supersede, trash, validation
 from mdmem.changes.plan import Change, Plan, differing, edited
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError
 from mdmem.files.memory import Memory
@@ -20,6 +20,11 @@ def promote(plan: Plan, memory: Memory) -> Memory:
     if memory.scope == "team":
         raise InvalidInputError(f"{memory.id} is a team memory already.")
     state, data = plan.state, plan.read(memory, memory.revision)
+    if reason := privacy.why_kept_private(state, memory):
+        raise InvalidInputError(
+            f"{memory.id} stays private, since {reason}. "
+            f"If the team should have it after all, first run: {_unmarking(memory)}"
+        )
     for successor in chains.successors(memory, state.indexes):
         if successor.scope != "team" and successor.id not in plan.team_ids:
             raise InvalidInputError(
@@ -27,8 +32,11 @@ def promote(plan: Plan, memory: Memory) -> Memory:
                 f"Share its successor instead: {command('promote', successor.address)}"
             )
     keys = _for_the_team(state, memory, plan.team_ids)
-    keys |= validation.credential_waiver("team", data.decode())
-    new = edited(data, memory, keys) if keys else data
+    text = privacy.without_own_home(memory.text, state.locations.project)
+    new = _with_changes(data, memory, keys, text)
+    if plan.allow_credentials:
+        keys |= validation.credential_waiver("team", new.decode())
+        new = _with_changes(data, memory, keys, text)
     shared = reparsed(new, memory._replace(scope="team", folder=str(state.locations.team)))
     existing = neighbours.same_fact(state, memory.text, "team")
     replaced = chains.predecessors(memory, state.indexes)
@@ -62,6 +70,17 @@ def promote(plan: Plan, memory: Memory) -> Memory:
             except MdmemError as error:
                 plan.notes.append(f"It no longer supersedes {old.id}. {error}")
     return promoted
+
+
+def _with_changes(data: bytes, memory: Memory, keys: dict[str, Any], text: str) -> bytes:
+    new_text = None if text == memory.text else text
+    return edited(data, memory, keys, new_text) if keys or new_text else data
+
+
+def _unmarking(memory: Memory) -> str:
+    tags = [tag for tag in memory.tags if tag.lower() in privacy.PRIVATE_TAGS]
+    change = "private=" if privacy.is_marked(memory) else "source=user"
+    return command("set", memory.address, f"tags-={','.join(tags)}" if tags else change)
 
 
 def _for_the_team(state: StoreState, memory: Memory, together: Container[str]) -> dict[str, Any]:

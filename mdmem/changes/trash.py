@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.changes import privacy, validation
-from mdmem.changes.plan import Plan
+from mdmem.changes.plan import Change, Plan
 from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
 from mdmem.files.folders import is_behind_link
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import revision_of
 from mdmem.files.scanning import read_memory, scan
 from mdmem.files.shell import command
-from mdmem.files.writing import changed_meanwhile
+from mdmem.files.writing import Edit, changed_meanwhile
 from mdmem.search.filters import Filters, accepting
 from mdmem.search.indexes import pick_id
 from mdmem.state.store_state import StoreState
@@ -97,12 +97,19 @@ def _meant(state: StoreState, typed: str, known: list[tuple[str, str]]) -> tuple
 def restore(
     plan: Plan, memory: Memory, version: str, new_id: str | None = None, *, free_name: bool = False
 ) -> Memory:
-    """With `free_name`, a taken id gets a number."""
-    folder = plan.state.locations.folder(memory.scope)
+    """With `free_name`, a taken id gets a number. What the team may not have comes back local."""
     source = _path(plan.state, Entry(memory.scope, memory.id, version))
     if not (re.fullmatch(r"[^./\\][^/\\]*", version) and plan.exists(source)):
         raise UnknownIdError(f"That version of {memory.id} is not in the trash. {_SEE_THE_TRASH}")
     id = validation.checked_id(new_id) if new_id else memory.id
+    scope, data = memory.scope, plan.peek(source)
+    try:
+        plan.refuse_private(Change(Edit(source, None, data), None, memory._replace(id=id)))
+    except InvalidInputError as error:
+        scope = "local"
+        reason = str(error).removeprefix("Not saved: ")
+        plan.notes.append(f"It is back as a private memory, since {reason}")
+    folder = plan.state.locations.folder(scope)
     if plan.exists(folder / f"{id}.md"):
         free = next(f"{id}-{n}" for n in count(2) if not plan.exists(folder / f"{id}-{n}.md"))
         if not free_name:
@@ -110,7 +117,7 @@ def restore(
             raise FileChangedError(f"{folder / id}.md already exists. To have both: {both}")
         id = free
         plan.notes.append(f"Its name was taken, so it is now {id}.")
-    restored = memory._replace(id=id, folder=str(folder))
+    restored = memory._replace(id=id, scope=scope, folder=str(folder))
     plan.move(source, restored.path, None, restored)
     return restored
 

@@ -36,11 +36,19 @@ def scope_for(standing: str, asked: str | None) -> str | None:
 def check_may_change(standing: str, memory: Memory) -> None:
     if memory.scope == "user" and standing != USER_SAID:
         raise InvalidInputError(f"{memory.id} is the user's own, for all projects. {_ASK}")
+    check_may_change_pin(standing, memory)
     is_passing_note = memory.machine_written and memory.layer == "short" and not memory.confirmed
-    if standing in (GUESS, SUMMARY) and (memory.pinned or not is_passing_note):
+    if standing in (GUESS, SUMMARY) and not is_passing_note:
         raise InvalidInputError(
             f"A {standing} cannot change or supersede {memory.id}, which is better founded. "
             "Verify it or ask the user first, or save it alone with remember."
+        )
+
+
+def check_may_change_pin(basis: str | None, memory: Memory) -> None:
+    if memory.pinned and basis != USER_SAID:
+        raise InvalidInputError(
+            f"{memory.id} is pinned, so only the user's word changes, retires or forgets it. {_ASK}"
         )
 
 

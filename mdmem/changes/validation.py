@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mdmem.changes.privacy import leaks
 from mdmem.files import globs
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import LONGEST_HEADER
@@ -13,7 +14,7 @@ from mdmem.files.memory import Memory, new_name
 from mdmem.files.parsing import trimmed
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.files.scanning import is_memory_file
-from mdmem.text.credentials import Credential, find_credentials, text_before_credentials
+from mdmem.text.credentials import Credential, find_credentials
 from mdmem.text.scripts import composed
 
 ALLOW_CREDENTIALS = "allow_credentials"
@@ -82,8 +83,8 @@ def new_credentials(old: bytes, new: bytes) -> list[Credential]:
 
 
 def credential_waiver(scope: str, content: str) -> dict[str, Any]:
-    """The key that lets a team file pass `check` with a credential that was allowed."""
-    return {ALLOW_CREDENTIALS: True} if scope == "team" and find_credentials(content) else {}
+    """The key that lets a team file pass `check` with a value that was allowed."""
+    return {ALLOW_CREDENTIALS: True} if scope == "team" and leaks(content) else {}
 
 
 def allows_credentials(memory: Memory) -> bool:
@@ -91,8 +92,13 @@ def allows_credentials(memory: Memory) -> bool:
 
 
 def name_for(text: str) -> str:
-    """A name shows in lists, logs and links, so it holds no part of a credential."""
-    return new_name(text_before_credentials(text))
+    """A name shows in lists, logs and links, so it holds nothing that is private."""
+    words, position = [], 0
+    for leak in leaks(text):
+        words.append(text[position : leak.start])
+        # A credential may go on after the part of it that was recognised.
+        position = len(text) if leak.code == "credential" else max(position, leak.end)
+    return new_name(" ".join([*words, text[position:]]))
 
 
 def encoded(content: str) -> bytes:

@@ -3,13 +3,12 @@
 To add one, write its finder here and give it a row.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mdmem.changes import supersede
+from mdmem.changes import privacy, supersede
 from mdmem.changes.cleanup import lapse_reason
 from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
 from mdmem.checks import clashes
@@ -24,7 +23,6 @@ from mdmem.similarity.pairs import Pair
 from mdmem.state import chains, links
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
-from mdmem.text.credentials import credential_spans, find_credentials
 from mdmem.text.hidden_markup import hidden_markup
 from mdmem.text.invisible import invisible_characters
 from mdmem.text.lines import lines_of
@@ -37,10 +35,6 @@ _TEAM_TYPES = ("convention", "decision", "gotcha")
 _OFTEN_USED = 3
 _MOST_NAMED = 3
 _ALIKE_NAMES = 85  # of 100
-_PRIVATE_TAGS = frozenset({"private", "personal"})
-_PERSONAL = re.compile(
-    r"\b(?:I|[Mm]y|me|mine|[Tt]his (?:machine|laptop))\b|我(?!们)|本机|~/|/home/|/Users/|:\\Users\\"
-)
 _CREDENTIAL_ADVICE = (
     "Revoke it, and say where it is kept instead. "
     f"If it is no secret, add `{ALLOW_CREDENTIALS}: true` to the header"
@@ -95,12 +89,15 @@ def _faults_in_file(
     yield from ((text.on_line(line), code, message) for line, code, message in memory.problems)
     if memory.scope != "team" and not subject.scans_private_text:
         return
-    if not allows_credentials(memory):
-        for kind, start, end in credential_spans(text.content)[:MOST_PROBLEMS]:
-            yield text.at(start, end), "credential", f"holds {kind}. {_CREDENTIAL_ADVICE}"
+    for code, kind, start, end in privacy.leaks(text.content)[:MOST_PROBLEMS]:
+        is_waived = allows_credentials(memory) and code != "private-span"
+        if not is_waived and (memory.scope == "team" or code == "credential"):
+            advice = _CREDENTIAL_ADVICE if code == "credential" else privacy.ADVICE[code]
+            yield text.at(start, end), code, f"holds {kind}. {advice}"
     if all(problem.code != "encoding" for problem in memory.problems):
         yield from _unseen_text(text)
     if memory.scope == "team":
+        yield from _private_in_team(subject, memory, text)
         for glob in islice(filter(subject.files.is_outside, memory.paths), MOST_PROBLEMS):
             message = f"paths: {glob} exists on one machine only. Write it from the project's root"
             yield text.of_key("paths", glob), "absolute-path", message
@@ -109,6 +106,20 @@ def _faults_in_file(
     if memory.address in subject.overflowing_pins:
         message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
         yield text.of_key("pinned"), "pin-overflow", message
+
+
+def _private_in_team(
+    subject: Subject, memory: Memory, text: FileText
+) -> Iterator[tuple[Place, str, str]]:
+    if privacy.is_secret_name(memory.id):
+        message = "its name holds what looks like a password or key. Rename it with `mdmem mv`"
+        yield text.on_line(1), "secret-name", message
+    if privacy.is_marked(memory):
+        message = "it is marked private, but the team reads it. Remove the mark, or the file"
+        yield text.of_key("tags"), "marked-private", message
+    if id := next(privacy.private_ids(subject.state, memory), None):
+        message = "it names a private memory, which the team does not have. Leave the name out"
+        yield text.of_name(id) or text.of_opening(), "private-id", message
 
 
 def _unseen_text(text: FileText) -> Iterator[tuple[Place, str, str]]:
@@ -306,8 +317,6 @@ def _promotion(state: StoreState, memory: Memory) -> Iterator[ReviewItem]:
     indexes = state.indexes
     if memory.scope != "local" or memory.type == "summary" or indexes.get("team", memory.id):
         return
-    if _PRIVATE_TAGS.intersection(memory.tags) or find_credentials(memory.text):
-        return
     overridden = [old for old in chains.predecessors(memory, indexes) if old.scope == "team"]
     if overridden:
         reason = f"overrides the team's {overridden[0].id}, but only for you"
@@ -315,13 +324,15 @@ def _promotion(state: StoreState, memory: Memory) -> Iterator[ReviewItem]:
         reason = f"a private {memory.type} that the team could use"
     else:
         return
+    if privacy.why_private(memory.text) or privacy.why_kept_private(state, memory):
+        return
     promote = [Step("promote", memory)]
-    keep = [Step("set", memory, {"tags+": ["private"]})]
+    keep = [Step("set", memory, {"tags+": [privacy.PRIVATE_TAG]})]
     yield ReviewItem(memory, "promote", reason, promote, next(iter(overridden), None), keep)
 
 
 def _is_team_knowledge(state: StoreState, memory: Memory) -> bool:
-    if memory.is_guess or _PERSONAL.search(memory.text):
+    if memory.is_guess or privacy.is_personal(memory.text):
         return False
     if any(map(is_absolute, memory.paths)):
         return False
@@ -342,6 +353,11 @@ _MOST_HARMFUL_FIRST = (
             "invisible-character": ERROR,
             "html-comment": ERROR,
             "absolute-path": ERROR,
+            "private-span": ERROR,
+            "secret-name": ERROR,
+            "home-path": WARNING,
+            "marked-private": WARNING,
+            "private-id": WARNING,
             "hidden-text": WARNING,
             "misspelled-key": WARNING,
             "misplaced-key": WARNING,

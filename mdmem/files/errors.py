@@ -18,14 +18,17 @@ class InvalidInputError(MdmemError):
 
 
 class CredentialError(InvalidInputError):
-    """A text holds a credential. The message names its kind, never its value."""
+    """A text holds a credential, or a value that is kept from the team unless it is allowed.
 
-    def __init__(self, kind: str) -> None:
-        super().__init__(kind)
-        self.kind = kind
+    The message names its kind, never its value.
+    """
+
+    def __init__(self, kind: str, advice: str = "Say where the secret is kept instead") -> None:
+        super().__init__(kind, advice)
+        self.kind, self.advice = kind, advice
 
     def __str__(self) -> str:
-        return f"Not saved: this holds {self.kind}. Say where the secret is kept instead."
+        return f"Not saved: this holds {self.kind}. {self.advice}."
 
 
 class FileChangedError(MdmemError):

@@ -1,8 +1,26 @@
-"""What a user keeps off the record: <private> spans, and prompts that ask not to be remembered."""
+"""What is private in a text: <private> spans, home folders, and a wish not to be remembered."""
 
+import os
 import re
+from collections.abc import Iterator
 
-_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,80})?>"
+# A tag or an empty pair that stands alone in backticks is only being spoken of.
+_TAG = r"(?i)`(?:</?private>|<private>(?:…|\.\.\.)?</private>)`|<(/?)private(?:\s[^<>]{0,80})?>"
+PATH_START = r"(?:(?<![A-Za-z0-9_./~*}>)\]-])|(?<=file://))"
+_REST_OF_PATH = r"[^\s`'\"<>()\[\],;，。；）]*(?<![.:!?])"
+_HOME = (
+    rf"{PATH_START}(?:(?:/mnt)?/[a-z](?=/Users)|/var(?=/home)|(?i:[a-z]:(?=[\\/]+users)))?"
+    r"(?:/home/|/Users/|(?<=:)[\\/]+(?i:users)[\\/]+)(?P<user>\w[\w.-]*+)"
+)
+# These homes are the same for everyone: a server's, a container's, or an example's.
+_NOBODY = """user username you yourname your-name me name example foo x xxx shared public default
+runner runneradmin circleci travis jenkins gitlab-runner ubuntu ec2-user debian pi vagrant vscode
+codespace node app appuser deploy git www www-data site postgres nonroot jovyan linuxbrew"""
+# Other paths from ~ are a program's settings, or an import alias.
+_OWN_FOLDER = (
+    rf"{PATH_START}(?:~|\$HOME|%USERPROFILE%)[\\/](?i:desktop|documents|downloads|dropbox|onedrive"
+    r"|pictures|notes|personal|private|work|code|dev|projects|repos|workspace|桌面|文档|下载)[\\/]"
+)
 _VETO_CUES = "remember memor record save store captur down forget between 记 記 存"
 _DO_NOT = r"\b(?:don'?t|do not|no need to|don'?t (?:want|need) you to) "
 _THIS = r" (?:any of )?(?:this|that|it|these|the following|what i|anything)\b"
@@ -24,16 +42,39 @@ _VETO = (
 _SPEAKER = r"\b(?:i|we|you|they)(?: \w+ly| just| still| can)? $"
 
 
-def without_private(text: str, gap: str = "") -> str:
-    """Spans may nest, and one that is never closed runs to the end."""
+def private_spans(text: str) -> Iterator[tuple[int, int]]:
+    """With their tags. Spans may nest, and one that is never closed runs to the end."""
     if "<" not in text or "private" not in text.lower():
-        return text
-    kept, depth, position = [], 0, 0
+        return
+    depth = start = 0
     for tag in re.finditer(_TAG, text):
+        if tag[1] is None:
+            continue
+        start = start if depth else tag.start()
+        depth = max(0, depth + (-1 if tag[1] else 1))
         if not depth:
-            kept.append(text[position : tag.start()] + gap)
-        depth, position = max(0, depth + (-1 if tag[1] else 1)), tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+            yield start, tag.end()
+    if depth:
+        yield start, len(text)
+
+
+def without_private(text: str, gap: str = "") -> str:
+    kept, position = [], 0
+    for start, end in private_spans(text):
+        kept.append(text[position:start] + gap)
+        position = end
+    return "".join(kept) + text[position:]
+
+
+def home_paths(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each path in one person's home folder."""
+    home = os.path.expanduser("~").rstrip("/")
+    own = [PATH_START + re.escape(f"{home}/")] if home.count("/") > 1 else []
+    for path in re.finditer(f"(?:{'|'.join([_HOME, _OWN_FOLDER, *own])}){_REST_OF_PATH}", text):
+        user = (path["user"] or "").lower().rstrip(".")
+        is_route = re.fullmatch(r"/home/[\w.-]+|/Users/\d+.*", path[0])
+        if user not in _NOBODY.split() and not is_route:
+            yield path.span()
 
 
 def is_vetoed(prompt: str) -> bool:

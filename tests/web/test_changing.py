@@ -174,10 +174,13 @@ def test_a_file_in_another_encoding_is_saved_only_with_its_letters(api, project,
     api.get("file", 400, id="team:note", encoding="rot13")
 
 
-def test_a_text_edit_is_saved_with_a_warning_about_a_credential(api, store):
+def test_a_text_edit_with_a_credential_reaches_the_team_only_when_allowed(api, store):
     memory = store.add("A fact.").memory
     content = "The key is " + "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
-    answer = api.post("overwrite", id=memory.address, revision=memory.revision, content=content)
+    edit = {"id": memory.address, "revision": memory.revision, "content": content}
+
+    assert api.post("overwrite", 422, **edit)["kind"] == "credential"
+    answer = api.post("overwrite", **edit, allow_credentials=True)
     assert "Line 1 holds a GitHub token" in answer["notes"][0]
 
 
