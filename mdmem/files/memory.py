@@ -21,6 +21,7 @@ SCOPES = ("team", "local", "user")
 SHARED = "shared"  # the scope of other stores' memories, which are read-only here
 TITLE_KEYS = ("title", "description")
 GUESS_BELOW = 0.5
+RULE_TYPES = ("convention", "preference", "feedback")
 _BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # own keys that are not searched
 LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
 _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -85,6 +86,11 @@ class Memory(Fields):
         """Doubtful, or an agent's passing note, and no person has vouched for it."""
         is_passing_note = self.machine_written and self.layer == "short" and self.type != "summary"
         return not self.confirmed and (self.confidence < GUESS_BELOW or is_passing_note)
+
+    @property
+    def is_standing_rule(self) -> bool:
+        """Whether it says how to work, so that it holds although no word of a task recalls it."""
+        return self.pinned or self.type.lower() in RULE_TYPES
 
     @property
     def has_conflict_markers(self) -> bool:

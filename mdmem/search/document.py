@@ -12,6 +12,7 @@ from mdmem.text.scripts import composed
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
 PINNED = "!pinned"
+LEADING = "!leading"  # a standing rule, or more important than most
 GUESS = "!guess"
 OPEN_TODO = "!todo"
 SUMMARY = "!summary"
@@ -114,6 +115,8 @@ class Document:
 def _facets(memory: Memory) -> Iterator[str]:
     if memory.pinned:
         yield PINNED
+    if memory.is_standing_rule or memory.importance > 0.5:
+        yield LEADING
     if memory.is_guess:
         yield GUESS
     if memory.is_open_todo:
