@@ -180,7 +180,7 @@ class Store:
         For searching as someone types, `unfinished` completes the last word from its first letter.
         Raises InvalidInputError for a bad filter or limit, or a query past the size limit.
         """
-        with self.session() as state:
+        with self.session() as state, state.with_instructions():
             if path := filters.get("path"):
                 state.include_stores_above([path])
             planned = queries.planned(state, [query, *_listed(rewordings)], unfinished=unfinished)
@@ -223,6 +223,11 @@ class Store:
         with self.session() as state:
             return typed_ids.find(state, id, shared=not to_change)
 
+    def sources(self) -> builtins.list[Memory]:
+        """What `stores.sources` names, in order of file and line. Raises nothing."""
+        with self.session() as state:
+            return state.sources()
+
     def read_file(self, id: str) -> bytes:
         """The whole file, for `overwrite`.
 
@@ -244,7 +249,7 @@ class Store:
         """
         from mdmem.state import stats
 
-        with self.session() as state:
+        with self.session() as state, state.with_instructions():
             return stats.details(state, self.get(id))
 
     def similar(self, text: str) -> builtins.list[mdmem.Neighbour]:
@@ -270,7 +275,7 @@ class Store:
         """
         from mdmem.search import evaluation
 
-        with self.session() as state:
+        with self.session() as state, state.with_instructions():
             cases = evaluation.read_cases(Path(file), state.indexes)
             return evaluation.evaluate(
                 cases, lambda query: self.search(query, limit, semantic=semantic), limit

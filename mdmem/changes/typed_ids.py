@@ -21,7 +21,8 @@ def find(state: StoreState, typed: str, *, shared: bool = False) -> Memory:
     from mdmem.changes import trash  # not before, since reading by address should stay quick
 
     forgotten = [(entry.scope, entry.id) for entry in trash.entries(state)]
-    memory = indexes.find(typed, shared=shared, forgotten=forgotten)
+    with state.with_instructions():
+        memory = indexes.find(typed, shared=shared, forgotten=forgotten)
     # The ledger also knows the files that were renamed, or that git or an editor removed.
     name = name_of(typed.removeprefix(f"{memory.scope}:").removesuffix(".md"))
     if name != memory.name and memory.name.startswith(name) and state.ledger.has_seen(name):

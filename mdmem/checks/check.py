@@ -16,7 +16,7 @@ from mdmem.code.project_files import FilesOnDisk, ProjectFiles
 from mdmem.code.references import missing_among
 from mdmem.files import scanning
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.memory import SHARED, Memory
+from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.similarity.neighbours import nearby
@@ -80,7 +80,12 @@ def check_text(
     state: StoreState, path: str | os.PathLike[str], text: str, overflowing: OverflowingPins
 ) -> list[TextFinding]:
     """As if the file held this text, in order of place. Runs no git, and writes no memory."""
-    subject = _Draft(state, path, text)
+    file = state.locations.project / path
+    file = Path(os.path.realpath(file.parent), file.name)
+    is_stored = any(file.is_relative_to(state.locations.folder(scope)) for scope in SCOPES)
+    if not is_stored and (saved := [each for each in state.sources() if each.path == file]):
+        return sorted(_gone_from_source(state, saved, text), key=lambda each: each[:2])
+    subject = _Draft(state, file, text)
     if subject.draft.pinned and subject.draft.scope == "team":
         subject.overflowing_pins = [each.address for each in overflowing(subject.snapshot)]
     items = [item for each in CHECKS.values() if each.codes for item in each.find(subject)]
@@ -89,6 +94,17 @@ def check_text(
         _text_finding(item, fault) for item in items for fault in item.faults if fault in shown
     ]
     return sorted(findings, key=lambda each: (each.line, each.span, each.code))
+
+
+def _gone_from_source(state: StoreState, saved: list[Memory], text: str) -> Iterator[TextFinding]:
+    """Each line that names what the saved file was found to miss, in whichever section."""
+    known = cached_references(state.locations, saved)[0].values()
+    missing = {each.name: each for references in known for each in missing_among(references)}
+    for number, line in enumerate(lines_of(text.removeprefix("\ufeff")) if missing else (), 1):
+        for name, reference in missing.items():
+            if place := FileText(line).of_name(name):
+                code, message = "outdated", reference.sentence
+                yield TextFinding(number, place.span, severity(code), code, message, (), (), None)
 
 
 def _text_finding(item: ReviewItem, fault: Fault) -> TextFinding:
@@ -105,7 +121,7 @@ class _Draft(Subject):
 
     scans_private_text = True
 
-    def __init__(self, state: StoreState, path: str | os.PathLike[str], text: str) -> None:
+    def __init__(self, state: StoreState, path: Path, text: str) -> None:
         text = text.removeprefix("\ufeff")
         self.draft = draft = _parsed(state, path, text)
         super().__init__(state, [draft])
@@ -134,9 +150,7 @@ class _Draft(Subject):
                 yield Stale(self.draft, missing)
 
 
-def _parsed(state: StoreState, path: str | os.PathLike[str], text: str) -> Memory:
-    file = state.locations.project / path
-    file = Path(os.path.realpath(file.parent), file.name)
+def _parsed(state: StoreState, file: Path, text: str) -> Memory:
     for scope, scope_index in state.indexes.scopes.items():
         folder = scope_index.index.folder
         name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""
@@ -146,7 +160,7 @@ def _parsed(state: StoreState, path: str | os.PathLike[str], text: str) -> Memor
                 return parse_memory(data, id=id, scope=scope, folder=folder)
             empty = parse_memory(b"", id=id, scope=scope, folder=folder)
             return empty._replace(problems=[scanning.TOO_LARGE])
-    raise InvalidInputError(f"{path} is not a memory's file. Name a .md file in the store.")
+    raise InvalidInputError(f"{file} is not a memory's file. Name a source, or one in the store.")
 
 
 def _in_settings(team: Snapshot) -> Iterator[tuple[int, str]]:

@@ -12,6 +12,8 @@ from mdmem.code.git import Git
 from mdmem.code.versions import is_reworded
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
+from mdmem.files.reading import LARGEST_FILE
+from mdmem.files.sources import parse_source
 from mdmem.similarity.pairs import Pair
 from mdmem.state.chains import successor_ids
 from mdmem.state.store_state import StoreState
@@ -74,7 +76,8 @@ def diff(state: StoreState, base: str | None, *, staged: bool) -> Diff:
     code = CodeChange(git, start.commit, store, staged=staged, progress=state.progress)
     moves = {_id(old, store): _id(new, store) for old, new in code.moves.items() if new}
     changes = _changes_between(before, after, moves)
-    at_risk, nearby = endangered(_untouched(live, changes), code, state.locations)
+    unread = [*_untouched(live, changes), *_untouched_sources(state, git, code)]
+    at_risk, nearby = endangered(unread, code, state.locations)
     return Diff(start, at_risk, _new_clashes(live, changes), changes, nearby)
 
 
@@ -90,6 +93,23 @@ def _untouched(live: list[Memory], changes: list[Change]) -> list[Memory]:
         if change.kind in ("added", "reworded") or {"confirmed", "paths"} & change.keys.keys()
     }
     return [memory for memory in live if memory.is_claim and memory.id not in looked_at]
+
+
+def _untouched_sources(state: StoreState, git: Git, code: CodeChange) -> Iterator[Memory]:
+    """Those whose text the base has too. A section is not about every file in its folder."""
+    sources, project = state.sources(), git.relative(state.locations.project)
+    files = {project + memory.origin: memory for memory in sources}
+    edited = {each.new_path: each.old_object for each in code.files if each.new_path in files}
+    contents = git.contents(edited.values(), LARGEST_FILE)
+    old_texts = {
+        old.text
+        for path, memory in files.items()
+        if path in edited
+        for old in parse_source(contents.get(edited[path], b""), memory.folder, memory.origin)
+    }
+    for memory in sources:
+        if memory.is_claim and (project + memory.origin not in edited or memory.text in old_texts):
+            yield memory._replace(paths=[]) if memory.is_instruction else memory
 
 
 def _new_clashes(live: list[Memory], changes: list[Change]) -> list[Pair]:

@@ -53,8 +53,14 @@ class Endangered(NamedTuple):
     def reason(self) -> str:
         return listed([cause.reason for cause in self.causes])
 
+    def line_of(self, cause: Cause) -> int:
+        """For a source, the line of its file that is in doubt."""
+        return self.memory.line_of(cause.name.rstrip("/").rpartition("/")[2], cause.sentence)
+
     def to_json(self) -> dict[str, Any]:
         causes = [cause._asdict() for cause in self.causes]
+        for each, cause in zip(causes, self.causes, strict=True) if self.memory.is_source else ():
+            each["source_line"] = self.line_of(cause)
         return self.memory.to_json() | {"reason": self.reason, "causes": causes}
 
 

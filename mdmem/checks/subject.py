@@ -144,6 +144,7 @@ class Subject:
     def stale(self) -> list[Stale]:
         """The memories that name code which is gone."""
         if len(self.live) == len(self.state.live()):
-            return verify(self.state).stale  # which also updates the hooks' cache
+            stale = verify(self.state).stale  # which also updates the hooks' cache
+            return [each for each in stale if not each.memory.is_source]
         claims = [each.address for each in self.live if each.is_claim]
         return verify(self.state, claims).stale if claims else []

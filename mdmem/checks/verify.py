@@ -26,7 +26,7 @@ class Stale(NamedTuple):
 
     @property
     def can_rewrite(self) -> bool:
-        return any(each.moved_to for each in self.missing)
+        return not self.memory.origin and any(each.moved_to for each in self.missing)
 
     def sentence_with(self, reference: Reference) -> str:
         """The sentence in doubt."""
@@ -34,6 +34,8 @@ class Stale(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         missing = [each.to_json() | {"sentence": self.sentence_with(each)} for each in self.missing]
+        for each in missing if self.memory.is_source else ():
+            each["line"] = self.memory.line_of(each["name"], each["sentence"])
         return self.memory.to_json() | {"reason": self.reason, "missing": missing}
 
 
@@ -43,16 +45,14 @@ class Verification(NamedTuple):
 
 
 def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
-    """The named memories, or else the store's live ones."""
+    """The named memories, or else the store's live ones and its sources."""
     named = [typed_ids.find(state, id, shared=True) for id in ids]
-    # Hooks may give any live memory, so the cache covers those of shared stores too.
-    memories = named or [memory for memory in state.live() if memory.is_claim]
+    memories = named or [each for each in (*state.live(), *state.sources()) if each.is_claim]
     found = check_references(state.locations, memories, state.progress, is_whole_store=not ids)
     stale = [
         Stale(memory, missing)
         for memory in memories
         if (missing := missing_among(found.references.get(memory.address, ())))
-        and (ids or memory.scope != "shared")
     ]
     return Verification(stale, found.notes)
 

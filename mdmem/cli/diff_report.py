@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Prefix
 
 from mdmem.checks.diff import KINDS, Change, Diff
-from mdmem.checks.endangered import Cause
+from mdmem.checks.endangered import Endangered
 from mdmem.cli.annotations import Annotation
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
@@ -69,7 +69,10 @@ def annotated(diff: Diff, root: Path) -> list[Annotation]:
     for memory, causes in diff.endangered:
         places = [(c.detail, c.line or 1) for c in causes if c.line or c.kind == "moved"]
         path, line = places[0] if places else (memory.path.relative_to(root).as_posix(), 1)
-        lines = [*(label + _shown(value) for label, value in _evidence(causes)), _ADVICE]
+        lines = [
+            *(label + _shown(value) for label, value in _evidence(Endangered(memory, causes))),
+            _ADVICE,
+        ]
         title = f"The memory {_shown(memory.id)} may no longer be true"
         found.append(Annotation("warning", path, line, title, "\n".join(lines)))
     return found
@@ -126,7 +129,8 @@ def _labels(memory: Memory) -> str:
 
 
 def _sections(diff: Diff) -> list[_Section]:
-    doubted = [_Entry(memory, list(_evidence(causes))) for memory, causes in diff.endangered]
+    doubted = [_Entry(each.memory, list(_evidence(each))) for each in diff.endangered]
+    can_confirm = not all(each.memory.is_source for each in doubted)
     clashing = [
         _Entry(
             new,
@@ -139,7 +143,7 @@ def _sections(diff: Diff) -> list[_Section]:
         for old, new, likeness in diff.conflicts
     ]
     sections = [
-        _Section("May no longer be true", doubted, _ADVICE),
+        _Section("May no longer be true", doubted, _ADVICE if can_confirm else ""),
         _Section("New conflicts and duplicates", clashing),
     ]
     for kind in KINDS:
@@ -148,10 +152,13 @@ def _sections(diff: Diff) -> list[_Section]:
     return [section for section in sections if section.entries]
 
 
-def _evidence(causes: list[Cause]) -> Iterator[tuple[str, str]]:
+def _evidence(endangered: Endangered) -> Iterator[tuple[str, str]]:
     """Each sentence in doubt, and under it what the change does."""
+    memory, causes = endangered
     for at, cause in enumerate(causes[:_MOST_CAUSES]):
         if cause.sentence and (not at or cause.sentence != causes[at - 1].sentence):
+            if memory.is_source:
+                yield "at: ", f"{memory.origin}:{endangered.line_of(cause)}"
             yield "says: ", _from_name(cause.sentence, cause.name)
         yield "but: ", cause.reason
         if cause.old:

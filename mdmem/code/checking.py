@@ -275,7 +275,10 @@ class _Checker:
         """Whether the removal came after the text was last changed or confirmed."""
         if is_told(memory, name, removal):
             return False
-        written = self._written_at(memory)
+        if memory.is_source:
+            written = self._versions.written_in_place(memory, name)
+        else:
+            written = self._written_at(memory)
         if _is_unchecked_import(memory):
             written = self._versions.written_in_source(memory, written, name)
         if removal.commit:
@@ -300,4 +303,4 @@ class _Checker:
 
 def _is_unchecked_import(memory: Memory) -> bool:
     """Such a text dates from its source, not from the day of the import."""
-    return not memory.confirmed and is_as_imported(memory)
+    return not (memory.confirmed or memory.is_source) and is_as_imported(memory)

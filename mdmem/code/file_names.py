@@ -20,6 +20,8 @@ def roots_of(memory: Memory, locations: Locations) -> list[str]:
     Notes in app/.claude/memory/ write src/a.ts for app/src/a.ts, and name the rest from the top.
     """
     store = Path(memory.folder) if memory.scope == "shared" else locations.team
+    if memory.is_source:
+        store = memory.path
     parts = store.relative_to(locations.root).parts[:-1]
     return ["".join(f"{part}/" for part in parts[:end]) for end in range(len(parts), -1, -1)]
 

@@ -145,6 +145,8 @@ class Versions:
         return self._parsed[object]
 
     def _path(self, memory: Memory) -> str | None:
+        if memory.is_source:
+            return None  # its file may hold others, so `written_in_place` goes by lines
         if memory.folder not in self._folders:
             folder = Path(memory.folder)
             is_tracked = memory.scope != "local" and folder.is_relative_to(self._locations.root)
@@ -232,8 +234,18 @@ class Versions:
         commit = next((each for each in commits if each in own), None)
         return Written(commit, commits[commit].authored) if commit else UNKNOWN
 
+    def written_in_place(self, source: Memory, name: str) -> Written:
+        """When a source's lines that hold the name were last changed."""
+        commits, head = self._history.commits, self._history.head
+        blamed = {line: id for id, line in self._blame(head, source.origin)} if head else {}
+        own = {blamed.get(_words(line)) for line in source.text.split("\n") if name in line}
+        if None in own:
+            return Written(None, saved_at(source))
+        commit = next((each for each in commits if each in own), None)
+        return Written(commit, commits[commit].authored) if commit else UNKNOWN
+
     def _blame(self, commit: str, source: str) -> list[tuple[str, str]]:
-        """Each line's commit and its words, without the marks of a list or heading."""
+        """Each line's commit and its words."""
         if (commit, source) not in self._blames:
             git, output = self._history.git, ""
             path = git.relative(self._locations.project) + source
@@ -241,10 +253,13 @@ class Versions:
                 options = ("--line-porcelain", "--no-textconv", "-w")
                 output = git.run("blame", *options, commit, "--", path).decode(errors="replace")
             rows = re.findall(r"^([0-9a-f]{40,}) .*\n(?:[^\t].*\n)*\t(.*)", output, re.MULTILINE)
-            self._blames[commit, source] = [
-                (id, " ".join(line.split()).lstrip("-*+#>0123456789.) ")) for id, line in rows
-            ]
+            self._blames[commit, source] = [(id, _words(line)) for id, line in rows]
         return self._blames[commit, source]
+
+
+def _words(line: str) -> str:
+    """Without the marks of a list or heading."""
+    return " ".join(line.split()).lstrip("\ufeff-*+#>0123456789.) ")
 
 
 def saved_at(memory: Memory) -> float:

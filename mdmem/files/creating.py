@@ -11,11 +11,14 @@ from mdmem.files.discovery import STORE_NAME
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.folders import private_folder
 from mdmem.files.locations import WITHOUT_GIT, Locations, locate, private_in_git, private_root
+from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import scan
 from mdmem.files.shell import command
+from mdmem.files.sources import suggested_patterns
 from mdmem.files.writing import Edit, explained, write_all, write_atomically, writing
 
 README = Path(__file__).with_name("store_readme.md")
+_MOST_ON_A_LINE = 3
 
 
 class StrayNotes(NamedTuple):
@@ -50,6 +53,9 @@ def create_store(path: str | os.PathLike[str], *, adopt_local: bool | str = Fals
         if not any(entry.name.lower() == "readme.md" for entry in team.iterdir()):
             write_all([Edit(team / "README.md", None, README.read_bytes())], lambda _: draft)
             done.append(f"Wrote {team / 'README.md'}, which explains the format")
+        if (patterns := suggested_patterns(locations)) and (edit := _with_sources(team, patterns)):
+            write_all([edit], lambda _: draft)
+            done.append(f"Wrote {edit.path}, with sources to read in place: {', '.join(patterns)}")
     if locations.checkout:
         in_git = locations._replace(private=private_in_git(team, locations.checkout))
         before_git = [locations.private] if locations.private != in_git.private else []
@@ -58,6 +64,22 @@ def create_store(path: str | os.PathLike[str], *, adopt_local: bool | str = Fals
                 _move_private(old, in_git)
             done.append(f"Moved the private memories to {in_git.private}")
     return done
+
+
+def _with_sources(team: Path, patterns: list[str]) -> Edit | None:
+    """None if the team has chosen its sources already, or its settings cannot be read."""
+    import tomlkit
+
+    path = team / "config.toml"
+    with suppress(OSError, ValueError, TypeError):
+        old = read_bytes(path) if os.path.lexists(path) else None
+        settings = tomlkit.parse((old or b"").decode("utf-8-sig"))
+        stores = settings.setdefault("stores", tomlkit.table())
+        if "sources" not in stores:
+            stores["sources"] = tomlkit.item(patterns).multiline(len(patterns) > _MOST_ON_A_LINE)
+            stores["sources"].comment("searched and verified where they are")
+            return Edit(path, old, tomlkit.dumps(settings).encode())
+    return None
 
 
 def stray_notes(locations: Locations) -> list[StrayNotes]:

@@ -221,7 +221,10 @@ class Fields(NamedTuple):
     extra: dict[str, Any]  # keys that mdmem does not know, such as title
     problems: list[Problem]
     revision: str  # changes whenever the file's bytes do
-    origin: str = ""  # for a shared memory, its store: a path from the repository's root, or a name
+    # For a shared memory, its store: a path from the repository's root, or a name.
+    # For a source, its file: a path from the project.
+    origin: str = ""
+    line: int = 0  # for a source, the line of its file at which the text starts
 
 
 KEYS: dict[str, Key] = {

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from mdmem.files.agent_files import is_instruction_file
 from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
 from mdmem.files.keys import Fields, is_machine
@@ -35,6 +36,8 @@ class Memory(Fields):
 
     @property
     def path(self) -> Path:
+        if self.is_source:
+            return Path(self.folder, self.origin)
         # An id that ends in a slash stands for a folder that could not be read.
         return Path(self.folder, self.id if self.id.endswith("/") else f"{self.id}.md")
 
@@ -45,7 +48,24 @@ class Memory(Fields):
     @property
     def address(self) -> str:
         """The id in a form that no other scope shares. Accepted wherever an id is."""
-        return f"{self.scope}:{self.origin}/{self.id}" if self.origin else f"{self.scope}:{self.id}"
+        store = f"{self.origin}/" if self.origin and not self.is_source else ""
+        return f"{self.scope}:{store}{self.id}"
+
+    @property
+    def is_source(self) -> bool:
+        """Whether it is read in place, from a file that `stores.sources` names."""
+        return self.line > 0
+
+    @property
+    def is_instruction(self) -> bool:
+        """Whether it is a section of a file that hosts load, so that agents have it already."""
+        return self.is_source and is_instruction_file(self.origin)
+
+    def line_of(self, name: str, sentence: str = "") -> int:
+        """For a source, the line of its file that first has the name, from the sentence on."""
+        start = max(self.text.find(sentence[:40]), 0)
+        found = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII).search(self.text, start)
+        return self.line + self.text.count("\n", 0, found.start() if found else start)
 
     @property
     def stated_title(self) -> str:
@@ -156,6 +176,8 @@ class Memory(Fields):
 
     def to_json(self) -> dict[str, Any]:
         fields = {key: value for key, value in self._asdict().items() if key != "folder"}
+        if not self.is_source:
+            del fields["line"]
         problems = [problem._asdict() for problem in self.problems]
         derived = {"title": self.title, "problems": problems}
         return {"id": self.id, "path": str(self.path), **fields, **derived}
@@ -169,16 +191,16 @@ def name_of(id: str) -> str:
 def new_name(text: str) -> str:
     """A readable file name, with a random end so that two branches do not choose the same."""
     suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(4))
-    return f"{_slug(text)}-{suffix}"
+    return f"{slug(text)}-{suffix}"
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     # Accents go because macOS and Linux spell them with different bytes.
     plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[:400]).casefold())
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
-    slug = "-".join([word for word in words if word not in _FILLERS][:7])
-    fitting = slug.encode()[:LONGEST_SLUG].decode(errors="ignore")
-    if fitting != slug and "-" in fitting[LONGEST_SLUG // 3 :]:
+    whole = "-".join([word for word in words if word not in _FILLERS][:7])
+    fitting = whole.encode()[:LONGEST_SLUG].decode(errors="ignore")
+    if fitting != whole and "-" in fitting[LONGEST_SLUG // 3 :]:
         fitting = fitting.rpartition("-")[0]
     return fitting.strip("-") or "memory"
 

@@ -123,14 +123,14 @@ def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     if not data:
         return None  # git and editors leave a file empty for an instant before they fill it
     memory = parse_memory(data, id=id, scope=scope, folder=folder)
-    return memory, signature_of(status) if _is_older_than_a_clock_tick(status) else UNSETTLED
+    return memory, settled_signature(status)
 
 
-def _is_older_than_a_clock_tick(status: os.stat_result) -> bool:
+def settled_signature(status: os.stat_result) -> int:
     """A second save within one tick of the disk's clock would leave the same timestamps."""
     changed = max(status.st_ctime_ns, status.st_mtime_ns if _IS_WINDOWS else 0)
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-    return abs(time.time_ns() - changed) > tick
+    return signature_of(status) if abs(time.time_ns() - changed) > tick else UNSETTLED
 
 
 def _signature_after_error(path: str, error: OSError) -> int:

@@ -50,6 +50,7 @@ class Settings(NamedTuple):
     cleanup_long_days: float = 180
     capture_mode: str = "team"
     watch_idle_minutes: float = 30
+    stores_sources: tuple[str, ...] = ()
     stores_include: tuple[str, ...] = ()
     stores_trust: tuple[str, ...] = ()
     problems: tuple[SettingProblem, ...] = ()
@@ -79,10 +80,12 @@ OPTIONS = {
     "cleanup.long_days": Option("Idle days until a long memory awaits `confirm`.", 1, 36500),
     "capture.mode": Option("`team`, `private` or `off`. The narrower of the two files counts."),
     "watch.idle_minutes": Option("When an unused watcher exits. Your own file only.", 0.001, 1440),
+    "stores.sources": Option("Tracked files, folders and globs of the project to read in place."),
     "stores.include": Option("Folders of other stores to read, nearest first. Your own file only."),
     "stores.trust": Option("Folders to use although another user owns them. Your own file only."),
 }
-_USER_ONLY = ("semantic.", "watch.", "stores.")
+_USER_ONLY = ("semantic.", "watch.", "stores.include", "stores.trust")
+_OUTSIDE = r"^(?:[/~]|\w:|$)|(?:^|/)\.\.(?:/|$)"
 
 
 def user_folder() -> Path:
@@ -168,6 +171,10 @@ def _with_setting(settings: Settings, name: str, value: Any, is_user_file: bool)
     value = _checked(value, Settings.__annotations__[field], OPTIONS[name])
     if name == "search.synonyms":
         value += settings.search_synonyms
+    elif name == "stores.sources":
+        value = tuple(each.replace("\\", "/").removeprefix("./") for each in value)
+        if outside := [each for each in value if re.search(_OUTSIDE, each.lstrip("!"))]:
+            raise ValueError(f"must be paths inside the project, and {outside[0][:80]!r} is not")
     elif name == "capture.mode":
         value = value.lower()
         if value not in CAPTURE_MODES:

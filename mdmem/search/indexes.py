@@ -18,7 +18,7 @@ Ids = Sequence[tuple[str, str]]  # (scope, id)
 class Indexes:
     """Searches and facets include shared stores. Listing and changing memories do not."""
 
-    shared: Sequence[ScopeIndex] = ()  # the nearest first
+    shared: Sequence[ScopeIndex] = ()  # other stores, the nearest first, and then the sources
 
     def __init__(self, locations: Locations, progress: ProgressCallback | None = None) -> None:
         # With --dir aimed at the user's own folder, its memories are still listed only once.
@@ -50,9 +50,8 @@ class Indexes:
 
     def distance(self, memory: Memory) -> int:
         """0 for this store's own, and more for each further store. The nearer wins a tie."""
-        return (
-            [each.origin for each in self.shared].index(memory.origin) + 1 if memory.origin else 0
-        )
+        holders = (at for at, each in enumerate(self.shared, 1) if each.holds(memory))
+        return next(holders) if memory.origin else 0
 
     def frequency(self, term: str) -> int:
         return sum(len(index.postings.get(term)) for index in self.all if index.slots) // 2
@@ -85,7 +84,7 @@ class Indexes:
             return exact
         own = [(scope, id) for scope, each in self.scopes.items() for id in each.index.slots]
         others = {
-            (SHARED, f"{each.origin}/{id}"): (each, id)
+            (SHARED, each.qualified(id)): (each, id)
             for each in self.shared
             for id in each.index.slots
         }
@@ -93,16 +92,23 @@ class Indexes:
         if scope != SHARED:
             return self.scopes[scope].index.memory(id)
         store, id = others[scope, id]
+        memory = store.index.memory(id)
         if not shared:
-            raise InvalidInputError(
-                f"{id} belongs to another store, and is read-only here. "
-                f"To change it, pass --dir {store.index.folder}"
-            )
-        return store.index.memory(id)
+            raise read_only(memory)
+        return memory
 
     def save(self) -> None:
         for scope_index in self.searched:
             scope_index.save()
+
+
+def read_only(memory: Memory) -> InvalidInputError:
+    if memory.is_source:
+        remedy = f"is read in place. To change it, edit {memory.origin}:{memory.line}"
+    else:
+        remedy = "belongs to another store, and is read-only here. "
+        remedy += f"To change it, pass --dir {memory.folder}"
+    return InvalidInputError(f"{memory.id} {remedy}")
 
 
 def pick_id(typed: str, known: Ids, advice: str, forgotten: Ids = ()) -> tuple[str, str]:

@@ -37,6 +37,13 @@ class ScopeIndex:
         self._saved_changes = 0
         self.arrivals: list[str] | None = None  # ids that are new since last taken; None: all
 
+    def holds(self, memory: Memory) -> bool:
+        return memory.origin == self.origin
+
+    def qualified(self, id: str) -> str:
+        """A shared memory's id, as its address has it."""
+        return f"{self.origin}/{id}"
+
     def refresh(self, changed_paths: Iterable[str] | None = None) -> None:
         """Rereads each file whose stats have changed: of the given paths, or else of all."""
         was_in_step, self.is_in_step = self.is_in_step, False
@@ -109,12 +116,16 @@ class ScopeIndex:
             return ["caches", f"{zlib.crc32(os.fsencode(f'{self._folder} {self.origin}')):08x}"]
         return []
 
+    def _read(self, id: str) -> tuple[Memory, int] | None:
+        read = read_memory(self.index.folder, self.index.scope, id)
+        return (read[0]._replace(origin=self.origin), read[1]) if read and self.origin else read
+
     def _reread(self, ids: list[str]) -> None:
         index = self.index
         for done, id in enumerate(ids, 1):
-            read, is_known = read_memory(index.folder, index.scope, id), id in index.slots
+            read, is_known = self._read(id), id in index.slots
             if read:
-                index.put(read[0]._replace(origin=self.origin) if self.origin else read[0], read[1])
+                index.put(*read)
             else:
                 index.drop(id)
             self.changes += bool(read or is_known)

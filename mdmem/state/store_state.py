@@ -1,8 +1,8 @@
 """A store at one moment: its memories, settings, usage and clock. The rules all work on this."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SHARED, Memory
 from mdmem.files.scanning import signature_of
 from mdmem.files.settings import Settings, config_files, load_settings
+from mdmem.files.sources import may_name_notes
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
+from mdmem.search.source_index import SourceIndex
 from mdmem.state import chains
 from mdmem.state.usage import Ledger, Usage
 
@@ -43,6 +45,8 @@ class StoreState:
         self.lock_seconds = LOCK_SECONDS  # how long a write waits; a hook cannot wait long
         self._changed_paths = changed_paths
         self._shared: dict[SharedStore, ScopeIndex] = {}
+        self._sources: dict[bool, SourceIndex] = {}  # by whether it is that of the instructions
+        self._fresh_sources: set[bool] = set()
         self._config_stats: object = None
 
     @property
@@ -57,6 +61,9 @@ class StoreState:
         stats = [_stats(path) for path in config_files(self.locations)]
         if stats != self._config_stats:
             self.settings, self._config_stats = load_settings(self.locations), stats
+        self._fresh_sources.clear()
+        has_notes = may_name_notes(self.settings.stores_sources)
+        self.indexes.share([self._source_index(of_instructions=False)] if has_notes else [])
         self.include_stores_above(())
 
     def include_stores_above(self, files: Sequence[str]) -> None:
@@ -69,7 +76,43 @@ class StoreState:
                 self._refresh(
                     self._shared[store], len(self._shared[store].index) >= _WORTH_WATCHING
                 )
-        self.indexes.share([self._shared[store] for store in stores])
+        sources = [each for each in self.indexes.shared if isinstance(each, SourceIndex)]
+        self.indexes.share([*(self._shared[store] for store in stores), *sources])
+
+    @contextmanager
+    def with_instructions(self) -> Iterator[None]:
+        """The indexes have the sections of instruction files only in here.
+
+        Hosts load those files, so recall never sees them, and a hook never pays for them.
+        """
+        if not self.settings.stores_sources or self._sources.get(True) in self.indexes.shared:
+            yield
+            return
+        instructions = self._source_index(of_instructions=True)
+        instructions.save()
+        self.indexes.share([*self.indexes.shared, instructions])
+        try:
+            yield
+        finally:
+            self.indexes.share([each for each in self.indexes.shared if each is not instructions])
+
+    def sources(self) -> list[Memory]:
+        """The live ones, with the sections of instruction files, in order of file and line."""
+        with self.with_instructions():
+            found = [m for m in self.indexes.memories(SHARED) if m.is_source and self.is_live(m)]
+        return sorted(found, key=lambda memory: (memory.origin, memory.line))
+
+    def _source_index(self, *, of_instructions: bool) -> SourceIndex:
+        if of_instructions not in self._sources:
+            self._sources[of_instructions] = SourceIndex(
+                self.locations, self.progress, of_instructions=of_instructions
+            )
+        source_index = self._sources[of_instructions]
+        if of_instructions not in self._fresh_sources:
+            source_index.patterns = self.settings.stores_sources
+            source_index.refresh()
+            self._fresh_sources.add(of_instructions)
+        return source_index
 
     def unreadable_scopes(self) -> list[str]:
         """Those that may hold more than they seem to, as when a sandbox denies them."""

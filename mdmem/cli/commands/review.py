@@ -11,7 +11,7 @@ from mdmem.checks.verify import Stale
 from mdmem.cli import annotations, arguments, diff_report, selection
 from mdmem.cli.opening import opened, with_progress
 from mdmem.cli.review_items import group_text, undo_of
-from mdmem.cli.terminal import counted, note, print_json, safe_line, styled, warn
+from mdmem.cli.terminal import counted, near, note, print_json, safe_line, styled, warn
 from mdmem.code.cache import background_lock
 from mdmem.code.git import Git
 from mdmem.files.discovery import find_store
@@ -207,20 +207,26 @@ def _hidden_by_rewriting(before: list[Stale], after: list[Stale]) -> list[Stale]
 
 
 def _remedy(stale: Stale) -> str:
+    if stale.memory.is_source:
+        return command("show", stale.memory.address)
     verb = ["verify", "--fix"] if stale.can_rewrite else ["edit"]
     return command(*verb, stale.memory.address)
 
 
 def _stale_text(stale: Stale) -> str:
-    lines = [styled(stale.memory.id, "cyan")]
-    said = None
+    memory, said = stale.memory, None
+    lines = [styled(memory.id, "cyan")]
     for each in stale.missing:
         if (sentence := stale.sentence_with(each)) != said:
             lines.append(f"  {diff_report.excerpt(said := sentence, each.name)}")
         when = f"commit {each.commit[:9]}" if each.commit else "not committed"
         where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
-        lines.append(f"    {styled(each.sentence, 'yellow')} " + styled(f"({when}{where})", "dim"))
-    lines.append(f"  {styled(_remedy(stale), 'bold')}")
+        line = memory.line_of(each.name, sentence)
+        place = f"{near(memory.path)}:{line}: " if memory.is_source else ""
+        gone = f"{safe_line(place)}{styled(each.sentence, 'yellow')}"
+        lines.append(f"    {gone} " + styled(f"({when}{where})", "dim"))
+    if not memory.is_source:
+        lines.append(f"  {styled(_remedy(stale), 'bold')}")
     return "\n".join(lines)
 
 
@@ -228,7 +234,10 @@ def _verify_summary(stale: list[Stale], *, is_complete: bool) -> str:
     if not stale:
         return "No memory names anything that is gone." if is_complete else "Found nothing gone."
     memories = counted(len(stale), "memory names", "memories name")
-    return f"{memories} something that is gone. If one still holds, run `mdmem confirm ID`."
+    advice = "If one still holds, run `mdmem confirm ID`."
+    if all(each.memory.is_source for each in stale):
+        advice = "Edit each line. One that is reworded and keeps the name counts as history."
+    return f"{memories} something that is gone. {advice}"
 
 
 DIFF_EXAMPLES = """

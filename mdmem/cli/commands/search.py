@@ -67,7 +67,9 @@ def run_search(args: argparse.Namespace) -> None:
 
 def _described(hit: dict[str, Any]) -> str:
     labels = [hit["type"], *(f"#{tag}" for tag in hit["tags"])]
-    if hit["scope"] != "team":
+    if "line" in hit:
+        labels.append(f"{near(hit['path'])}:{hit['line']}")
+    elif hit["scope"] != "team":
         labels.append(f"{hit['scope']} from {hit['origin']}" if hit["origin"] else hit["scope"])
     if hit["pinned"]:
         labels.append("pinned")

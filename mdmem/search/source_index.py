@@ -1,0 +1,82 @@
+"""The index of a project's sources: of its instruction files, or of all the others."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from mdmem.files import sources
+from mdmem.files.agent_files import is_instruction_file, is_markdown
+from mdmem.files.locations import Locations, SharedStore
+from mdmem.files.memory import SHARED, Memory
+from mdmem.files.scanning import signature_of
+from mdmem.search import cache
+from mdmem.search.scope_index import ProgressCallback, ScopeIndex
+
+
+class SourceIndex(ScopeIndex):
+    """Git is asked which files there are only after its index or the patterns have changed."""
+
+    def __init__(
+        self, locations: Locations, progress: ProgressCallback | None, *, of_instructions: bool
+    ) -> None:
+        name = "/instructions" if of_instructions else "/notes"  # no store's origin opens with /
+        super().__init__(locations, SHARED, progress, SharedStore(locations.project, name))
+        self.patterns: Sequence[str] = ()
+        self.files: list[str] = []
+        self._of_instructions = of_instructions
+        self._listed_for: int | None = None
+        self._parsed: dict[str, tuple[Memory, int]] = {}
+
+    def holds(self, memory: Memory) -> bool:
+        return memory.is_source and memory.is_instruction == self._of_instructions
+
+    def qualified(self, id: str) -> str:
+        return id
+
+    def _stat_all(self) -> tuple[set[str], dict[str, int]]:
+        """Each section has the signature of its file. Only reading tells a changed file's ids."""
+        self._list_files()
+        known, ids_by_file = self.index.signatures, dict[str, list[str]]()
+        for id in known:
+            ids_by_file.setdefault(self._file_of(id), []).append(id)
+        found: dict[str, int] = {}
+        for file in self.files:
+            signature, ids = _signature(f"{self.index.folder}/{file}"), ids_by_file.get(file)
+            if signature is None:
+                continue
+            if not ids or any(known[id] != signature for id in ids):
+                memories, settled = sources.read_source(self.index.folder, file)
+                self._parsed |= {memory.id: (memory, settled) for memory in memories}
+                ids = [memory.id for memory in memories]
+            found |= dict.fromkeys(ids, signature)
+        return known.keys() - found.keys(), found
+
+    def _read(self, id: str) -> tuple[Memory, int] | None:
+        return self._parsed.pop(id, None)
+
+    def _file_of(self, id: str) -> str:
+        if self._of_instructions:
+            return id.rpartition("#")[0]
+        return id if is_markdown(id) else f"{id}.md"
+
+    def _list_files(self) -> None:
+        checkout = self._locations.checkout
+        state = checkout and _signature(f"{checkout.git_dir}/index"), self.patterns
+        fingerprint = zlib.crc32(ascii(state).encode(), cache.code_fingerprint())
+        if fingerprint == self._listed_for:
+            return
+        if saved := self.load_cache("files", fingerprint):
+            self.files = cache.from_json(saved)
+        elif (listed := sources.source_files(self._locations, self.patterns)) is not None:
+            self.files = [f for f in listed if is_instruction_file(f) == self._of_instructions]
+            self.save_cache("files", fingerprint, lambda: cache.to_json(self.files))
+        else:
+            return  # git failed, so it is asked again next time
+        self._listed_for = fingerprint
+
+
+def _signature(path: str) -> int | None:
+    with suppress(OSError):
+        return signature_of(os.lstat(path))
+    return None
