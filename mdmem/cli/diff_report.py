@@ -66,13 +66,13 @@ def markdown(diff: Diff) -> str:
 def annotated(diff: Diff, root: Path) -> list[Annotation]:
     """One for each endangered memory: on the changed line, a moved file, or else the memory."""
     found = []
-    for memory, causes in diff.endangered:
+    for each in diff.endangered:
+        memory, causes = each
         places = [(c.detail, c.line or 1) for c in causes if c.line or c.kind == "moved"]
-        path, line = places[0] if places else (memory.path.relative_to(root).as_posix(), 1)
-        lines = [
-            *(label + _shown(value) for label, value in _evidence(Endangered(memory, causes))),
-            _ADVICE,
-        ]
+        own_line = each.line_of(causes[0]) if memory.is_source else 1
+        path, line = places[0] if places else (memory.path.relative_to(root).as_posix(), own_line)
+        lines = [label + _shown(value) for label, value in _evidence(each)]
+        lines += [] if memory.is_source else [_ADVICE]
         title = f"The memory {_shown(memory.id)} may no longer be true"
         found.append(Annotation("warning", path, line, title, "\n".join(lines)))
     return found
