@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mdmem.checks.clashes import open_clashes
+from mdmem.checks.clashes import open_clashes, with_forks
 from mdmem.checks.endangered import Endangered, endangered
 from mdmem.checks.snapshot import Snapshot
 from mdmem.code.branches import Base, starting_point
@@ -72,13 +72,12 @@ def diff(state: StoreState, base: str | None, *, staged: bool) -> Diff:
     store = git.relative(state.locations.team)
     before = Snapshot(state, git.committed(start.commit, store))
     after = Snapshot.of(state, staged=staged)
-    live = after.live()
     code = CodeChange(git, start.commit, store, staged=staged, progress=state.progress)
     moves = {_id(old, store): _id(new, store) for old, new in code.moves.items() if new}
     changes = _changes_between(before, after, moves)
-    unread = [*_untouched(live, changes), *_untouched_sources(state, git, code)]
+    unread = [*_untouched(after.live(), changes), *_untouched_sources(state, git, code)]
     at_risk, nearby = endangered(unread, code, state.locations)
-    return Diff(start, at_risk, _new_clashes(live, changes), changes, nearby)
+    return Diff(start, at_risk, _new_clashes(after, changes), changes, nearby)
 
 
 def _id(path: str, store: str) -> str:
@@ -112,16 +111,18 @@ def _untouched_sources(state: StoreState, git: Git, code: CodeChange) -> Iterato
             yield memory._replace(paths=[]) if memory.is_instruction else memory
 
 
-def _new_clashes(live: list[Memory], changes: list[Change]) -> list[Pair]:
+def _new_clashes(after: Snapshot, changes: list[Change]) -> list[Pair]:
     """In each pair, the second is a memory that the change brings into force."""
     fresh = {
         change.memory.address
         for change in changes
         if change.kind in ("added", "reworded") or {"superseded_by", "expires"} & change.keys.keys()
     }
+    live = after.live()
+    pairs = with_forks(open_clashes(live, fresh), after, [m for m in live if m.address in fresh])
     return [
         pair if pair.second.address in fresh else Pair(pair.second, pair.first, pair.likeness)
-        for pair in open_clashes(live, fresh)
+        for pair in pairs
     ]
 
 

@@ -18,9 +18,9 @@ from mdmem.files.memory import Memory
 _FEW_FILES = 3
 _SHORT_TEXT = 600  # characters
 _REASONS = {  # by kind, the gravest first
-    "removed": "{name} is removed from {detail}, its last place in the code",
     "deleted": "{name} is deleted",
     "moved": "{name} is moved to {detail}",
+    "removed": "{name} is removed from {detail}, its last place in the code",
     "left": "{name} is no longer in {detail}",
     "value": "the value {name} is changed in {detail}",
     "edited": "the parameters of {name} are changed in {detail}",
@@ -158,7 +158,7 @@ class _Evidence:
                 if last.evidence >= need and not is_told(memory, name, last):
                     yield Cause("removed", name, last.path, sentence_with(memory, name), last.line)
             elif (name in self._lost or word in self._signatures) and (
-                need == source.USED or name != word or mentions.is_code_shaped(name)
+                need < source.DEFINED or name != word or mentions.is_code_shaped(name)
             ):
                 for sentence in mentions.claims_about(self._texts[memory.id], name):
                     yield from self._redefined(memory, name, sentence)
@@ -178,23 +178,24 @@ class _Evidence:
 
     def values(self, memory: Memory) -> Iterator[tuple[Cause, Setting | None]]:
         """Each with the setting that must be rare. None in a file that the memory names itself."""
-        text = self._texts[memory.id]
-        stated = changed_lines.stated_values(text) if self._values else ()
-        found = [(value, match) for value, match in stated if value in self._values]
-        touched = {file.path for file in self.touched(memory)} if found else set()
+        if not (stated := list(changed_lines.stated_values(self._texts[memory.id], self._values))):
+            return
+        touched = {file.path for file in self.touched(memory)}
         named = {each.path for each in self._files[memory.id]}
         named.update(p for p in touched for glob in memory.paths if glob.endswith(p.split("/")[-1]))
-        is_short = self._is_short(memory)
-        for value, match in found:
+        for value, spelling, near, sentence in stated:
+            files = self._files_in(memory, sentence)
             for setting, (path, line, context) in self._values[value]:
-                if changed_lines.is_tied(setting, match, is_short, is_its_file=path in touched):
-                    sentence = mentions.claim_at(text, *match.span())
-                    files = self._files_in(memory, sentence)
-                    owners = mentions.classes_of(setting.key, sentence)
-                    is_meant = not owners or owners & source.names_in(context)
-                    if sentence and is_meant and (path in files or not files):
-                        cause = Cause("value", match[1] or match[0], path, sentence, line)
-                        yield cause, None if path in named else setting
+                classes = mentions.classes_of(setting.key, sentence)
+                if (
+                    (path in files or not files)
+                    and (classes & source.names_in(context) or not classes)
+                    and changed_lines.is_tied(
+                        setting, near, self._is_short(memory), path in touched
+                    )
+                ):
+                    cause = Cause("value", spelling, path, sentence, line)
+                    yield cause, None if path in named else setting
 
 
 def _is_untold(memory: Memory, name: str, removal: source.Removal) -> bool:

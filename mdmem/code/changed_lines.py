@@ -1,7 +1,7 @@
 """The values and parameters that a change rewrites, and whether a memory's sentence states them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -46,6 +46,15 @@ class Setting(NamedTuple):
 
     key: str
     value: str
+
+
+class Stated(NamedTuple):
+    """A value that a memory states."""
+
+    value: str  # as in a Setting
+    spelling: str
+    near: str
+    sentence: str
 
 
 class Rewrite(NamedTuple):
@@ -152,20 +161,21 @@ def _context(code: str, position: int) -> str:
     return "\n".join(found)
 
 
-def stated_values(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Each as the code would have it, with its place."""
-    for match in _STATED.finditer(text):
-        value = _plain(match[1]) if match[1] else match[0].lower()
-        is_switch = text.endswith((" is ", " are "), 0, match.start())
+def stated_values(text: str, wanted: Collection[str]) -> Iterator[Stated]:
+    for match in _STATED.finditer(text) if wanted else ():
+        (start, end), value = match.span(), _plain(match[1]) if match[1] else match[0].lower()
+        if text.endswith((" is ", " are "), 0, start):
+            value = _SWITCH.get(value, value)
+        sentence = mentions.claim_at(text, start, end) if value in wanted else ""
         # "2.1 → 3.0" records a step, which a further one does not undo.
-        if not _ARROW.search(text, max(match.start() - 7, 0), match.end() + 7):
-            yield _SWITCH.get(value, value) if is_switch else value, match
+        if sentence and not _ARROW.search(sentence):
+            near = text[max(start - _NEAR, 0) : end + _NEAR]
+            yield Stated(value, match[1] or match[0], near, sentence)
 
 
-def is_tied(setting: Setting, stated: re.Match[str], is_short: bool, *, is_its_file: bool) -> bool:
-    """Whether the words near a value in a sentence tie it to the key that it has in the code."""
+def is_tied(setting: Setting, near: str, is_short: bool, is_its_file: bool) -> bool:
+    """Whether the words near a value in a memory tie it to the key that it has in the code."""
     key, value = setting
-    near = stated.string[max(stated.start() - _NEAR, 0) : stated.end() + _NEAR]
     if _UNMISTAKABLE.fullmatch(value) or (mentions.is_code_shaped(key) and key in near):
         return True
     if value in _TRIVIAL:

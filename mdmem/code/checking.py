@@ -17,7 +17,6 @@ from mdmem.code.project_files import walk
 from mdmem.code.references import Reference, is_about
 from mdmem.code.source import Removal
 from mdmem.code.versions import (
-    UNKNOWN,
     Versions,
     Written,
     first_written,
@@ -153,7 +152,7 @@ class _Checker:
             own = found[memory.address]
             for name, need in named[memory.address].items():
                 # An ordinary word counts as an identifier only once its definition is removed.
-                if name in holders and (need == source.USED or mentions.is_code_shaped(name)):
+                if name in holders and (need < source.DEFINED or mentions.is_code_shaped(name)):
                     own.append(Reference(name, "identifier", holders[name]))
                 elif name in removals and (last := removals[name]).evidence >= need:
                     is_history = not self._removed_after_writing(memory, name, last)
@@ -224,9 +223,8 @@ class _Checker:
         spans: set[tuple[Written, str | None]] = set()
         names: set[str] = set()
         for memory in self._memories:
-            if absent[memory.address]:
-                since = UNKNOWN if _is_unchecked_import(memory) else self._written_at(memory)
             for name in absent[memory.address]:
+                since = self._name_written_at(memory, name)
                 key = f"{name} {since.commit or since.time} {depth}"
                 reached[key] = history.head
                 if (tip := searched.get(key)) != history.head:
@@ -252,6 +250,14 @@ class _Checker:
                 row = list(removal._replace(line=""))  # the cache holds no code
                 rows += [row] if row not in rows else []
 
+    def _name_written_at(self, memory: Memory, name: str) -> Written:
+        if memory.is_source:
+            return self._versions.written_in_place(memory, name)
+        written = self._written_at(memory)
+        if not memory.confirmed and is_as_imported(memory):  # it dates from its source
+            return self._versions.written_in_source(memory, written, name)
+        return written
+
     def _written_at(self, memory: Memory) -> Written:
         if memory.address not in self._written:
             written = self._versions.written(memory)
@@ -275,12 +281,7 @@ class _Checker:
         """Whether the removal came after the text was last changed or confirmed."""
         if is_told(memory, name, removal):
             return False
-        if memory.is_source:
-            written = self._versions.written_in_place(memory, name)
-        else:
-            written = self._written_at(memory)
-        if _is_unchecked_import(memory):
-            written = self._versions.written_in_source(memory, written, name)
+        written = self._name_written_at(memory, name)
         if removal.commit:
             return self._is_after(removal.commit, written)
         path = self._locations.root / removal.path
@@ -299,8 +300,3 @@ class _Checker:
         if int(written.time) == node.committed:
             return written.time < self._history.git.stored_at(commit)
         return written.time < node.committed
-
-
-def _is_unchecked_import(memory: Memory) -> bool:
-    """Such a text dates from its source, not from the day of the import."""
-    return not (memory.confirmed or memory.is_source) and is_as_imported(memory)

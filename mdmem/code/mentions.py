@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from mdmem.code.source import DEFINED, USED, names_in, parts_of
+from mdmem.code.source import DEFINED, QUOTED, USED, names_in, parts_of
 from mdmem.text.scripts import HAN
 from mdmem.text.sentences import sentence_ends
 
@@ -27,7 +27,9 @@ _LANGUAGE_WORDS = frozenset(
 _QUALIFIED = re.compile(r"(?<![\w/-])[A-Z]\w*[a-z]\w*+(?:\.|::|#)[A-Za-z_]\w++", re.ASCII)
 _DASHED = re.compile(r"(?<![\w-])-{0,2}+\w++(?:-\w++)*+", re.ASCII)
 _CODE_SPAN = re.compile(r"`([^`]++)`")
-_ONE_NAME_OR_CALL = re.compile(r"[^\s(=.][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
+_FENCED = re.compile(r"^ *+```[\s\S]*?(?:^ *+```|\Z)", re.MULTILINE)
+# Not a file such as pdm.lock or *.csproj.
+_ONE_NAME_OR_CALL = re.compile(r"(?!\w+\.[a-z]{1,4}$)[^\s(=.*][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
 _URL = re.compile(r"://[!-~]++")
 _PATH = re.compile(r"[\w.@+\[\]/-]++")
 _ASCII_PATH = re.compile(_PATH.pattern, re.ASCII)
@@ -69,6 +71,12 @@ _PAST_AFTER = re.compile(
     r"|已经?被?(?:删除|移除))"
     rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
 )
+# The write-up of a bug tells under these how the code was before the fix.
+_PAST_HEADING = re.compile(
+    r"##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
+    r"|what (?:happened|went wrong)|history|问题|现象|根因)[ :：]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
 _NAME_LIKE = re.compile(
@@ -92,10 +100,17 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     text = _LINK.sub(" ", _URL.sub(" ", text))
     for spelling in sorted(files, key=len, reverse=True):
         text = text.replace(spelling, "/")
+    # An example is full of local variables and libraries' names.
+    examples = _needs("\n".join(_FENCED.findall(text)))
+    return dict.fromkeys(examples, DEFINED) | _needs(_FENCED.sub("\n", text))
+
+
+def _needs(text: str) -> dict[str, int]:
     found = dict(_in_prose(text))
     for span in _CODE_SPAN.findall(text):
         # In a whole command or statement, plain words are mostly the language's own.
         plain = USED if _ONE_NAME_OR_CALL.fullmatch(span.strip()) else DEFINED
+        plain = QUOTED if re.fullmatch("[A-Za-z][a-z]++", span) else plain
         for name in _names(span):
             # A name with dashes, as of a CSS class or a header, is mostly a library's.
             need = USED if is_code_shaped(name) else DEFINED if "-" in name else plain
@@ -155,13 +170,20 @@ def claim_at(text: str, start: int, end: int) -> str:
     cuts = _sentence_cuts(text)
     at = bisect(cuts, start)
     first, last = cuts[at - 1], max(cuts[at], end)
-    before, after = text[max(start - 80, first) : start], text[end : min(end + 60, last)]
+    before, after = text[max(start - 80, first) : start], text[end : min(end + 100, last)]
+    headings = _headings(text)
     is_past = (
-        _PAST_BEFORE.search(before)
+        _PAST_HEADING.match(text, headings[bisect(headings, start) - 1])
+        or _PAST_BEFORE.search(before)
         or _PAST_AFTER.match(after)
         or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))
     )
     return "" if is_past else text[first:last].strip()
+
+
+@lru_cache(maxsize=16)
+def _headings(text: str) -> list[int]:
+    return [0, *(match.start() for match in re.finditer("^##+ ", text, re.MULTILINE))]
 
 
 @lru_cache(maxsize=16)

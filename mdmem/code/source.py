@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 # How a file holds a name. A definition is stronger evidence than a use.
-USED, DEFINED = 1, 2
+# A plain word in backticks is listed if the code uses it, but only its definition can be gone.
+USED, QUOTED, DEFINED = 1, 2, 3
 
 LARGEST_SOURCE = 2 * 1024 * 1024
 LARGEST_DATA = 256 * 1024
@@ -224,6 +225,8 @@ def removed_names(
     found, old_words = {}, names_in(before)
     for name in names.ending_in(lost) & names.held_by(old_words):
         word = parts_of(name)[-1]
+        if is_test(path) and word.isalpha() and word.islower():
+            continue
         lines = [line for line in dropped if word in line]
         if defining := [line for line in lines if word in definitions(path, line)]:
             # Callers may be switched to another function; only a definition shows a rename.

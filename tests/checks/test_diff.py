@@ -68,6 +68,15 @@ def test_only_conflicts_that_the_change_brings_are_new(project, store):
     assert [(old.id, new.id) for old, new, _ in store.diff().conflicts] == [("z", "c")]
 
 
+def test_a_second_successor_is_a_new_conflict(project, store):
+    project.write("old", "Deploys are manual.")
+    project.write("first", "Jenkins ships each merge.", supersedes="old")
+    project.commit()
+    project.write("second", "Releases go out on Tuesdays.", supersedes="old")
+
+    assert [(old.id, new.id) for old, new, _ in store.diff().conflicts] == [("first", "second")]
+
+
 def test_a_repository_with_no_commit_has_only_additions(project, store):
     project.write("staged", "One.")
     project.git("add", "-A")

@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import pytest
 
@@ -190,12 +192,16 @@ def test_what_the_repository_only_quoted_was_never_its_own(shop):
         "AGENTS.md.old": "Use ssh_connect.\n",
         "sync.sh": "git fetch --no-tags\ncat <<END\nAddressed: yes\nEND\n",
         "tests/test_a.py": 'reply = {"field_one": 1}\n',
+        "tests/test_b.py": "def factory(): ...\n",
+        "vendor/jq.js": "function each_node() {}\n",
+        "ci.sh": "grep -q a b\n",
         "other/roster.md": "",
         "cli.py": 'parser.add_argument("--dry-run")\n',
     }
     for path, content in files.items():
         shop.write_file(path, content)
     shop.write("roster", "Ann leads.")
+    shop.write("words", "The factory function, each_node and `grep` are slow.")
     shop.write("m", "ssh_connect, `--no-tags`, `Addressed:`, field_one, [us](roster.md), --dry-run")
     shop.commit()
     remove(shop, *files)
@@ -567,6 +573,8 @@ def test_what_tells_of_the_past_stays_true(shop):
     shop.write("retros/pricing", "src/tax.py rounds too early.")
     shop.write("outage", "src/tax.py rounds too early.", type="postmortem")
     shop.write("sentence", "The cent was lost in src/tax.py.")
+    shop.write("bug", "## Problem\n\nsrc/tax.py rounds early.\n\n## Fix\n\nRound last.")
+    shop.write("fix", "## Problem\n\nA cent is lost.\n\n## Fix\n\nRound in src/tax.py.")
     shop.write("both", "The cent was lost in src/tax.py. So src/tax.py rounds last.")
     shop.write("clause", "A cent was lost, so src/tax.py rounds last.")
     shop.commit()
@@ -575,6 +583,27 @@ def test_what_tells_of_the_past_stays_true(shop):
     with shop.open() as store:
         found = {s.memory.id: s.sentence_with(s.missing[0]) for s in store.verify().stale}
     assert found == {
+        "fix": "Round in src/tax.py.",
         "both": "So src/tax.py rounds last.",
         "clause": "A cent was lost, so src/tax.py rounds last.",
     }
+
+
+def test_an_example_counts_only_for_what_the_repository_defines(shop):
+    shop.write_file("up.py", 'post(fileToUpload=a, skip=["pdm.lock", "*.csproj"])\n')
+    shop.write("theirs", "Skip `pdm.lock` and `*.csproj`:\n\n```py\npost(fileToUpload=b)\n```")
+    shop.write("ours", "Like this:\n\n```py\ncompute_total(items)\n```")
+    shop.commit()
+    remove(shop, "up.py", "src/cart.py")
+
+    assert set(missing(shop)) == {"ours"}
+
+
+def test_a_source_is_dated_by_its_lines_and_not_by_the_checkout(shop):
+    shop.write_file(".memory/config.toml", '[stores]\nsources = ["AGENTS.md"]\n')
+    source = shop.write_file("AGENTS.md", "# Tax\n\nApply VAT_RATE last.\n")
+    shop.commit()
+    remove(shop, "src/tax.py")
+    os.utime(source, (time.time() + 60,) * 2)
+
+    assert list(missing(shop).values()) == ["VAT_RATE is gone"]

@@ -70,7 +70,7 @@ class Comments(BaseHTTPRequestHandler):
             return self.send(404, {})
         return self.send(200, {})
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer  # noqa: N815
 
     def send(self, status, value, link=None):
         self.send_response(status)
