@@ -78,7 +78,9 @@ def _write(state: StoreState, changes: Sequence[Change], drafts: dict[str, Path]
     for scope in {change.scope for change in changes if change.is_to_trash} - {"user"}:
         with explained("open the trash"):
             private_folder(state.locations, "trash", scope)
-    draft_of = {change.edit.path: drafts.get(change.scope) for change in changes}
+    # A file behind a link may be on another disk, so its draft goes beside it.
+    in_place = (each for each in changes if not each.after or each.edit.path == each.after.path)
+    draft_of = {change.edit.path: drafts.get(change.scope) for change in in_place}
     write_all((change.edit for change in counted()), lambda edit: draft_of.get(edit.path))
     for change in changes:
         if change.scope and not change.is_to_trash and (change.edit.moved_to or not change.after):

@@ -81,7 +81,7 @@ def overwrite(plan: Plan, memory: Memory, old: bytes, new: bytes) -> Memory:
 
 def file_bytes(memory: Memory) -> bytes:
     try:
-        return read_bytes(memory.path)
+        return read_bytes(memory.real_path)
     except OSError as error:
         raise InvalidInputError(
             f"{memory.path} was not opened: {error.strerror}. Open it yourself."

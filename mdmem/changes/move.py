@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mdmem.changes import privacy, validation
-from mdmem.changes.plan import Plan
+from mdmem.changes.plan import Plan, refuse_unmerged
 from mdmem.files.errors import FileChangedError, InvalidInputError
-from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.memory import RENAMED, SCOPES, Memory
 from mdmem.files.shell import command
 from mdmem.search.document import link_name
 from mdmem.state import links
@@ -39,6 +39,7 @@ def move(plan: Plan, memory: Memory, typed: str) -> Moved:
     privacy.refuse_shared(memory)
     if memory.path.is_symlink() or memory.id.endswith("/"):
         raise InvalidInputError(f"{memory.path} is no memory file. Move it by hand.")
+    refuse_unmerged(memory)
     moved = memory._replace(id=_new_id(memory, typed))
     _refuse_taken(plan.state, memory, moved)
     plan.team_ids.add(moved.id)
@@ -102,12 +103,26 @@ def _to_moved(state: StoreState, memory: Memory, moved: Memory) -> list[Rewritte
             return moved.address
         return moved.name if key == "text" and "/" not in reference and is_name_enough else moved.id
 
+    # A private file is on every branch, and the others still have the team's file by its old name.
+    is_per_branch = (
+        memory.scope == "team" and state.locations.checkout and moved.name != memory.name
+    )
+    marking = (each for key in links.MARKS for each in links.naming(memory, key, indexes))
+    on_every_branch = {each.address for each in marking if is_per_branch and each.scope == "local"}
     found = []
     for holder in indexes.memories():
         is_itself = holder.address == memory.address
         has_name = is_itself and memory.extra.get("name") == memory.name
-        retargeted = partial(_with_targets, holder, moved if is_itself else holder, memory, moved)
-        keys = {"name": moved.name} if has_name else {}
+        meaning_it = {
+            name
+            for name, each in links.markdown_links(holder, indexes)
+            if each and each.path == memory.path
+        }
+        place = moved if is_itself else holder
+        retargeted = partial(_with_targets, holder, place, meaning_it, moved)
+        keys: dict[str, object] = {"name": moved.name} if has_name else {}
+        if holder.address in on_every_branch:
+            keys[RENAMED] = holder.former_ids | {moved.id: memory.id}
         found += _rewritten(holder, partial(respelled, holder), retargeted, keys)
     return found
 
@@ -158,14 +173,16 @@ def _with_links(text: str, respelled: Respelling) -> str:
     return text
 
 
-def _with_targets(holder: Memory, place: Memory, memory: Memory, moved: Memory, text: str) -> str:
+def _with_targets(
+    holder: Memory, place: Memory, meaning_it: Container[str], moved: Memory, text: str
+) -> str:
     """Markdown links are relative to their file, which for the moved memory itself is `place`."""
     before, after = holder.path.parent, place.path.parent
-    for found in reversed(links.markdown_targets(text)):
+    for found in reversed(markdown.markdown_targets(text)):
         group = found.lastindex or 0
         typed = found[group]
         target = os.path.normpath(before / unquote(typed))
-        if composed(target) == composed(str(memory.path)):
+        if typed in meaning_it:
             target = str(moved.path)
         elif before == after or typed.startswith("/") or not os.path.exists(target):
             continue

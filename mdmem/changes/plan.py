@@ -15,6 +15,7 @@ from mdmem.files.errors import (
     UnknownIdError,
     WriteError,
 )
+from mdmem.files.ignoring import IGNORE_FILE, is_left_out
 from mdmem.files.keys import KEYS, with_defaults
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed, revision_of
@@ -96,7 +97,7 @@ class Plan:
         if not self.exists(memory.path):
             raise changed_meanwhile(memory.path)
         with explained(f"read {memory.id}"):
-            data = self._files.get(memory.path) or read_bytes(memory.path)
+            data = self._files.get(memory.real_path) or read_bytes(memory.real_path)
         if revision not in (None, revision_of(data)):
             raise changed_meanwhile(memory.path)
         return data
@@ -137,17 +138,18 @@ class Plan:
             found := validation.new_credentials(old or b"", new)
         ):
             raise CredentialError(found[0].kind)
-        self._refuse_place(after, is_new=old is None)
-        self.include(Change(Edit(memory.path, old, new), before, after), allow=allow)
+        self._refuse_place(after, new, is_new=old is None)
+        path = memory.real_path if old is not None else memory.path
+        self.include(Change(Edit(path, old, new), before, after), allow=allow)
         return after
 
     def move(
         self, source: Path, destination: Path, before: Memory | None, after: Memory | None
     ) -> None:
         """Renames a file in its scope, or takes it to or from the trash."""
-        if after:
-            self._refuse_place(after, is_new=before is None)
         data = self.peek(source)
+        if after:
+            self._refuse_place(after, data or b"", is_new=before is None)
         self.include(Change(Edit(source, data, data, moved_to=destination), before, after))
 
     def undo(self, changes: Sequence[Change]) -> None:
@@ -205,8 +207,13 @@ class Plan:
             privacy.refuse_leaks(after, before, old if before else "", new, is_allowed=is_allowed)
         privacy.refuse_private_ids(self.state, after, before, together=self.team_ids)
 
-    def _refuse_place(self, memory: Memory, *, is_new: bool) -> None:
-        if not is_inside(memory.path, memory.folder):
+    def _refuse_place(self, memory: Memory, data: bytes, *, is_new: bool) -> None:
+        if is_left_out(memory.folder, memory.id, data):
+            raise InvalidInputError(
+                f"{memory.path} would be no memory: it is a template, or {IGNORE_FILE} names it. "
+                "Choose another name or folder."
+            )
+        if memory.scope != "user" and not is_inside(memory.path, memory.folder):
             raise WriteError(f"{memory.path} leads out of the store, so it is not written to.")
         if is_new:
             folders = (Path(memory.folder, each) for each in Path(memory.id).parents[:-1])
@@ -226,8 +233,20 @@ def edited(old: bytes, before: Memory, keys: Mapping[str, Any], text: str | None
     except ValueError as error:
         raise InvalidInputError(f"{before.path} was not changed: {error}.") from None
     new = validation.encoded(bom + content)
-    _verify(before, reparsed(new, before), keys, text)
+    after = reparsed(new, before)
+    if before.has_conflict_markers:
+        refuse_unmerged(after)
+    _verify(before, after, keys, text)
     return new
+
+
+def refuse_unmerged(memory: Memory) -> None:
+    """A change would vouch for both sides of the conflict, or drop one side's keys."""
+    if memory.has_conflict_markers:
+        raise InvalidInputError(
+            f"{memory.path} was not changed, since it holds git conflict markers. "
+            "Keep the side that is true and delete the markers, then try again."
+        )
 
 
 def differing(memory: Memory, keys: Mapping[str, Any]) -> dict[str, Any]:

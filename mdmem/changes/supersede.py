@@ -10,7 +10,7 @@ from mdmem.changes.privacy import may_name
 from mdmem.files.editing import compose
 from mdmem.files.errors import InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.keys import LIST_KEYS, checked
-from mdmem.files.memory import Memory, new_name
+from mdmem.files.memory import RENAMED, Memory, new_name
 from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.similarity.likeness import compare
 from mdmem.state import chains, links, provenance
@@ -21,6 +21,7 @@ _CARRIED_LISTS = sorted(LIST_KEYS - set(links.MARKS))
 # Keys that tell of one file, not of the fact.
 _OWN_KEYS = (
     UNREAD,
+    RENAMED,
     "name",
     "metadata",
     provenance.KEY,

@@ -16,6 +16,7 @@ from mdmem.code.project_files import FilesOnDisk, ProjectFiles
 from mdmem.code.references import missing_among
 from mdmem.files import scanning
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.ignoring import is_left_out
 from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.files.reading import LARGEST_FILE
@@ -154,8 +155,8 @@ def _parsed(state: StoreState, file: Path, text: str) -> Memory:
     for scope, scope_index in state.indexes.scopes.items():
         folder = scope_index.index.folder
         name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""
-        if scanning.is_memory_file(name):
-            data, id = text.encode(errors="replace"), name.removesuffix(".md")
+        data, id = text.encode(errors="replace"), name.removesuffix(".md")
+        if scanning.is_memory_file(name) and not is_left_out(folder, id, data):
             if len(data) <= LARGEST_FILE:
                 return parse_memory(data, id=id, scope=scope, folder=folder)
             empty = parse_memory(b"", id=id, scope=scope, folder=folder)

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from mdmem.code.git import LINK, Git, GitFile
 from mdmem.files import scanning
+from mdmem.files.ignoring import IGNORE_FILE, ignored_by, is_template
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory, revision_of
 from mdmem.files.reading import LARGEST_FILE, read_bytes
@@ -73,7 +74,8 @@ class Snapshot(StoreState):
         objects = {
             name: entry.object
             for name, entry in named.items()
-            if name not in links and (name == CONFIG or scanning.is_memory_file(name))
+            if name not in links
+            and (name in (CONFIG, IGNORE_FILE) or scanning.is_memory_file(name))
         }
         contents = git.contents(objects.values(), LARGEST_FILE)
         self._held = {name: contents[each] for name, each in objects.items() if each in contents}
@@ -81,7 +83,10 @@ class Snapshot(StoreState):
         scope_index = ScopeIndex(self.locations, "team", None)
         self.indexes, index = _TeamIndexes(scope_index), scope_index.index
         index.is_searched = False
-        ids = {name.removesuffix(".md") for name in objects if name != CONFIG}
+        is_ignored = ignored_by(self._bytes(IGNORE_FILE))
+        notes = (name for name in objects if name.endswith(".md"))
+        ids = {name[:-3] for name in notes if not is_template(name, self._bytes(name))}
+        ids = {id for id in ids if not is_ignored(id)}
         for id in index.slots.keys() - ids:
             index.drop(id)
         for id in ids:
@@ -91,7 +96,7 @@ class Snapshot(StoreState):
         # Only the disk can say whether a link leads out of the store.
         for name in links:
             for id in scanning.signatures_at(index.folder, name):
-                if read := scanning.read_memory(index.folder, "team", id):
+                if not is_ignored(id) and (read := scanning.read_memory(index.folder, "team", id)):
                     index.put(*read)
 
     def _team_settings(self) -> Settings:

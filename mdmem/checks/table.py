@@ -175,6 +175,16 @@ def _clash(state: StoreState, pair: Pair) -> ReviewItem:
     return ReviewItem(old, relation, reason, remedy, new, dismissal, notes)
 
 
+def _copies(subject: Subject) -> Iterator[ReviewItem]:
+    for memory in subject.memories:
+        if original := subject.state.original_of(memory):
+            reason = f"a sync client's conflicted copy of {original.id}, which agents get instead"
+            message = f"{reason}. Move what is newer into that, and delete this file"
+            fault = Fault(memory, subject.text(memory).on_line(1), "conflicted-copy", message)
+            forget, keep = [Step("forget", memory)], [clashes.telling_apart(memory, original)]
+            yield ReviewItem(memory, "copy", reason, forget, original, keep, faults=[fault])
+
+
 def _broken_links(subject: Subject) -> Iterator[ReviewItem]:
     """Also of retired memories, since a broken link may be what hides one."""
     indexes = subject.state.indexes
@@ -376,6 +386,18 @@ _MOST_HARMFUL_FIRST = (
         question="Which of the two does the code bear out? Both may be true.",
         buttons={"dismissal": ("Both are true", _NOT_A_PAIR)},
         is_pair=True,
+    ),
+    Check(
+        "copy",
+        "Conflicted copies",
+        _copies,
+        remedies={"forget": "once the original has what it adds"},
+        dismissal="if it is no copy",
+        codes={"conflicted-copy": ERROR},
+        buttons={
+            "remedy": ("Forget the copy", "Moved {first} to the trash."),
+            "dismissal": ("It is no copy", _NOT_A_PAIR),
+        },
     ),
     Check(
         "broken-link",

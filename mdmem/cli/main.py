@@ -33,6 +33,8 @@ def run() -> None:
 def main(arguments: list[str]) -> int:
     name, rest = _split(arguments)
     if name == "hook" and not {"-h", "--help"} & set(rest):
+        if os.environ.get("MDMEM_OFF", "") not in ("", "0"):
+            return 0
         # Without argparse: its exit status 2 for a bad flag would block the agent's prompt.
         from mdmem.hook.process import Hook
 

@@ -13,6 +13,7 @@ from mdmem.code.git import SUBMODULE, Git, GitError
 from mdmem.files import globs
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.text.scripts import composed
 
 _MOST_WALKED = 200_000
 _MOST_TRIED = 5000
@@ -28,7 +29,7 @@ class PathIndex:
         self._paths = sorted(paths)
         self._by_part: defaultdict[str, list[str]] = defaultdict(list)
         for path in self._paths:
-            for part in set(path.split("/")):
+            for part in set(composed(path).split("/")):
                 self._by_part[part].append(path)
 
     def matching(self, patterns: Sequence[str]) -> Iterator[str]:
@@ -40,12 +41,12 @@ class PathIndex:
     def _candidates(self, pattern: str) -> list[str]:
         if len(pattern) > _LONGEST_GLOB:
             return []
-        parts = _WILD.sub("*", pattern.replace("\\", "/")).split("/")
+        parts = _WILD.sub("*", composed(pattern).replace("\\", "/")).split("/")
         names = [part for part in parts if "*" not in part and part not in ("", ".")]
         fewest = min((self._by_part.get(name, []) for name in names), key=len, default=self._paths)
         pieces = (piece for part in parts if "*" in part for piece in part.split("*"))
         longest = max(pieces, key=len, default="")
-        return [path for path in fewest if longest in path] if longest else fewest
+        return [path for path in fewest if longest in composed(path)] if longest else fewest
 
 
 class ProjectFiles:

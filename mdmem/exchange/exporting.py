@@ -59,7 +59,7 @@ def records(state: StoreState, scopes: Sequence[str]) -> Records:
     lacking = [f"the {scope} scope" for scope in state.unreadable_scopes() if scope in wanted]
     for memory in (each for scope in wanted for each in state.indexes.memories(scope)):
         try:
-            data = read_bytes(memory.path)
+            data = read_bytes(memory.real_path)
         except OSError:
             unread += 1
             continue

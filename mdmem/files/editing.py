@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from mdmem.files.flattened import with_header_restored
 from mdmem.files.header import (
     Entry,
     Layout,
@@ -35,7 +36,7 @@ def compose(text: str, values: Mapping[str, Any]) -> str:
 def with_keys(content: str, changes: Mapping[str, Any]) -> str:
     """A value of None removes its key."""
     newline = newline_of(content)
-    layout = layout_of(content)
+    layout = layout_of(with_header_restored(content))
     if not layout.opening:
         if all(value is None for value in changes.values()):
             return content
@@ -48,7 +49,7 @@ def with_keys(content: str, changes: Mapping[str, Any]) -> str:
 
 def with_text(content: str, text: str) -> str:
     newline = newline_of(content)
-    layout = layout_of(content)
+    layout = layout_of(with_header_restored(content))
     text = trimmed(text)
     if title := layout.title:
         if text.startswith(title.replace(newline, "\n") + "\n"):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
+from mdmem.text.scripts import composed
+
 # A wildcard that could end in many places multiplies the work of a failing match. One that ends a
 # name, or opens or closes the glob, has only one place to end.
 MOST_OPEN_WILDCARDS = 3
@@ -14,20 +16,26 @@ _MOST_ALTERNATIVES = 64
 
 def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
     """A test for a relative path with forward slashes."""
-    return _matcher(tuple(globs))
+    return _matcher(tuple(composed(_normalised(glob)) for glob in globs))
 
 
 @lru_cache(maxsize=4096)
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    typed = [pattern for glob in globs for pattern in _with_braces_expanded(_normalised(glob))]
+    typed = [pattern for glob in globs for pattern in _with_braces_expanded(glob)]
     # A real name may look like a set of characters: app/[locale]/**
     literal = {pattern: pattern.replace("[", r"\[") for pattern in typed}
     patterns = [each for pattern in typed for each in dict.fromkeys([pattern, literal[pattern]])]
-    spec = GitIgnoreSpec.from_lines(filter(_is_usable, patterns), backend="simple")
-    names = frozenset(map(_normalised, globs))
-    return lambda path: path in names or spec.match_file(path)
+    matches = gitignore(tuple(patterns))
+    names = frozenset(globs)
+    return lambda path: composed(path) in names or matches(composed(path))
+
+
+@lru_cache(maxsize=16)
+def gitignore(lines: tuple[str, ...]) -> Callable[[str], bool]:
+    """Without the lines that are invalid, or could take minutes to match."""
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(filter(_is_usable, lines), backend="simple").match_file
 
 
 def _normalised(glob: str) -> str:

@@ -84,7 +84,7 @@ class Layout(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.opening.rstrip().rstrip("-").strip()
+        return self.opening.rstrip("- \t\r\n").strip()
 
 
 def is_filler(line: str) -> bool:
@@ -104,6 +104,13 @@ def layout_of(content: str) -> Layout:
     except ValueError:  # it is never closed
         header, body = content[len(opening) :], ""
     closing = content[len(opening) + len(header) : len(content) - len(body)]
+    # A doubled opening line, which would otherwise close an empty header.
+    if not header.strip() and (key := _KEY.match(body)) and not key[1]:
+        inner = layout_of(closing + body)
+        if inner.closing and any(known_key(entry.key or "") for entry in inner.entries):
+            below = len(lines_of(opening + header))
+            moved = [entry._replace(line=entry.line + below) for entry in inner.entries]
+            return Layout(opening + header + closing, moved, inner.closing, inner.body)
     entries = _entries(lines_of(header[:LONGEST_HEADER]), len(lines_of(opening)) + 1)
     keys = [entry.key for entry in entries if entry.key]
     strays = [at for at, entry in enumerate(entries) if not (entry.key or is_filler(entry.rest))]

@@ -171,7 +171,7 @@ class Fields(NamedTuple):
         list[str],
         Key(
             "list",
-            values.read_items,
+            values.read_paths,
             "Files or globs it is about",
             detail="As in .gitignore, from the folder that holds the store. "
             "`*.{ts,tsx}` and `app/[locale]/**` work",

@@ -13,7 +13,7 @@ from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
 from mdmem.files.keys import Fields, is_machine
 from mdmem.files.keys import Problem as Problem
-from mdmem.files.values import is_true
+from mdmem.files.values import is_true, split_items
 from mdmem.text import markdown
 from mdmem.text.lines import one_line
 from mdmem.text.status import retiring_word, stated_retirement
@@ -23,7 +23,9 @@ SHARED = "shared"  # the scope of other stores' memories, which are read-only he
 TITLE_KEYS = ("title", "description")
 GUESS_BELOW = 0.5
 RULE_TYPES = ("convention", "preference", "feedback")
-_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported")  # own keys that are not searched
+# In a private file: for each team memory that `mv` renamed, the id that other branches still have.
+RENAMED = "renamed"
+_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported", RENAMED)  # not searched
 LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
 _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
@@ -40,6 +42,11 @@ class Memory(Fields):
             return Path(self.folder, self.origin)
         # An id that ends in a slash stands for a folder that could not be read.
         return Path(self.folder, self.id if self.id.endswith("/") else f"{self.id}.md")
+
+    @property
+    def real_path(self) -> Path:
+        """Where its bytes are. Only in the user's own folder may a link lead elsewhere."""
+        return Path(os.path.realpath(self.path)) if self.scope == "user" else self.path
 
     @property
     def name(self) -> str:
@@ -74,7 +81,7 @@ class Memory(Fields):
             for key, value in self.extra.items():
                 if key.lower() == wanted and isinstance(value, str) and value.strip():
                     return one_line(value, markdown.LONGEST_TITLE)
-        return markdown.heading_of(self.text)
+        return markdown.heading_of(self.visible_text)
 
     @property
     def has_title(self) -> bool:
@@ -90,6 +97,21 @@ class Memory(Fields):
         """The `[[names]]` in its text."""
         names = (link[1].removesuffix(".md") for link in markdown.wiki_links(self.text))
         return list(dict.fromkeys(names))
+
+    @property
+    def aliases(self) -> list[str]:
+        """What a `[[link]]` may call it, besides its name."""
+        stated = {key.lower(): value for key, value in self.extra.items()}
+        names = [markdown.heading_of(self.text), *_leaves(stated.get("title", []))]
+        for value in (stated.get("aliases", []), stated.get("alias", [])):
+            names += split_items(value) if isinstance(value, str) else _leaves(value)
+        return [name for name in names if name]
+
+    @property
+    def former_ids(self) -> dict[str, str]:
+        stated = self.extra.get(RENAMED)
+        pairs = stated.items() if isinstance(stated, dict) else ()
+        return {new: old for new, old in pairs if isinstance(old, str)}
 
     @property
     def is_index(self) -> bool:
@@ -150,7 +172,12 @@ class Memory(Fields):
     @property
     def readable_text(self) -> str:
         """Its text or, if that is empty, the text in its header."""
-        return self.text or self.described
+        return self.visible_text or self.described
+
+    @property
+    def visible_text(self) -> str:
+        """Without its writer's `%% comments %%`."""
+        return markdown.without_comments(self.text)
 
     @property
     def timestamp(self) -> float:

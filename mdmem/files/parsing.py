@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from mdmem.files.flattened import with_header_restored
 from mdmem.files.header import (
     Entry,
     Layout,
@@ -22,6 +23,12 @@ from mdmem.text.status import retiring_word
 MOST_PROBLEMS = 20
 UNREAD = "(unread)"  # header lines that could not be read stay searchable under this extra key
 
+_FLATTENED = Problem(
+    1,
+    "flattened-header",
+    "a formatter turned the header into text. `mdmem set` or `confirm` writes it back. "
+    "Give mdformat the plugin mdformat-frontmatter, or keep the formatter out of this folder",
+)
 _CONFLICT_MARKER = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?: |\r|$)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\s*[\r\n]")
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` leaves for a bad byte
@@ -44,6 +51,9 @@ def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
     content = data.decode("utf-8-sig", "surrogateescape")
     if problems := _encoding_problems(content):
         content = _UNDECODED.sub("\ufffd", content).replace("\0", "")  # the rest stays findable
+    if (restored := with_header_restored(content)) != content:
+        content = restored
+        problems.append(_FLATTENED)
     try:
         layout = layout_of(content)
     except ValueError as error:

@@ -58,10 +58,21 @@ def with_block(content: str, name: str, body: str | None) -> str:
         return bom + cut(text, *span) if span else content
     newline = newline_of(text)
     lines = _MARKER_START.sub("&lt;", body).replace("\r\n", "\n").strip("\n").split("\n")
-    block = newline.join([_marker(name, "begin"), *lines, _marker(name, "end")])
-    if span:
-        return bom + text[: span[0]] + block + text[span[1] :]
-    return appended(content, block)
+    # Formatters want the blank lines.
+    block = newline.join([_marker(name, "begin"), "", *lines, "", _marker(name, "end")])
+    if not span:
+        return appended(content, block)
+    old = text[span[0] : span[1]]
+    if old == block or _rendered(old) == _rendered(block):
+        return content
+    return bom + text[: span[0]] + block + text[span[1] :]
+
+
+def _rendered(markdown: str) -> list[str]:
+    """What a formatter leaves the same, though it changes blank lines, escapes and wrapping."""
+    from markdown_it import MarkdownIt
+
+    return str(MarkdownIt().render(markdown)).split()
 
 
 def bom_of(content: str) -> str:

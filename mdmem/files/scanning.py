@@ -5,7 +5,9 @@ import re
 import stat
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
+from mdmem.files.ignoring import ignore_rules, ignored_by, is_template
 from mdmem.files.memory import Memory, Problem
 from mdmem.files.reading import read_with_status
 
@@ -49,10 +51,14 @@ def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> b
     return os.path.join(os.path.realpath(path), "").startswith(real_folder)
 
 
-def scan(folder: str) -> dict[str, int]:
-    """Each memory's signature, a number that changes with its file. Empty for a missing folder."""
+def scan(folder: str, *, follow_links: bool = False) -> dict[str, int]:
+    """Each memory's signature, a number that changes with its file. Empty for a missing folder.
+
+    Links out of the folder are followed only in the user's own, where dotfile managers make them.
+    """
     found: dict[str, int] = {}
     pending = [""]
+    followed: set[str] = set()
     while pending:
         prefix = pending.pop()
         if prefix.count("/") > DEEPEST_FOLDER:
@@ -69,14 +75,24 @@ def scan(folder: str) -> dict[str, int]:
                             except OSError:
                                 found |= signatures_at(folder, relative)
                     elif entry.is_symlink():
-                        found |= signatures_at(folder, relative)
+                        linked = signatures_at(folder, relative, follow_links=follow_links)
+                        if not (follow_links and f"{relative}/" in linked):
+                            found |= linked
+                        elif (target := os.path.realpath(entry)) not in followed:
+                            followed.add(target)
+                            pending += [] if is_inside(folder, target) else [f"{relative}/"]
                     elif entry.is_dir() and not is_hidden(relative):
                         pending.append(f"{relative}/")
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
             found[prefix or WHOLE_FOLDER] = _DENIED
-    return found
+    return unignored(found, ignore_rules(folder))
+
+
+def unignored(found: dict[str, int], rules: bytes) -> dict[str, int]:
+    is_ignored = ignored_by(rules)
+    return {id: each for id, each in found.items() if not is_ignored(id)} if rules else found
 
 
 def ids_at(relative: str) -> tuple[str, ...]:
@@ -84,8 +100,8 @@ def ids_at(relative: str) -> tuple[str, ...]:
     return (f"{relative}/", relative[:-3]) if relative.endswith(".md") else (f"{relative}/",)
 
 
-def signatures_at(folder: str, relative: str) -> dict[str, int]:
-    """What `scan` would report for one path."""
+def signatures_at(folder: str, relative: str, *, follow_links: bool = False) -> dict[str, int]:
+    """What `scan` would report for one path, if it is not ignored."""
     if relative.count("/") > DEEPEST_FOLDER:
         return {}
     path = os.path.join(folder, relative)
@@ -95,6 +111,9 @@ def signatures_at(folder: str, relative: str) -> dict[str, int]:
         return {}
     # A link that stays inside leads to a file that is listed under its own name.
     leads_out = stat.S_ISLNK(status.st_mode) and not is_inside(path, folder)
+    if leads_out and follow_links:
+        with suppress(OSError):
+            status = os.stat(path)
     if is_memory_file(relative) and (leads_out or stat.S_ISREG(status.st_mode)):
         return {relative[:-3]: signature_of(status)}
     if leads_out and not is_hidden(relative) and os.path.isdir(path):
@@ -108,22 +127,27 @@ def signature_of(status: os.stat_result) -> int:
 
 
 def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
-    """The memory with the signature of what was read, or None if the file is gone or empty."""
-    from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
-
+    """The memory with the signature of what was read, or None for no file or a template."""
     path = f"{folder}/{id[:-1]}" if id.endswith("/") else f"{folder}/{id}.md"
     try:
-        data, status = read_with_status(path)
+        data, status = read_with_status(os.path.realpath(path) if scope == "user" else path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        empty = parse_memory(b"", id=id, scope=scope, folder=folder)
+        empty = _parsed(b"", id, scope, folder)
         problem = _TOO_DEEP if id.count("/") > DEEPEST_FOLDER else _unreadable(path, error)
         return empty._replace(problems=[problem]), _signature_after_error(path, error)
     if not data:
         return None  # git and editors leave a file empty for an instant before they fill it
-    memory = parse_memory(data, id=id, scope=scope, folder=folder)
-    return memory, settled_signature(status)
+    if is_template(f"{id}.md", data):
+        return None
+    return _parsed(data, id, scope, folder), settled_signature(status)
+
+
+def _parsed(data: bytes, id: str, scope: str, folder: str) -> Memory:
+    from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
+
+    return parse_memory(data, id=id, scope=scope, folder=folder)
 
 
 def settled_signature(status: os.stat_result) -> int:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from mdmem.files import agent_files
 from mdmem.files.discovery import STORE_NAME, is_in_tree
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.ignoring import is_template
 from mdmem.files.keys import with_defaults
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SHARED, Memory, slug
@@ -108,6 +109,8 @@ def parse_source(data: bytes, folder: str, file: str) -> list[Memory]:
     content = re.sub("\r\n?", "\n", data.decode("utf-8-sig", "replace"))
     if agent_files.is_instruction_file(file):
         return _sections(content, folder, file)
+    if is_template(file, data):
+        return []
     memory = parse_memory(data, id=file.removesuffix(".md"), scope=SHARED, folder=folder)
     line = content.count("\n", 0, max(content.rfind(memory.text), 0)) + 1
     return [memory._replace(origin=file, line=line)] if memory.readable_text else []

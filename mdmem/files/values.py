@@ -65,6 +65,14 @@ def read_tags(value: Any) -> list[str]:
     return read_items(tags)
 
 
+def read_paths(value: Any) -> list[str]:
+    r"""`app/\[id\]/**` needs no escapes here, and any other backslash is Windows's separator."""
+    return [
+        re.sub(r"\\([][() ])", r"\1", glob) if re.search(r"\\[])]|/.*\\ ", glob) else glob
+        for glob in read_items(value)
+    ]
+
+
 def read_ids(value: Any) -> list[str]:
     """Also as `[[name]]`, which YAML reads as a list within a list."""
     items = [_unwrapped(item) for item in value] if isinstance(value, list) else value

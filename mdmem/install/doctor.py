@@ -265,6 +265,8 @@ def _installation(project: Target, target: Target, host: Host) -> Iterator[Check
     )
     if not shutil.which("mdmem"):
         yield Check(host.name, "broken", NOT_ON_PATH)
+    elif os.environ.get("MDMEM_OFF", "") not in ("", "0"):
+        yield Check(host.name, "warning", "MDMEM_OFF is set, so hooks do nothing. Unset it.")
     elif isinstance(hooks := parts[0], Hooks) and _is_configured(target, hooks):
         yield _probe(project, host, hooks)
 

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from functools import lru_cache
 
+from mdmem.files.copies import original_id
 from mdmem.files.memory import Memory, Problem, name_of
 from mdmem.search.scoring import posting_codes
 from mdmem.search.words import terms_and_spellings
-from mdmem.text.markdown import heading_of
+from mdmem.text.markdown import heading_of, linked_notes
 from mdmem.text.scripts import composed
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
@@ -20,6 +21,7 @@ HAS_PATHS = "!paths"
 HAS_TRIGGERS = "!triggers"
 INDEX = "!index"
 HAS_PROBLEMS = "!problems"
+NAMED_LIKE_COPY = "!copy"
 TAG = "!tag:"
 
 LONGEST_ONE_LINER = 500
@@ -51,13 +53,14 @@ def searchable_fields(memory: Memory) -> tuple[str, str]:
         return f"{memory.id} {memory.described}", ""  # the name is all there is to find it by
     described = memory.described if memory.extra else ""
     labels = [*memory.keywords, *memory.tags, *memory.triggers]
+    text = memory.visible_text
     if is_one_liner(memory):
-        return "\n".join([memory.text, described, *labels, *memory.paths, _own_name(memory)]), ""
-    heading = heading_of(memory.text)
+        return "\n".join([text, described, *labels, *memory.paths, _own_name(memory)]), ""
+    heading = heading_of(text)
     titles = dict.fromkeys([memory.title, str(memory.extra.get("description") or ""), heading])
     for title in titles:
         described = described.replace(title, "", 1)
-    body = "\n".join([memory.text, described, *memory.paths])
+    body = "\n".join([text, described, *memory.paths])
     return "\n".join([*titles, *labels, _own_name(memory)]), body
 
 
@@ -129,8 +132,14 @@ def _facets(memory: Memory) -> Iterator[str]:
         yield HAS_TRIGGERS
     if memory.is_index:
         yield INDEX
-    for name in memory.links if "[[" in memory.text else ():
+    for name in (*memory.links, *linked_notes(memory.text).values()):
         yield link_facet("links", name)
+    for name in memory.aliases:
+        yield link_facet("alias", name)
+    for id in memory.former_ids.values():
+        yield from (link_facet(key, id) for key in ("links", "supersedes", "superseded_by"))
+    if original_id(memory.id):
+        yield NAMED_LIKE_COPY
     if isinstance(own_name := memory.extra.get("name"), str):
         yield link_facet("name", own_name)
     if memory.problems:

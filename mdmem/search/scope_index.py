@@ -6,9 +6,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from mdmem.files.folders import STATE, is_behind_link, may_fill_state, private_folder, state_folder
+from mdmem.files.ignoring import ignore_rules
 from mdmem.files.locations import Locations, SharedStore
 from mdmem.files.memory import Memory
-from mdmem.files.scanning import UNSETTLED, WHOLE_FOLDER, ids_at, read_memory, scan, signatures_at
+from mdmem.files.scanning import (
+    UNSETTLED,
+    WHOLE_FOLDER,
+    ids_at,
+    read_memory,
+    scan,
+    signatures_at,
+    unignored,
+)
 from mdmem.search import cache
 from mdmem.search.index import Index
 
@@ -33,6 +42,7 @@ class ScopeIndex:
         self._scope, self._folder = scope, folder
         self.index = Index(scope, str(folder), self.load_cache("index", cache.code_fingerprint()))
         self.is_in_step = False  # until a whole refresh ends, events alone cannot be trusted
+        self._ignore_rules = b""  # as of the last whole refresh
         self.changes = 0
         self._saved_changes = 0
         self.arrivals: list[str] | None = None  # ids that are new since last taken; None: all
@@ -77,18 +87,24 @@ class ScopeIndex:
 
     def _stat_all(self) -> tuple[set[str], dict[str, int]]:
         """The ids that are gone, and the signatures of those that are there."""
-        found = scan(self.index.folder) if self._is_usable else {}
+        self._ignore_rules = ignore_rules(self.index.folder)
+        found = (
+            scan(self.index.folder, follow_links=self._scope == "user") if self._is_usable else {}
+        )
         self.is_unreadable = WHOLE_FOLDER in found or not self._is_usable
         if self.index.scope != "team":
             found.pop(WHOLE_FOLDER, None)  # sandboxes deny private folders, so searches go on
         return self.index.signatures.keys() - found.keys(), found
 
     def _stat(self, paths: Iterable[str]) -> tuple[set[str], dict[str, int]]:
+        if ignore_rules(self.index.folder) != self._ignore_rules:
+            return self._stat_all()
         found: dict[str, int] = {}
         touched: set[str] = set()
         for path in paths:
-            found |= signatures_at(self.index.folder, path)
+            found |= signatures_at(self.index.folder, path, follow_links=self._scope == "user")
             touched.update(ids_at(path))
+        found = unignored(found, self._ignore_rules)
         return {id for id in touched if id in self.index.slots and id not in found}, found
 
     def save(self) -> None:

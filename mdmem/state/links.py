@@ -1,7 +1,8 @@
 """What a name in a memory's text or header refers to, and what refers to a memory."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+import posixpath
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,21 +12,19 @@ from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.document import link_facet, link_name
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
-from mdmem.text.markdown import wiki_links, without_code
+from mdmem.text.markdown import linked_notes, wiki_links
+from mdmem.text.markdown import markdown_targets as markdown_targets
 from mdmem.text.scripts import composed
 
 MARKS = ("supersedes", "superseded_by")
 DISTINCT_FROM = "distinct_from"
 ID_KEYS = (*MARKS, DISTINCT_FROM)
 
-# The target of [text](target) or of `[label]: target`, without any #heading, unless it is a URL.
-_TARGET = r"(?m)(?:\]\(|^ {0,3}\[[^\]\n^]+\]: +)(?:<([^<>\n#:]+)[#>]|([^\s()<>#:]+)(?=[#)\s]|\Z))"
-
 _names: WeakKeyDictionary[ScopeIndex, tuple[int, dict[str, list[str]]]] = WeakKeyDictionary()
 
 
 class Link(NamedTuple):
-    name: str  # as it stands between the brackets
+    name: str  # as it stands between the brackets, or a Markdown link's target
     memory: Memory | None  # None for a dead link
 
     def to_json(self) -> dict[str, Any]:
@@ -34,7 +33,25 @@ class Link(NamedTuple):
 
 
 def links_of(memory: Memory, indexes: Indexes) -> list[Link]:
-    return [Link(name, linked(name, memory, indexes)) for name in memory.links]
+    """A Markdown link that leads to no memory is not dead: it may be to any file."""
+    named = [Link(name, linked(name, memory, indexes)) for name in memory.links]
+    return named + [link for link in markdown_links(memory, indexes) if link.memory]
+
+
+def markdown_links(memory: Memory, indexes: Indexes) -> Iterator[Link]:
+    store = store_of(memory, indexes)
+    for target, path in linked_notes(memory.text).items():
+        id = posixpath.normpath(posixpath.join(posixpath.dirname(memory.id), path))
+        found = _in_store(id, store)
+        # Obsidian writes only the name, or the path from the top, for a note in any folder.
+        is_meant = found and ("/" not in path or composed(found.id) in map(composed, (id, path)))
+        yield Link(target, found if is_meant else None)
+
+
+def store_of(memory: Memory, indexes: Indexes) -> ScopeIndex:
+    if memory.origin:
+        return indexes.shared[indexes.distance(memory) - 1]
+    return indexes.scopes[memory.scope]
 
 
 def without_dead_links(memory: Memory, indexes: Indexes) -> str:
@@ -48,24 +65,30 @@ def without_dead_links(memory: Memory, indexes: Indexes) -> str:
 
 
 def backlinks(memory: Memory, indexes: Indexes) -> list[Memory]:
-    return naming(memory, "links", indexes)
+    holders = _holders(memory, "links", [*names_of(memory), *memory.aliases], indexes)
+    return [
+        each
+        for each in holders
+        if any(found and found.address == memory.address for _, found in links_of(each, indexes))
+    ]
 
 
 def naming(memory: Memory, key: str, indexes: Indexes) -> list[Memory]:
-    """The other memories that refer to it under this key, or in their `links`."""
-    facets = [link_facet(key, name) for name in names_of(memory)]
+    """The other memories that refer to it under this key."""
+    holders = _holders(memory, key, names_of(memory), indexes)
+    return [each for each in holders if names(getattr(each, key), each, memory, indexes)]
+
+
+def _holders(memory: Memory, key: str, spellings: list[str], indexes: Indexes) -> list[Memory]:
+    """Those that have one of these names under the key, whichever memory they mean by it."""
+    facets = [link_facet(key, name) for name in spellings]
     holders = {
         other.address: other
         for facet in filter(indexes.frequency, facets)
         for other in indexes.having(facet)
     }
     holders.pop(memory.address, None)
-    resolve = linked if key == "links" else referenced
-    return [
-        each
-        for each in holders.values()
-        if names(getattr(each, key), each, memory, indexes, resolve)
-    ]
+    return list(holders.values())
 
 
 def names_of(memory: Memory) -> list[str]:
@@ -99,42 +122,41 @@ def references_in(memory: Memory) -> Iterator[tuple[str, str]]:
     yield from (("text", name) for name in memory.links)
 
 
-def markdown_targets(text: str) -> list[re.Match[str]]:
-    """The file of each Markdown link outside code: group 1 if it is in <>, or else group 2."""
-    has_any = "](" in text or "]: " in text
-    return list(re.finditer(_TARGET, without_code(text))) if has_any else []
-
-
 def referenced(reference: str, holder: Memory, indexes: Indexes) -> Memory | None:
     """Looks in the holder's own scope first. A team file can refer only to the team's files."""
     if holder.origin:
-        return _in_store(reference, indexes.shared[indexes.distance(holder) - 1])
+        return _in_store(reference, store_of(holder, indexes))
     scopes = ["team"] if holder.scope == "team" else [holder.scope, *SCOPES]
-    return in_scopes(reference, scopes, indexes)
+    found, former = in_scopes(reference, scopes, indexes), holder.former_ids
+    while not found and (reference := former.pop(reference.removeprefix("team:"), "")):
+        found = in_scopes(reference, ["team"], indexes)  # on a branch that lacks the rename
+    return found
 
 
 def linked(name: str, holder: Memory, indexes: Indexes) -> Memory | None:
     """A `[[link]]` may also lead to a shared store. One in a shared store leads only upwards."""
     if found := referenced(name, holder, indexes):
         return found
-    stores = (
+    stores = [
         store
         for store in (indexes.scopes["team"], *indexes.shared)
         if not holder.origin or Path(store.index.folder).parent in Path(holder.folder).parents
-    )
-    return next(filter(None, (_in_store(name, store) for store in stores)), None)
+    ]
+    by_name = (_in_store(name, store) for store in stores)
+    by_alias = (_with_alias(name, store) for store in (store_of(holder, indexes), *stores))
+    return next(filter(None, chain(by_name, by_alias)), None)
 
 
-def names(
-    references: list[str],
-    holder: Memory,
-    memory: Memory,
-    indexes: Indexes,
-    resolve: Callable[[str, Memory, Indexes], Memory | None] = referenced,
-) -> list[str]:
+def _with_alias(name: str, store: ScopeIndex) -> Memory | None:
+    found = list(store.index.having(link_facet("alias", name)))
+    return found[0] if len(found) == 1 else None
+
+
+def names(references: list[str], holder: Memory, memory: Memory, indexes: Indexes) -> list[str]:
     """Those of the holder's references that lead to this memory."""
     own = names_of(memory)
-    found = ((ref, resolve(ref, holder, indexes)) for ref in references if link_name(ref) in own)
+    likely = [each for each in references if link_name(each) in own or holder.former_ids]
+    found = ((each, referenced(each, holder, indexes)) for each in likely)
     return [reference for reference, each in found if each and each.address == memory.address]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
-from mdmem.search.document import HAS_PROBLEMS
+from mdmem.search.document import HAS_PROBLEMS, NAMED_LIKE_COPY
 from mdmem.search.filters import Filters, accepting
 from mdmem.search.query import Query, plan
 from mdmem.search.ranking import Hit, Meaning, rank
@@ -38,7 +38,8 @@ def search(
     def current_version(memory: Memory) -> Memory | None:
         if everything:
             return memory if accepts(memory) else None
-        shown = chains.current(memory, state.indexes)
+        shown = chains.current(state.original_of(memory) or memory, state.indexes)
+        shown = shown and (state.original_of(shown) or shown)
         return shown if shown and not shown.is_withdrawn(state.now) and accepts(shown) else None
 
     return rank(
@@ -66,7 +67,12 @@ def warnings(state: StoreState) -> list[str]:
         problems.append(
             f"{len(broken) - len(problems)} more files have problems. Run `mdmem doctor`."
         )
-    return [*map(str, state.settings.problems), *problems]
+    copies = [
+        f"{memory.path} is a conflicted copy of {original.id}, and is not used. Run `mdmem review`."
+        for memory in state.indexes.having(NAMED_LIKE_COPY)
+        if not memory.origin and (original := state.original_of(memory))
+    ]
+    return [*map(str, state.settings.problems), *problems, *copies[:3]]
 
 
 def checked_limit(limit: int) -> int:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from mdmem.files import copies
 from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SHARED, Memory
@@ -17,7 +18,7 @@ from mdmem.search import scoring
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
 from mdmem.search.source_index import SourceIndex
-from mdmem.state import chains
+from mdmem.state import chains, links
 from mdmem.state.usage import Ledger, Usage
 
 IDLE_IMPORTANCE = 0.2
@@ -145,8 +146,20 @@ class StoreState:
         return self.ledger.usage(memory, self.exists)
 
     def is_live(self, memory: Memory) -> bool:
-        """Not expired, retired by its status, or superseded."""
-        return not (memory.is_withdrawn(self.now) or chains.is_superseded(memory, self.indexes))
+        """Not expired, retired by its status, superseded, or a sync client's copy."""
+        is_retired = memory.is_withdrawn(self.now) or chains.is_superseded(memory, self.indexes)
+        return not (is_retired or self.original_of(memory))
+
+    def original_of(self, memory: Memory) -> Memory | None:
+        """The memory of which it is a conflicted copy."""
+        id = copies.original_id(memory.id)
+        original = links.store_of(memory, self.indexes).index.get(id) if id else None
+        is_copy = original and copies.is_copy(memory, original)
+        return (
+            original
+            if original and is_copy and not links.are_told_apart(memory, original)
+            else None
+        )
 
     def live(self, facet: str | None = None) -> list[Memory]:
         """Those with the facet in any store, or else all of this store's own."""

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mdmem.text.markdown import comment_spans
 from mdmem.text.scripts import HAN
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_WORTH_PARSING = re.compile(r"<[!?a-zA-Z]|\][:(]|```|~~~|\|")
+_MOST_COMMENTS = 100
+_WORTH_PARSING = re.compile(r"<[!?a-zA-Z]|\][:(]|```|~~~|\||%%")
 # A sentence, as opposed to a label such as "Build status".
 _SENTENCE = re.compile(rf"(?:\w{{1,40}}+[ ,.]{{1,3}}+){{4}}\w|[{HAN}]{{8}}")
 _HIDING = (
@@ -40,7 +42,10 @@ def hidden_markup(text: str) -> list[Hidden]:
     if not _WORTH_PARSING.search(text):
         return []
     text = re.sub(r"\r\n?", "\n", text)
-    found: list[Hidden] = []
+    found = [
+        Hidden(text.count("\n", 0, start) + 1, False, "an Obsidian comment")
+        for start, _ in comment_spans(text)[:_MOST_COMMENTS]
+    ]
     definitions: dict[str, Any] = {}
     lines, columns = text.split("\n"), 0
     for token in _blocks().parse(text, definitions):

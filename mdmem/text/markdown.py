@@ -13,7 +13,14 @@ _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
 _CODE = rf"{_FENCED}|`[^`\n]*`"
 _OPENING_HEADING = r"\s*#{1,6}[ \t]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
-WIKI_LINK = r"\[\[([^\[\]\n|#]{1,250})((?:[|#][^\[\]\n]{0,250})?)\]\]"
+# In a table the | is escaped, and mdformat escapes the last bracket.
+WIKI_LINK = r"\[\[([^\[\]\n|#\\]{1,250})((?:(?:\\?\||#)[^\[\]\n]{0,250})?)\]\\?\]"
+_ATTACHMENT = r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|mov|wav|webm|canvas|base)$"
+# The target of [text](target) or of `[label]: target`, without any #heading, unless it is a URL.
+_TARGET = r"(?m)(?:\]\(|^ {0,3}\[[^\]\n^]+\]: +)(?:<([^<>\n#:]+)[#>]|([^\s()<>#:]+)(?=[#)\s]|\Z))"
+_COMMENT = (
+    r"(?s)(?<![!-~])%%(?![%{]).*?(?:%%(?P<word>[A-Za-z])?|(?P<open>\Z))"  # not %%time or 100%%
+)
 _NOTE_LINK = rf"\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){{1,300}}\]\((?!\w+://)[^()\n]*\.md[#)]|{WIKI_LINK}"
 _INLINE_TAG = r"(?<![!-~])#([\w/-]+)"  # not the # of a URL, an anchor, &#39; or C#
 _LINE_START = r"[ \t]*(?:[-*+|]|\d+[.)])?[ \t*]*"
@@ -50,7 +57,37 @@ def without_fences(text: str) -> str:
 def wiki_links(text: str) -> list[re.Match[str]]:
     """Each `[[name]]` outside code. Group 1 is the name, and 2 any `#heading` or `|label`."""
     found = re.finditer(WIKI_LINK, without_code(text)) if "[[" in text else ()
-    return [link for link in found if link[1] == link[1].strip()]  # `[[ -f x ]]` is shell
+    named = (link for link in found if link[1] == link[1].strip())  # `[[ -f x ]]` is shell
+    return [link for link in named if not re.search(_ATTACHMENT, link[1])]
+
+
+def markdown_targets(text: str) -> list[re.Match[str]]:
+    """The file of each Markdown link outside code: group 1 if it is in <>, or else group 2."""
+    has_any = "](" in text or "]: " in text
+    return list(re.finditer(_TARGET, without_code(text))) if has_any else []
+
+
+def linked_notes(text: str) -> dict[str, str]:
+    """For each Markdown link to a .md file: its target as typed, and that path without .md."""
+    if ".md" not in text:
+        return {}
+    from urllib.parse import unquote
+
+    targets = (found[1] or found[2] for found in markdown_targets(text))
+    return {each: unquote(each).removesuffix(".md") for each in targets if each.endswith(".md")}
+
+
+def comment_spans(text: str) -> list[tuple[int, int]]:
+    """Each `%% comment %%` outside code, which Obsidian does not show."""
+    found = re.finditer(_COMMENT, without_code(text)) if "%%" in text else ()
+    return [each.span() for each in found if each.lastgroup is None]
+
+
+def without_comments(text: str) -> str:
+    spans = comment_spans(text)
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    kept = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return kept.strip() if spans else text
 
 
 def inline_tags(text: str) -> list[str]:

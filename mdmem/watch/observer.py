@@ -17,6 +17,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from mdmem.files.folders import STATE, empty_state_folder, may_fill_state, state_folder
+from mdmem.files.ignoring import IGNORE_FILE
 from mdmem.files.locations import Locations
 from mdmem.files.scanning import is_hidden, is_memory_file, scan
 from mdmem.watch.file_watches import FileWatches, is_on_local_disk
@@ -123,7 +124,7 @@ class FolderWatch(events.FileSystemEventHandler):
         is_recased = len(set(map(str.casefold, visible))) < len(visible)
         is_lost = isinstance(event, events.EventsLostEvent)
         with self._guard:
-            if is_lost or is_recased or (visible and event.is_directory):
+            if is_lost or is_recased or IGNORE_FILE in paths or (visible and event.is_directory):
                 self._changed = None
             elif self._changed is not None:
                 self._changed.update(visible)

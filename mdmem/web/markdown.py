@@ -24,6 +24,9 @@ _CODE = ("code_inline", "code_block", "fence")
 _LEAD = 90  # characters that may come before a snippet's first match
 _MOST_CACHED = 2000
 _WIKI_LINK = re.compile(WIKI_LINK)
+_NOTE_LINK = re.compile(
+    r"\[([^\[\]\n]{1,300})\]\((?:<([^<>#]{1,300})|([^\s()#]{1,300}))[^()\n]{0,300}\)"
+)
 # Stars and underscores that Markdown would take for emphasis, but that are part of a name.
 _NAME_PUNCTUATION = re.compile(
     r"""
@@ -124,10 +127,24 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _note_link(state: StateInline, silent: bool) -> bool:
+    """A Markdown link to another memory. Any other relative link stays text."""
+    found = _NOTE_LINK.match(state.src, state.pos, state.posMax)
+    if not found or silent or state.linkLevel:
+        return False
+    if (target := found[2] or found[3]) not in state.env.get("links", ()):
+        return False
+    token = state.push("wiki_link", "", 0)
+    token.info, token.content = target, found[1].replace("`", "")
+    state.pos = found.end()
+    return True
+
+
 _PARSER = _Parser("commonmark", {"html": False}, renderer_cls=_Renderer)
 _PARSER.enable(["table", "strikethrough"])
 _PARSER.inline.ruler.before("emphasis", "name_punctuation", _name_punctuation)
 _PARSER.inline.ruler.after("link", "wiki_link", _wiki_link)
+_PARSER.inline.ruler.after("link", "note_link", _note_link)
 _PARSER.parse("Rules are compiled on first use, which two threads must not share.")
 
 

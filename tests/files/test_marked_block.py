@@ -35,7 +35,7 @@ def test_two_blocks_can_be_removed_in_either_order(original, order):
 def test_a_block_is_updated_where_it_stands_with_the_files_line_ends():
     content = f"Top\r\n{BEGIN}\r\nold\r\n{END}\r\nBottom\r\n"
 
-    assert with_block(content, "pins", "a\nb") == content.replace("old", "a\r\nb")
+    assert with_block(content, "pins", "a\nb") == content.replace("old", "\r\na\r\nb\r\n")
 
 
 def test_a_body_cannot_close_its_block():

@@ -168,3 +168,12 @@ def test_the_log_is_bounded_and_a_repeated_fault_keeps_one_line(project):
         log_fault(str(project.folder), f"Fault {number}")
     lines = recent_faults(str(project.folder))
     assert len(lines) == 20 and sum(line.endswith("Fault 49") for line in lines) == 1
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "cursor", "opencode"])
+def test_mdmem_off_ends_the_hook_before_it_loads_anything(chat, project, host):
+    sent = json.dumps(chat.payload("UserPromptSubmit") | {"prompt": RULE})
+    env = {"MDMEM_OFF": "1", "PYTHONPROFILEIMPORTTIME": "1"}
+    done = project.run("hook", "--host", host, input=sent, env=env)
+    assert done.stdout == "" and "mdmem.cli.main" in done.stderr
+    assert "mdmem.hook" not in done.stderr and "mdmem.store" not in done.stderr
