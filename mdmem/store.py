@@ -632,6 +632,10 @@ class Store:
         from mdmem.recall.building import build
 
         with self.session() as state:
+            if request.holds and request.conversation:
+                from mdmem.recall.hold import hold
+
+                return hold(state, request, request.conversation)
             return build(state, request, self._embedder)
 
     def recent(self, limit: int = 20) -> builtins.list[mdmem.Given]:

@@ -26,6 +26,14 @@ def append(path: str, entry: Mapping[str, object]) -> None:
         return
 
 
+def is_writable(path: str) -> bool:
+    try:
+        with open(path, "ab", buffering=0, opener=_owner_only):
+            return True
+    except OSError:
+        return False
+
+
 def entries(path: str, last_bytes: int | None = None) -> list[dict[str, Any]]:
     """The oldest first, without damaged lines."""
     try:
@@ -37,12 +45,15 @@ def entries(path: str, last_bytes: int | None = None) -> list[dict[str, Any]]:
         return []
 
 
-def append_after(path: str, entry: Mapping[str, object]) -> list[dict[str, Any]]:
-    """Appends the entry and returns those before it, so that parallel writers agree on an order."""
+def append_after(path: str, entry: Mapping[str, object]) -> list[dict[str, Any]] | None:
+    """Appends the entry and returns those before it, so that parallel writers agree on an order.
+
+    None if it could not be written.
+    """
     own = {**entry, "id": os.urandom(4).hex()}
     append(path, own)
     found = entries(path)
-    return found[: found.index(own)] if own in found else []
+    return found[: found.index(own)] if own in found else None
 
 
 def _parsed(line: bytes) -> object:

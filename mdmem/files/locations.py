@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mdmem.files.discovery import (
     STORE_NAME,
-    is_in_tree,
+    is_in_checkout,
     is_trusted,
     owner_of,
     real_store,
@@ -208,5 +208,5 @@ def included_stores(locations: Locations, settings: Settings) -> list[SharedStor
 def _above(start: Path, root: Path) -> Iterable[SharedStore]:
     for folder in (start, *start.parents):
         store = folder / STORE_NAME
-        if is_in_tree(folder, root) and os.path.isdir(store) and not os.path.islink(store):
+        if os.path.isdir(store) and not os.path.islink(store) and is_in_checkout(folder, root):
             yield SharedStore(store, store.relative_to(root).as_posix())

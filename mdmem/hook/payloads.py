@@ -8,16 +8,14 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.hook.shell_calls import outcome
 from mdmem.hosts import find_host
 from mdmem.hosts.base.host import event_name
-from mdmem.hosts.base.records import parsed, string, without_surrogates
+from mdmem.hosts.base.records import child, parsed, string, without_surrogates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 LARGEST_PAYLOAD = 64 * 2**20
-UNNAMED_AGENT = "unnamed"
 _LONGEST_TEXT = 150_000  # past what capture reads, so that a prompt cut here is never learned from
-_LONGEST_COMMAND = 4000
 _MOST_FILES = 50
 
 
@@ -44,11 +42,16 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
     if not (moment := host.events.get(name)):
         return None
     tool = payload.get("tool_name"), payload.get("tool_input")
-    is_delegating = bool(host.delegating_tool) and tool[0] == host.delegating_tool
-    touched = host.touched_files(*tool)
-    command = "" if touched else host.shell_command(*tool)[:_LONGEST_COMMAND]
-    if tool[0] and not is_delegating and (moment == "opening" or not (touched or command)):
+    touched = host.edited_files(*tool) if moment == "before tool" else host.touched_files(*tool)
+    command = "" if touched else host.shell_command(*tool)
+    prompt = string(payload, "prompt")
+    if host.is_delegating(tool[0]):
+        moment = "task" if moment == "before tool" else "task end"
+        prompt = string(child(payload, "tool_input"), "prompt")
+    elif tool[0] and not (touched or command):
         return None
+    if command and (folder := host.shell_folder(payload)):
+        command = "cd '{}' && {}".format(folder.replace("'", "'\"'\"'"), command)
     cwd = _clean(os.path.abspath(host.working_folder(payload)))
     transcript = _clean(host.transcript_path(payload))
 
@@ -61,7 +64,7 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
 
     is_failure = name.endswith("Failure")
     failed, error = None, ""
-    if command:
+    if command and moment == "tool":
         result = host.shell_result(payload)
         result.failed = is_failure or result.failed
         failed, error = outcome(command, result)
@@ -70,11 +73,11 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
         "name": name,
         "moment": moment,
         "session": text(*host.session_keys) or transcript or "unknown",
-        "agent": UNNAMED_AGENT if is_delegating else text("agent_id"),
+        "agent": text("agent_id"),
         "cwd": cwd,
         "transcript": transcript,
         "source": text("source", "trigger"),
-        "prompt": text("prompt"),
+        "prompt": _clean(prompt),
         "reply": text(host.reply_key),
         "summary": text("compact_summary"),
         "touched": located(touched),

@@ -37,6 +37,8 @@ class Hook:
         self._deadline = _Deadline(self._give_up)
 
     def run(self, arguments: list[str]) -> None:
+        if os.environ.get("MDMEM_OFF", "0") not in ("", "0"):
+            return
         self._deadline.allow(_SECONDS)
         answer = None
         try:
@@ -63,7 +65,9 @@ class Hook:
         except NoStoreError:
             if named_store(directory):
                 raise
-            return {}
+            if not (store := _store_of_call(event)):
+                return {}
+            self._store = store
         answer = self._from_watcher(self._store, event)
         if answer is not None:
             return answer
@@ -114,6 +118,16 @@ class Hook:
                 os.write(1, (output or "{}\n").encode())
         except OSError as error:
             self._log(f"The host did not take the hook's output: {error}")
+
+
+def _store_of_call(event: dict[str, Any]) -> str:
+    """For an agent whose own folder has none, such as one that was started above its projects."""
+    if not (event["touched"] or "/" in event["command"] or "cd " in event["command"]):
+        return ""  # spares the imports
+    from mdmem.hook.other_stores import stores_of
+
+    paths, command, cwd = event["touched"], event["command"], event["cwd"]
+    return next((store for store, _ in stores_of(paths, command, cwd, root="")), "")
 
 
 def _options(arguments: list[str]) -> tuple[str, str, str]:

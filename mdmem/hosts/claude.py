@@ -33,12 +33,14 @@ class Claude(Host):
 
     events = COMMON_EVENTS | {"PostToolUseFailure": "tool", "PostCompact": "compaction"}
     matchers = {
+        "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task",
         "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
         "PostToolUseFailure": "Bash|PowerShell",
     }
     reading_tools = ("Read", "NotebookRead")
     editing_tools = ("Edit", "MultiEdit", "Write", "NotebookEdit")
     shell_tools = ("Bash", "PowerShell")
+    delegating_tools = ("Agent", "Task")
     path_keys = (*Host.path_keys, "notebook_path")
 
     approvals = (

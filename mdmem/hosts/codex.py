@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import (
-    COMMON_EVENTS,
-    Host,
-    ShellResult,
-)
+from mdmem.hosts.base.host import COMMON_EVENTS, Host, ShellResult
 from mdmem.hosts.base.records import Entry, child, parsed, string, tail
 from mdmem.text import fast_json
 
@@ -34,7 +30,7 @@ class Codex(Host):
     shell_variables = ("CODEX_SANDBOX", "CODEX_THREAD_ID")
 
     events = COMMON_EVENTS
-    matchers = {"PostToolUse": "apply_patch|Bash"}
+    matchers = dict.fromkeys(("PreToolUse", "PostToolUse"), "apply_patch|Bash")
     shell_tools = ("Bash", "shell", "shell_command", "exec_command")
 
     approvals = ("Trust the project.", *_APPROVALS)
@@ -43,6 +39,7 @@ class Codex(Host):
         "Its daemon keeps the PATH that it started with. If mdmem came later, run "
         "`codex app-server daemon restart`.",
         "Its sandbox makes .git read-only, so private notes and `forget` need the MCP tools.",
+        "It encrypts a sub-agent's task, so the task brings no memories.",
     )
 
     def shell_result(self, payload: Json) -> ShellResult:

@@ -33,7 +33,7 @@ class Copilot(Host):
     title = "Copilot"
     shell_variables = ("COPILOT_CLI",)
 
-    events = COMMON_EVENTS  # with no matchers, as the CLI and VS Code name their tools differently
+    events = COMMON_EVENTS
     session_keys = ("parent_agent_id", *Host.session_keys)
     resume_drops_opening = True
     reading_tools = ("Read", "view", "read_file")
@@ -43,6 +43,8 @@ class Copilot(Host):
         *("replace_string_in_file", "multi_replace_string_in_file"),
     )
     shell_tools = ("Bash", "PowerShell", "run_in_terminal")
+    delegating_tools = ("runSubagent",)  # VS Code
+    matchers = {"PreToolUse": "|".join((*editing_tools, *shell_tools, *delegating_tools))}
 
     approvals = (
         "Trust the folder.",

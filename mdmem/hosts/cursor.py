@@ -4,13 +4,8 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import (
-    Host,
-    ShellResult,
-    event_name,
-    read_result,
-)
-from mdmem.hosts.base.records import parsed, string
+from mdmem.hosts.base.host import Host, ShellResult, event_name, read_result
+from mdmem.hosts.base.records import Entry, child, objects, parsed, string, texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,13 +24,18 @@ class Cursor(Host):
     events = {
         "sessionStart": "opening",
         "beforeSubmitPrompt": "prompt",
+        "preToolUse": "before tool",
         "postToolUse": "tool",
         "postToolUseFailure": "tool",
         "afterAgentResponse": "turn end",
         "preCompact": "compaction",
         "sessionEnd": "closing",
     }
-    matchers = {"postToolUse": "Read|Write|Shell", "postToolUseFailure": "Shell"}
+    matchers = {
+        "preToolUse": "Write|Delete|Shell",
+        "postToolUse": "Read|Write|Shell",
+        "postToolUseFailure": "Shell",
+    }
     silent_events = ("postToolUseFailure", "afterAgentResponse")
     session_keys = ("conversation_id", *Host.session_keys)
     reply_key = "text"
@@ -43,6 +43,7 @@ class Cursor(Host):
     editing_tools = (*Host.editing_tools, "StrReplace", "search_replace", "edit_file", "Delete")
     shell_tools = (*Host.shell_tools, "Shell")
     path_keys = (*Host.path_keys, "target_file")
+    folder_key = "working_directory"
 
     approvals = ("Trust the workspace.", _APPROVAL)
     user_approvals = (_APPROVAL,)
@@ -62,12 +63,28 @@ class Cursor(Host):
         going_on = {"continue": True} if event_name(payload) == "beforeSubmitPrompt" else {}
         return [{**going_on, "additional_context": context.lstrip()}] if context else []
 
+    def holding_output(self, reason: str) -> Json:
+        """An empty output lets a call through, since mdmem's hooks are not `failClosed`."""
+        return {"permission": "deny", "agent_message": reason, "user_message": reason}
+
     def shell_result(self, payload: Json) -> ShellResult:
         """It sends the result as JSON inside a string."""
         result = payload.get("tool_output", payload.get("error_message"))
         if isinstance(result, str) and result.startswith("{") and '"exitCode"' in result:
             result = parsed(result) or result
         return read_result(result)
+
+    def read_record(self, record: Json) -> Entry | None:
+        if record.get("type") == "turn_ended":
+            return Entry()
+        role, content = string(record, "role"), child(record, "message").get("content")
+        if not role or content is None or "type" in record:
+            return None
+        text = "\n".join(texts(content))
+        if role == "user" and "<user_query>" in text:  # around it are the time and attachments
+            text = text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
+        edits = self.edits_in(objects(content), "input")
+        return Entry(role, text.removesuffix("[REDACTED]"), edits=edits)
 
     def user_folder(self) -> str:
         return "~/.cursor"

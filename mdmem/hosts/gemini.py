@@ -11,7 +11,6 @@ from mdmem.hosts.base.host import (
     READ_ONLY_TOOLS,
     Host,
     ShellResult,
-    event_name,
     status_after,
 )
 from mdmem.hosts.base.records import Entry, child, objects, string, tail
@@ -33,7 +32,7 @@ class Gemini(Host):
 
     events = {
         "SessionStart": "opening",
-        "BeforeTool": "opening",
+        "BeforeTool": "before tool",
         "BeforeAgent": "prompt",
         "AfterTool": "tool",
         "AfterAgent": "turn end",
@@ -41,19 +40,21 @@ class Gemini(Host):
         "SessionEnd": "closing",
     }
     matchers = {
-        "BeforeTool": "invoke_agent",
+        "BeforeTool": "write_file|replace|run_shell_command|invoke_agent",
         "AfterTool": "read_file|write_file|replace|run_shell_command|invoke_agent",
     }
     # It would put the context in front of the first prompt, and on resuming drop them both.
     silent_events = ("SessionStart",)
     reply_key = "prompt_response"
-    delegating_tool = "invoke_agent"
+    has_agent_ids = False
     # It sends PreCompress before every model call, and only then decides whether to compress.
     compaction_in_transcript = True
     reading_tools = ("read_file",)
     editing_tools = ("write_file", "replace")
     shell_tools = (*Host.shell_tools, "run_shell_command")
+    delegating_tools = ("invoke_agent",)
     path_keys = (*Host.path_keys, "absolute_path")
+    folder_key = "dir_path"
 
     approvals = (
         "Trust the folder; until then, `gemini -p` exits with 55.",
@@ -66,16 +67,11 @@ class Gemini(Host):
         "A project cannot approve `search` and `read`, so `gemini -p` lists no mdmem tools.",
     )
 
-    def output(self, payload: Json, context: str, notice: str) -> list[Json]:
-        """Only its task reaches a sub-agent, so the context is added to that."""
-        if event_name(payload) != "BeforeTool":
-            return super().output(payload, context, notice)
-        call = child(payload, "tool_input")
-        if not (context and string(call, "prompt")):
-            return []
-        # Gemini documents that it merges this with the call's input, but it replaces it.
-        whole = {**call, "prompt": f"{call['prompt']}\n\n{context}"}
-        return [{"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": whole}}]
+    def holding_output(self, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
+
+    def task_output(self, tool_input: Json) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": tool_input}}
 
     def shell_result(self, payload: Json) -> ShellResult:
         """It adds the exit status to the output, but only if that is not 0."""

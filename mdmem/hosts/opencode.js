@@ -17,6 +17,13 @@ function runHook(payload) {
     .catch(() => ({}))
 }
 
+// `opencode run` puts quotes around each argument that has a space.
+function asTyped(prompt) {
+  const quoted = (text) => `"${text.replaceAll('"', '\\"')}"`
+  const spaced = process.argv.filter((text) => text.includes(" "))
+  return spaced.reduce((typed, text) => typed.replace(quoted(text), () => text), prompt)
+}
+
 export const Mdmem = async ({ client, directory }) => {
   const sessions = new Map()
   let background = Promise.resolve()
@@ -26,7 +33,8 @@ export const Mdmem = async ({ client, directory }) => {
     const ids = parent ? { session_id: parent, agent_id: id } : { session_id: id }
     const answer = await runHook({ hook_event_name: event, cwd: directory, ...ids, ...fields })
     if (answer.systemMessage) show(answer.systemMessage)
-    return answer.hookSpecificOutput?.additionalContext ?? ""
+    const output = answer.hookSpecificOutput
+    return output?.additionalContext ?? output?.permissionDecisionReason ?? ""
   }
 
   function show(message) {
@@ -47,7 +55,7 @@ export const Mdmem = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       await background
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      const prompt = typed.map((part) => part.text).join("\n")
+      const prompt = asTyped(typed.map((part) => part.text).join("\n"))
       const blocks = [await open(sessionID), await send(sessionID, "UserPromptSubmit", { prompt })]
       const text = blocks.filter(Boolean).join("\n")
       const lastId = parts.at(-1)?.id
@@ -55,6 +63,15 @@ export const Mdmem = async ({ client, directory }) => {
       // Parts are sorted by id.
       const place = { id: `${lastId}m`, sessionID, messageID: message.id }
       parts.push({ ...place, type: "text", synthetic: true, text })
+    },
+
+    // Any error that is thrown here denies the call, so a fault must throw none.
+    "tool.execute.before": async ({ tool, sessionID }, call) => {
+      if (!/^(edit|write|apply_patch|bash)$/.test(tool)) return
+      const reason = await background
+        .then(() => send(sessionID, "PreToolUse", { tool_name: tool, tool_input: call.args }))
+        .catch(() => "")
+      if (reason) throw new Error(reason)
     },
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block, shell
+from mdmem.recall.command_words import rules_naming
 from mdmem.recall.packing import Candidate
 from mdmem.recall.shell import Action
 from mdmem.search.document import HAS_TRIGGERS, is_one_liner
@@ -53,37 +54,43 @@ class _Match(NamedTuple):
 
 def about_command(state: StoreState, command: str) -> list[Candidate]:
     """The best first."""
-    indexes = state.indexes
     actions = list(dict.fromkeys(shell.actions(command)))
-    triggered = [
-        _Match(math.inf, trigger, memory)
-        for memory in indexes.having(HAS_TRIGGERS)
+    return [*triggered_by(state, actions), *about_actions(state, actions)]
+
+
+def triggered_by(state: StoreState, actions: list[Action]) -> list[Candidate]:
+    return [
+        _candidate(memory, trigger)
+        for memory in state.indexes.having(HAS_TRIGGERS)
         for trigger in memory.triggers
         if not memory.is_done_todo and _is_triggered(trigger, actions)
     ]
-    matches = []
-    for action in [each for each in actions if each.name[0] != "cd"][:_MOST_ACTIONS]:
+
+
+def about_actions(state: StoreState, actions: list[Action]) -> list[Candidate]:
+    """The memories that quote one of them, and the standing rules that name one in words."""
+    matches = [_Match(IN_FULL, words, rule) for rule, words in rules_naming(state, actions)]
+    # In a long chain, the commands that do something go first.
+    ordered = sorted((each for each in actions if each.name[0] != "cd"), key=lambda a: a.only_looks)
+    for action in ordered[:_MOST_ACTIONS]:
         found = sorted(_Matcher(state, action).matches(), key=lambda match: -match.evidence)
         least = max(AS_POINTER, TRAILING_SHARE * found[0].evidence) if found else 0
         clear = [match for match in found if match.is_clear and match.evidence >= least]
         matches += clear or [match for match in found[:3] if match.evidence >= least]
     return [
-        Candidate(
-            match.memory,
-            dict.fromkeys(terms(match.words), 1.0),
-            is_pointer=not match.is_clear,
-            reason=f"command: {match.words}",
-            counts_toward_limit=True,
-        )
-        for match in triggered + sorted(matches, key=lambda match: -match.evidence)
+        _candidate(match.memory, match.words)._replace(is_pointer=not match.is_clear)
+        for match in sorted(matches, key=lambda match: -match.evidence)
     ]
+
+
+def _candidate(memory: Memory, words: str) -> Candidate:
+    points = dict.fromkeys(terms(words), 1.0)
+    return Candidate(memory, points, reason=f"command: {words}", counts_toward_limit=True)
 
 
 def described_by_command(state: StoreState, command: str) -> list[Candidate]:
     """A pointer to the note that would clearly be needed if the command's words were a prompt."""
-    acting = (
-        each for each in shell.actions(command) if not each.only_looks and each.name[0] != "cd"
-    )
+    acting = (each for each in shell.actions(command) if not each.only_looks)
     words = dict.fromkeys(word for each in acting for word in each.words if " " not in word)
     if not words:
         return []

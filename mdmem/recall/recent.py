@@ -30,15 +30,19 @@ class Given(NamedTuple):
     reason: str  # the words, file or command that brought it
     is_pointer: bool
     host: str
+    is_held: bool  # it held a call
 
     def to_json(self) -> dict[str, Any]:
         return {**self.memory.to_json(), **dict(zip(self._fields[1:], self[1:], strict=True))}
 
 
-def record(state: StoreState, host: str, given: Sequence[tuple[Memory, str, bool]]) -> None:
+def record(
+    state: StoreState, host: str, given: Sequence[tuple[Memory, str, bool]], is_held: bool = False
+) -> None:
     """Takes each memory with its reason and whether it was a pointer. Silent where denied."""
     entries = [[m.address, one_line(why, _LONGEST_REASON), pointer] for m, why, pointer in given]
-    event = {"time": state.now.isoformat(timespec="seconds"), "host": host, "given": entries}
+    time = state.now.isoformat(timespec="seconds")
+    event = {"time": time, "host": host, "given": entries, "held": is_held}
     with suppress(OSError, MdmemError):
         path = private_folder(state.locations) / _FILE
         if is_behind_link(path, state.locations):
@@ -54,17 +58,16 @@ def recent(state: StoreState, limit: int = 20) -> list[Given]:
     """The latest first. A memory that has since been forgotten is left out."""
     queries.checked_limit(limit)
     found: dict[tuple[str, str], Given] = {}  # parallel hooks each record what only one prints
-    for time, host, address, reason, is_pointer in _entries(state):
+    for time, host, is_held, address, reason, is_pointer in _entries(state):
         if len(found) == limit:
             break
         if memory := _memory_at(state, address):
-            found.setdefault(
-                (time, f"{address} {reason}"), Given(memory, time, reason, is_pointer, host)
-            )
+            given = Given(memory, time, reason, is_pointer, host, is_held)
+            found.setdefault((time, f"{address} {reason}"), given)
     return list(found.values())
 
 
-def _entries(state: StoreState) -> Iterator[tuple[str, str, str, str, bool]]:
+def _entries(state: StoreState) -> Iterator[tuple[str, str, bool, str, str, bool]]:
     path = state.locations.private / _FILE
     if is_behind_link(path, state.locations) or not os.path.lexists(path):
         return
@@ -74,8 +77,9 @@ def _entries(state: StoreState) -> Iterator[tuple[str, str, str, str, bool]]:
         with suppress(ValueError, TypeError, LookupError):
             event = json.loads(line)
             time = moment(event["time"]).isoformat()
+            host, is_held = str(event["host"]), bool(event.get("held"))
             for address, reason, is_pointer in event["given"]:
-                yield time, str(event["host"]), str(address), str(reason), bool(is_pointer)
+                yield time, host, is_held, str(address), str(reason), bool(is_pointer)
 
 
 def _memory_at(state: StoreState, address: str) -> Memory | None:

@@ -40,6 +40,8 @@ class Entry(TypedDict, total=False):
     topic: str  # `Context.topic`
     has_opening: bool
     start: str  # if it answered the host's opening event: startup, resume, clear or compact
+    held: str  # a digest of the call that this block held
+    task: bool  # the block was added to a sub-agent's task
     reset: str  # why the agent has no context. It is then owed an opening.
 
 
@@ -67,6 +69,10 @@ class Conversation:
             return str(self._folder / f"given-{digest(self.agent)}")
         return ""
 
+    @property
+    def is_recording(self) -> bool:
+        return journal.is_writable(self.journal_file)
+
     @cached_property
     def entries(self) -> list[Entry]:
         return cast(list[Entry], journal.entries(self.journal_file))
@@ -74,6 +80,12 @@ class Conversation:
     @property
     def given(self) -> frozenset[str]:
         return frozenset(mark for entry in self.entries for mark in entry.get("given", ()))
+
+    @property
+    def held(self) -> frozenset[str]:
+        """The calls that were held, and the marks of the memories that held them."""
+        holds = (entry for entry in self.entries if "held" in entry)
+        return frozenset(mark for each in holds for mark in (each["held"], *each.get("given", ())))
 
     @property
     def topic(self) -> str:

@@ -159,7 +159,9 @@ def trash() -> Json:
 def recent() -> Json:
     rows = []
     for given in request.store().recent(_limit()):
-        own = {key: getattr(given, key) for key in ("time", "reason", "is_pointer", "host")}
+        own = {
+            key: getattr(given, key) for key in ("time", "reason", "is_pointer", "is_held", "host")
+        }
         rows.append(presenting.row(given.memory) | own)
     return {"rows": rows}
 

@@ -36,6 +36,15 @@ PAYLOADS = {
         "hook_event_name": "UserPromptSubmit",
         "prompt": "The reader loses its scroll position after a sync. Find out why.",
     },
+    "opening": {"hook_event_name": "SessionStart", "source": "startup"},
+    # None of these three is held on the measured store.
+    "before a look": shell("PreToolUse", "git status"),
+    "before a build": shell("PreToolUse", "cargo build 2>&1 | tail -5"),
+    "before a write": {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Edit",
+        "tool_input": {"file_path": "src/cart/total.ts"},
+    },
     "git status": passing("git status", "nothing to commit"),
     "passes, short": passing("pnpm build", "compiled"),
     "fails, short": shell("PostToolUseFailure", "pnpm build", error=FAILURE),
@@ -51,17 +60,25 @@ def measure(project):
         hooks = resource.getrusage(resource.RUSAGE_CHILDREN)
         return time.perf_counter(), sum(hooks[:2]), sum(watcher.cpu_times()[:2])
 
-    spent = {name: [] for name in PAYLOADS}
+    spent = {name: [] for name in ("bare Python", *PAYLOADS)}
     for round in range(1 + ROUNDS):
-        for name, payload in PAYLOADS.items():
+        for name in spent:
+            command = [*MDMEM, "hook"] if name in PAYLOADS else [sys.executable, "-c", "pass"]
             ids = {"session_id": f"{name} {round}", "cwd": str(project.root)}
-            sent = json.dumps(payload | ids).encode()
+            sent = json.dumps(PAYLOADS.get(name, {}) | ids).encode()
             before = clocks()
-            subprocess.run([*MDMEM, "hook"], input=sent, capture_output=True, check=True)
+            subprocess.run(command, input=sent, capture_output=True, check=True)
             spent[name].append([end - start for start, end in zip(before, clocks(), strict=True)])
-    for name, (_warm_up, *rounds) in spent.items():
-        wall, hook, served = (statistics.mean(each) * 1000 for each in zip(*rounds, strict=True))
-        print(f"{name:14} wall {wall:4.0f} ms; CPU: hook {hook:3.0f} ms, watcher {served:3.0f} ms")
+    means = {
+        name: [statistics.mean(each) * 1000 for each in zip(*rounds, strict=True)]
+        for name, (_warm_up, *rounds) in spent.items()
+    }
+    bare_wall, bare_cpu, _ = means["bare Python"]
+    for name, (wall, hook, served) in means.items():
+        print(
+            f"{name:14} wall {wall:4.0f} ms, {wall / bare_wall:.1f}x; CPU: hook {hook:3.0f} ms, "
+            f"watcher {served:3.0f} ms, {(hook + served) / bare_cpu:.1f}x"
+        )
 
 
 def main(store):

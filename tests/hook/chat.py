@@ -30,6 +30,11 @@ class Output(dict):
         return self.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     @property
+    def reason(self):
+        """Why the call is held."""
+        return self.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+    @property
     def message(self):
         return self.get("systemMessage", "")
 
@@ -37,7 +42,9 @@ class Output(dict):
 def checked(output, event):
     """Fails on anything that some host would refuse, or that would steer the agent."""
     assert set(output) <= {"hookSpecificOutput", "systemMessage"}
-    if "hookSpecificOutput" in output:
+    if event == "PreToolUse" and output:
+        assert output["hookSpecificOutput"]["permissionDecision"] == "deny"
+    elif "hookSpecificOutput" in output:
         takes_context = ("SessionStart", "SubagentStart", "UserPromptSubmit", "BeforeAgent")
         assert event in takes_context or "Tool" in event
         assert set(output["hookSpecificOutput"]) == {"hookEventName", "additionalContext"}
@@ -121,6 +128,12 @@ class Chat:
         if error:
             return self.send("PostToolUseFailure", **call, error=error)
         return self.send("PostToolUse", **call, tool_response={"stdout": "", "stderr": ""})
+
+    def about_to_run(self, command, **fields):
+        return self.send("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
+
+    def about_to_write(self, file):
+        return self.send("PreToolUse", tool_name="Write", tool_input={"file_path": str(file)})
 
     def compact(self):
         # Gemini's "auto" only asks whether to compress.

@@ -179,7 +179,7 @@ def test_an_error_is_found_in_a_megabyte_of_output(project, send, share_before):
 def test_odd_shell_calls_give_nothing(project, tool_input, result):
     tool = {"tool_name": "Bash", "tool_input": tool_input, "tool_response": result}
     if event := event_in(claude(project, "PostToolUse", **tool), "claude"):
-        assert not respond(project.open(), event, time.time() + 60)["context"]
+        assert not respond(project.open(), event, time.time() + 60)["blocks"]
 
 
 def test_a_command_that_passes_after_failing_gets_a_hint(project, send):

@@ -200,7 +200,7 @@ def run_recent(args: argparse.Namespace) -> None:
             [
                 given.memory.address if given.memory.origin else given.memory.id,
                 f"{datetime.fromisoformat(given.time).astimezone():%Y-%m-%d %H:%M}",
-                "pointer" if given.is_pointer else "in full",
+                "held a call" if given.is_held else "pointer" if given.is_pointer else "in full",
                 given.reason,
             ]
             for given in recent

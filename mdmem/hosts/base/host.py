@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.records import Entry, string
+from mdmem.hosts.base.records import Entry, child, objects, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ COMMON_EVENTS = {
     "SessionStart": "opening",
     "SubagentStart": "opening",
     "UserPromptSubmit": "prompt",
+    "PreToolUse": "before tool",
     "PostToolUse": "tool",
     "Stop": "turn end",
     "PreCompact": "compaction",
@@ -58,7 +59,7 @@ class Host:
     silent_events: tuple[str, ...] = ()  # which must be given neither context nor notices
     session_keys: tuple[str, ...] = ("session_id", "sessionId")
     reply_key = "last_assistant_message"
-    delegating_tool = ""  # where a sub-agent's events have no id of their own
+    has_agent_ids = True  # the events of a sub-agent say whose they are
     compaction_in_transcript = False  # no event confirms one, so ask `last_compaction`
     resume_drops_opening = False  # but keeps what other events gave
 
@@ -86,6 +87,15 @@ class Host:
             output["systemMessage"] = notice
         return [output] if output else []
 
+    def holding_output(self, reason: str) -> Json:
+        """Denies the call. To let one through, nothing is printed: "allow" would approve it."""
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+
+    def task_output(self, tool_input: Json) -> Json:
+        """Replaces the input of a delegating tool, and leaves its approval to the user."""
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": tool_input}}
+
     def shell_result(self, payload: Json) -> ShellResult:
         return read_result(payload.get("tool_response", payload.get("error")))
 
@@ -94,18 +104,20 @@ class Host:
     reading_tools: tuple[str, ...] = ("Read",)
     editing_tools: tuple[str, ...] = ("Edit", "Write", "apply_patch")
     shell_tools: tuple[str, ...] = ("Bash",)
+    delegating_tools: tuple[str, ...] = ()  # only where a sub-agent's task fires no prompt hook
     path_keys: tuple[str, ...] = ("file_path", "filePath", "path")
+    folder_key = "workdir"  # of a shell tool that is told where to run
 
     def edited_files(self, tool: object, tool_input: object) -> list[str]:
         """The paths that the call changes, as the host spelled them."""
         if _is_among(tool, self.editing_tools):
-            return self._named_file(tool_input) or _patched_files(tool_input)
+            return self._named_files(tool_input) or _patched_files(tool_input)
         return _patched_files(tool_input) if _is_among(tool, self.shell_tools) else []
 
     def touched_files(self, tool: object, tool_input: object) -> list[str]:
         """The paths that the call reads or changes."""
         if _is_among(tool, self.reading_tools):
-            return self._named_file(tool_input)
+            return self._named_files(tool_input)
         return self.edited_files(tool, tool_input)
 
     def shell_command(self, tool: object, tool_input: object) -> str:
@@ -118,9 +130,19 @@ class Host:
                 return " ".join(map(str, words))
         return ""
 
-    def _named_file(self, tool_input: object) -> list[str]:
+    def shell_folder(self, payload: Json) -> str:
+        return string(child(payload, "tool_input"), self.folder_key)
+
+    def is_delegating(self, tool: object) -> bool:
+        return _is_among(tool, self.delegating_tools)
+
+    def _named_files(self, tool_input: object) -> list[str]:
+        """VS Code's tools may list several, under `replacements` or `files`."""
         fields = tool_input if isinstance(tool_input, dict) else {}
-        return [path for key in self.path_keys if (path := string(fields, key))][:1]
+        edits = [fields, *objects(fields.get("replacements"))]
+        listed = fields["files"] if isinstance(fields.get("files"), list) else []
+        paths = [*(string(edit, *self.path_keys) for edit in edits), *listed]
+        return list(dict.fromkeys(path for path in paths if path and isinstance(path, str)))
 
     # Transcripts
 

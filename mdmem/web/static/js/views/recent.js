@@ -22,6 +22,7 @@ export function recentView() {
 const given = (row) =>
   brief(row, [
     row.is_pointer ? badge("pointer") : badge("in full", "good"),
+    ...(row.is_held ? [badge("held a call", "warning")] : []),
     capitalised(row.reason),
   ]);
 
