@@ -24,9 +24,14 @@ def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
     A file of more than `at_most` bytes is read only at its head and tail. An assistant's turn
     with no text then marks the gap, so that no answer is paired with the wrong question.
     """
+    return _assembled(read_entries(path, at_most))
+
+
+def read_entries(path: Path, at_most: int | None = None) -> Iterator[Entry]:
+    """One record at a time, so that a file of any size can be read."""
     try:
         with path.open("rb") as file:
-            return _assembled(_entries(file, path, at_most))
+            yield from _entries(file, path, at_most)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
@@ -126,6 +131,7 @@ def _entry(record: dict[str, object]) -> Entry | None:
         if entry := host.read_record(record):
             if entry.role or entry.about:
                 entry.about["host"] = host.name
+            entry.time = string(record, "timestamp")
             return entry
     role = string(record, "role", "type").lower()
     if ("role" in record or role == "assistant") and record.keys() & {"text", "content"}:
@@ -138,7 +144,7 @@ def _assembled(found: Iterable[Entry]) -> Transcript:
     failed_calls: set[str] = set()
     about: dict[str, str] = {}
     for position, entry in enumerate(found):
-        entry.texts = _own_words(entry)
+        entry.texts = own_words(entry)
         if entry.texts or entry.edits or entry is _GAP:
             messages[entry.id or position] = entry
         failed_calls.update(filter(None, entry.failed_calls))
@@ -148,7 +154,7 @@ def _assembled(found: Iterable[Entry]) -> Transcript:
     return Transcript(list(_turns(messages.values(), failed_calls)), **about)
 
 
-def _own_words(entry: Entry) -> list[str]:
+def own_words(entry: Entry) -> list[str]:
     """One text without the host's additions, or none."""
     text = "\n".join(entry.texts) if entry.role == "assistant" else ""
     if entry.role == "user":

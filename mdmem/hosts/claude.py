@@ -13,7 +13,7 @@ from mdmem.hosts.base.host import (
     Host,
     event_name,
 )
-from mdmem.hosts.base.records import Entry, child, objects, string, texts
+from mdmem.hosts.base.records import Entry, Past, child, objects, paths_in, string, texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _BOOKKEEPING = ("summary", "system", "queue-operation", "file-history-snapshot")
+_LONGEST_SLUG = 200  # a longer one is cut there, and gets a hash
+_REFUSED = "The user doesn't want to"
+_NEVER_RAN = (_REFUSED, "<tool_use_error>", "[Request interrupted", "PreToolUse:", "Permission to")
 
 
 class Claude(Host):
@@ -90,7 +93,25 @@ class Claude(Host):
         calls = [block for block in blocks if block.get("type") == "tool_use"]
         failed = [string(block, "tool_use_id") for block in blocks if block.get("is_error")]
         edits = self.edits_in(calls, "input")
-        return Entry(record["type"], content, edits=edits, failed_calls=failed)
+        entry = Entry(record["type"], content, edits=edits, failed_calls=failed)
+        entry.commands = self.commands_in(calls, "input")
+        for block in blocks:
+            output = "\n".join(texts(block.get("content")))
+            if block.get("is_error") and output.startswith(_REFUSED):
+                entry.objection = output.partition("the user said:")[2]
+            elif block.get("type") == "tool_result" and not output.startswith(_NEVER_RAN):
+                result = string(block, "tool_use_id"), bool(block.get("is_error")), output
+                entry.results = [*entry.results, result]
+        return entry
+
+    def past_conversations(self, roots: list[str]) -> Iterator[Past]:
+        """A subfolder's name and a neighbour's look alike: app/old and app-old are both app-old."""
+        slugs = {_slug(root): root for root in roots}
+        projects = os.path.join(self.user_folder(), "projects")
+        paths = {path for slug in slugs for path in paths_in(projects, f"{slug}*/*.jsonl")}
+        for path in sorted(paths):
+            folder, file = os.path.split(path)
+            yield Past(path, file.removesuffix(".jsonl"), slugs.get(os.path.basename(folder), ""))
 
     def user_folder(self) -> str:
         return os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
@@ -142,6 +163,12 @@ class Claude(Host):
         for file in (f"{folder}settings.json", f"{folder}settings.local.json"):
             if target.json(file).get("disableAllHooks") is True:
                 yield f"disableAllHooks is true in {file}, so no hook runs. Remove it."
+
+
+def _slug(folder: str) -> str:
+    """As JavaScript counts, an emoji is two characters."""
+    plain = (c if c.isascii() and c.isalnum() else "-" * (1 + (c > "\uffff")) for c in folder)
+    return "".join(plain)[:_LONGEST_SLUG]
 
 
 def _by_machine(record: Json) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import COMMON_EVENTS, Host, ShellResult
-from mdmem.hosts.base.records import Entry, child, parsed, string, tail
+from mdmem.hosts.base.host import COMMON_EVENTS, Host, ShellResult, status_after
+from mdmem.hosts.base.records import Entry, Past, child, first_line, parsed, paths_in, string, tail
 from mdmem.text import fast_json
 
 TYPE_CHECKING = False
@@ -65,12 +65,33 @@ class Codex(Host):
         item = child(payload, "item")
         if item.get("type") == "FileChange" and item.get("status") == "completed":
             return Entry("assistant", edits=[("", path) for path in child(item, "changes")])
+        if item.get("type") == "CommandExecution" and isinstance(item.get("exit_code"), int):
+            result = string(item, "id"), item["exit_code"] != 0, string(item, "aggregated_output")
+            commands = [(result[0], self.shell_command("shell", item))]
+            return Entry(commands=commands, results=[result])
         if kind != "response_item":
             return Entry()
         if payload.get("type") == "message":
             return Entry(string(payload, "role"), payload.get("content"))
-        call = {"input": parsed(string(payload, "arguments")), **payload}
-        return Entry("assistant", edits=self.edits_in([call], "input"))
+        if payload.get("type") == "function_call_output":
+            head, _, output = string(payload, "output").partition("\nOutput:\n")
+            status = status_after(head, "Exit code: ", "Process exited with code ")
+            results = [(string(payload, "call_id"), status != "0", output)]
+            return Entry(results=results if status else ())
+        calls = [{"input": parsed(string(payload, "arguments")), **payload}]
+        commands = self.commands_in(calls, "input", "call_id")
+        return Entry("assistant", edits=self.edits_in(calls, "input"), commands=commands)
+
+    def past_conversations(self, roots: list[str]) -> Iterator[Past]:
+        """All projects share these folders, and only a file's header names its own."""
+        for pattern in ("sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"):
+            for path in paths_in(self.user_folder(), pattern):
+                record = parsed(first_line(path))
+                header = child(record, "payload") if isinstance(record, dict) else {}
+                if not string(header, "cwd"):
+                    yield Past(path)
+                elif "subagent" not in child(header, "source"):
+                    yield Past(path, string(header, "id") or path, header["cwd"])
 
     def user_folder(self) -> str:
         return os.environ.get("CODEX_HOME") or "~/.codex"

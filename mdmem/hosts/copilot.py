@@ -13,10 +13,12 @@ from mdmem.hosts.base.host import (
     read_result,
     status_after,
 )
-from mdmem.hosts.base.records import Entry, child, objects, string
+from mdmem.hosts.base.records import Entry, Past, child, objects, paths_in, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from mdmem.hosts.base.records import Json
     from mdmem.hosts.settings.parts import Part
     from mdmem.hosts.settings.target import Target
@@ -81,10 +83,28 @@ class Copilot(Host):
             return Entry(session=string(data, "sessionId"), cwd=cwd, branch=branch)
         if kind == "tool.execution_complete" and data.get("success") is False:
             return Entry(failed_calls=[string(data, "toolCallId")])
+        if kind == "tool.execution_complete":
+            output = string(child(data, "result"), "detailedContent", "content")
+            failed = status_after(output, *_STATUS_PHRASES) not in ("", "0")
+            return Entry(results=[(string(data, "toolCallId"), failed, output)])
         if kind not in ("user.message", "assistant.message"):
             return Entry(summary=string(data, "summaryContent"))
-        edits = self.edits_in(objects(data.get("toolRequests")), "arguments", "toolCallId")
-        return Entry(kind.partition(".")[0], data.get("content"), edits=edits)
+        calls = objects(data.get("toolRequests"))
+        edits = self.edits_in(calls, "arguments", "toolCallId")
+        commands = self.commands_in(calls, "arguments", "toolCallId")
+        return Entry(kind.partition(".")[0], data.get("content"), edits=edits, commands=commands)
+
+    def past_conversations(self, roots: list[str]) -> Iterator[Past]:
+        import yaml
+
+        for path in paths_in(self.user_folder(), "session-state/*/events.jsonl"):
+            folder = os.path.dirname(path)
+            try:
+                with open(os.path.join(folder, "workspace.yaml"), "rb") as file:
+                    cwd = str(yaml.safe_load(file)["cwd"])
+            except (OSError, ValueError, yaml.YAMLError, TypeError, KeyError):
+                cwd = ""
+            yield Past(path, os.path.basename(folder), cwd)
 
     def user_folder(self) -> str:
         return os.environ.get("COPILOT_HOME") or "~/.copilot"

@@ -13,10 +13,12 @@ from mdmem.hosts.base.host import (
     ShellResult,
     status_after,
 )
-from mdmem.hosts.base.records import Entry, child, objects, string, tail
+from mdmem.hosts.base.records import Entry, Past, child, first_line, objects, paths_in, string, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from mdmem.hosts.base.records import Json
     from mdmem.hosts.settings.parts import Part
     from mdmem.hosts.settings.target import Target
@@ -88,7 +90,23 @@ class Gemini(Host):
         content = record.get("displayContent") or record["content"]
         calls = objects(record.get("toolCalls"))
         done = [call for call in calls if call.get("status") not in ("error", "cancelled")]
-        return Entry(role, content, edits=self.edits_in(done, "args"), id=string(record, "id"))
+        entry = Entry(role, content, edits=self.edits_in(done, "args"), id=string(record, "id"))
+        entry.commands = self.commands_in(done, "args")
+        entry.results = [
+            _result(call, part) for call in done for part in objects(call.get("result"))
+        ]
+        return entry
+
+    def past_conversations(self, roots: list[str]) -> Iterator[Past]:
+        """Older versions name a project's folder by the hash of its path."""
+        from hashlib import sha256
+
+        hashed = {sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+        for path in paths_in(self.user_folder(), ".gemini/tmp/*/chats/session-*.json*"):
+            folder = os.path.dirname(os.path.dirname(path))
+            root = first_line(os.path.join(folder, ".project_root"))
+            if cwd := root or hashed.get(os.path.basename(folder)):
+                yield Past(path, os.path.basename(path).partition(".")[0], cwd)
 
     def last_compaction(self, transcript: str) -> str:
         """A compression shows one call later, as a fall in the size of the model's input."""
@@ -137,6 +155,12 @@ class Gemini(Host):
             name for name in names if isinstance(name, str) and re.fullmatch(r"[\w./-]+\.md", name)
         ]
         return [*filter(None, [target.first_existing(*files)]), *files, "GEMINI.md"]
+
+
+def _result(call: Json, part: Json) -> tuple[str, bool, str]:
+    output = string(child(child(part, "functionResponse"), "response"), "output")
+    output = output.partition("<hook_context>")[0].replace("Output: ", "", 1)
+    return string(call, "id"), status_after(output, "\nExit Code: ") not in ("", "0"), output
 
 
 HOST = Gemini()

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from mdmem.hosts.base.records import Json
+    from mdmem.hosts.base.records import Json, Past
     from mdmem.hosts.settings.parts import Part
     from mdmem.hosts.settings.target import Target
 
@@ -150,6 +150,14 @@ class Host:
         """None if the record is not in this host's format."""
         return None
 
+    def past_conversations(self, roots: list[str]) -> Iterable[Past]:
+        """At least those that began in or below these folders. It reads nothing that was said."""
+        return ()
+
+    def stored_entries(self, past: Past) -> Iterable[Entry] | None:
+        """None if the conversation is a file of records. Raises InvalidInputError."""
+        return None
+
     def last_compaction(self, transcript: str) -> str:
         """Words that tell the latest compaction from any other, or none if there was none."""
         return ""
@@ -161,6 +169,15 @@ class Host:
             (string(call, id_key), path)
             for call in calls
             for path in self.edited_files(call.get("name"), call.get(input_key))
+        ]
+
+    def commands_in(
+        self, calls: list[Json], input_key: str, id_key: str = "id"
+    ) -> list[tuple[str, str]]:
+        return [
+            (string(call, id_key), command)
+            for call in calls
+            if (command := self.shell_command(call.get("name"), call.get(input_key)))
         ]
 
     # Installing

@@ -20,6 +20,9 @@ _SURROGATES = dict.fromkeys(range(0xD800, 0xE000), "?")
 class Entry:
     """What one record of a transcript says. It is empty if the record holds nothing of use."""
 
+    time = ""  # in ISO form
+    objection = ""  # what the user typed when refusing a tool call
+
     def __init__(
         self,
         role: str = "",  # only "user" and "assistant" are read
@@ -27,6 +30,8 @@ class Entry:
         *,
         edits: Sequence[tuple[str, str]] = (),  # the tool call's id, and a path
         failed_calls: Sequence[str] = (),
+        commands: Sequence[tuple[str, str]] = (),  # the tool call's id, and a shell command
+        results: Sequence[tuple[str, bool, str]] = (),  # its id, whether it failed, its output
         id: str = "",  # a later entry with the same id replaces this one
         **about: str,  # the conversation's `session`, `branch`, `cwd` or `summary`
     ) -> None:
@@ -34,8 +39,35 @@ class Entry:
         self.texts = texts(content)
         self.edits = edits
         self.failed_calls = failed_calls
+        self.commands = commands
+        self.results = results
         self.id = id
         self.about = about
+
+
+class Past:
+    """Where a host keeps a past conversation."""
+
+    def __init__(self, path: str, id: str = "", cwd: str = "") -> None:
+        self.path = path
+        self.id = id  # empty if the file is damaged
+        self.cwd = cwd  # where it began; empty if only its records can tell
+
+
+def paths_in(folder: str, pattern: str) -> list[str]:
+    import glob
+
+    found = glob.glob(os.path.join(glob.escape(os.path.expanduser(folder)), pattern))
+    return sorted(filter(os.path.isfile, found))
+
+
+def first_line(path: str) -> str:
+    """Empty if the file cannot be read."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.readline(2**20).strip()
+    except OSError:
+        return ""
 
 
 def parsed(text: str) -> object:
