@@ -19,7 +19,10 @@ _MOST_RULES = 4  # for one kind of command
 _LONGEST_NOTE = 20_000
 _NEAR = 30  # characters of the same clause, on each side of the words
 
-_NEVER = r"(?:\b(?:never|don't|don’t|do not|must not|avoid)\b|不[要能可得准许]|别|禁止|严禁)"
+_NEVER = (
+    r"(?:\b(?:never|don't|don’t|do not|must not|avoid)\b"
+    r"|不[要能可得准许]|(?<![特分区级类识个])别|禁止|严禁)"
+)
 _WARNED = rf"(?:{_NEVER}|\bbefore\b)(?: [\w-]+){{0,2}} ?[^\x00-\x7f]{{0,6}}$"
 _CLAUSE_END = r"[.;:!?] |[\n。；：！？]"
 # In `git push origin release` and `mkdir deploy`, the word is only a name.
@@ -32,20 +35,30 @@ class _Kind(NamedTuple):
     other_sense: str = ""  # near those words, this shows that something else is meant
 
 
+class _Mention(NamedTuple):
+    """The lesser of two is the surer."""
+
+    is_in_text: bool  # and not in the title
+    is_passing: bool  # and no warning
+    place: int
+    words: str
+
+
+# "Pushed" and "merged" tell what happened, and so are left out unless they follow "be".
 _KINDS = (
     _Kind(
         r"git push",
-        r"(?<!force[- ])\bpush(?:es|ed|ing)?\b(?! -)|(?<!强制)推送|推[到上](?:远|去)",
+        r"(?<!force[- ])\bpush(?:es|ing)?\b(?! -)|\bbe pushed|(?<!强制)推送|推[到上](?:远|去)",
         r"notification|push (?:messag|token|back)|\b(?:web|apns|fcm|array|stack)\b|通知|消息",
     ),
     _Kind(r"git push.* (?:-f|--force|\+)", r"\bforce[- ]push|\bpush (?:-f|--force)|强推|强制推送"),
     _Kind(
         r"git commit",
-        r"\bcommit(?:s|ted|ting)?\b|提交",
+        r"\bcommit(?:s|ting)?\b|\bbe committed|提交",
         r"transaction|\bsession\b|\.commit|事务|表单|订单|按钮",
     ),
     _Kind(r"git commit.* --amend", r"\bamend"),
-    _Kind(r"(?:git|gh pr|glab mr) merge(?!-)", r"\bmerg(?:e|es|ed|ing)\b|合并|合入"),
+    _Kind(r"(?:git|gh pr|glab mr) merge(?!-)", r"\bmerg(?:e|es|ing)\b|\bbe merged|合并|合入"),
     _Kind(r"git (?:rebase|pull.* --rebase)", r"\brebas(?:e|ing)|变基"),
     _Kind(r"git stash", r"\bstash"),
     _Kind(r"git reset.* --hard", r"\bhard[- ]reset|\breset --hard|\bgit reset"),
@@ -93,7 +106,7 @@ _KINDS = (
 
 
 def rules_naming(state: StoreState, actions: Sequence[Action]) -> Iterator[tuple[Memory, str]]:
-    """Each rule with its words for the command. Those that have them in the title come first."""
+    """Each rule with its words for the command, the most surely meant first."""
     # A commit message or a query is no part of what is run.
     lines = [
         " ".join(word for word in action.words if " " not in word).lower()
@@ -102,26 +115,32 @@ def rules_naming(state: StoreState, actions: Sequence[Action]) -> Iterator[tuple
     ]
     kinds = [kind for kind in _KINDS if any(re.match(kind.command, line) for line in lines)]
     rules = [m for m in state.indexes.having(LEADING) if m.is_standing_rule] if kinds else []
-    rules.sort(key=lambda memory: -memory.importance)
     for kind in kinds:
-        found = [(m, _words_in(m.title, kind, is_title=True)) for m in rules]
-        found += [(m, _words_in(m.text, kind, is_title=False)) for m, words in found if not words]
-        yield from [(m, words) for m, words in found if words and state.is_live(m)][:_MOST_RULES]
+        found = [(mention, m) for m in rules if (mention := _mention(m.title, m.text, kind))]
+        found.sort(key=lambda pair: pair[0])
+        yield from [(m, each.words) for each, m in found if state.is_live(m)][:_MOST_RULES]
 
 
 @lru_cache(maxsize=8192)
-def _words_in(text: str, kind: _Kind, *, is_title: bool) -> str:
-    """Outside a title they count only in a warning: "never push", "before pushing", "推送前"."""
+def _mention(title: str, text: str, kind: _Kind) -> _Mention | None:
+    """Outside the title only a warning counts: "never push", "before pushing", "推送前"."""
+    in_text = (each for each in _mentions(text, kind, is_in_text=True) if not each.is_passing)
+    return min(_mentions(title, kind, is_in_text=False), default=None) or next(in_text, None)
+
+
+def _mentions(text: str, kind: _Kind, is_in_text: bool) -> Iterator[_Mention]:
     text = text[:_LONGEST_NOTE].lower()
     if not re.search(kind.words, text, re.ASCII):
-        return ""
+        return
     text = without_code(text)  # a quoted command is compared word for word, elsewhere
     for found in re.finditer(kind.words, text, re.ASCII):
         before = re.split(_CLAUSE_END, text[max(found.start() - _NEAR, 0) : found.start()])[-1]
         after = re.split(_CLAUSE_END, text[found.end() : found.end() + _NEAR])[0]
         if kind.other_sense and re.search(kind.other_sense, before + found[0] + after, re.ASCII):
             continue
-        is_warning = re.search(_WARNED, before, re.ASCII) or re.match(_NEVER, found[0], re.ASCII)
-        if is_title or is_warning or after.lstrip().startswith(("前", "之前")):
-            return found[0]
-    return ""
+        is_warning = (
+            re.search(_WARNED, before, re.ASCII)
+            or re.match(_NEVER, found[0], re.ASCII)
+            or re.match(r" ?之?前(?!端)", after)
+        )
+        yield _Mention(is_in_text, not is_warning, found.start(), found[0])

@@ -1,6 +1,9 @@
 """A command or a write is held once, so that the agent reads a rule before it breaks it."""
 
+import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -43,6 +46,7 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
         ("未经允许不要推送代码。", "git add . && git commit -m 修复 && git push", True),
         ("不要直接push到main。", "git push origin main", True),
         ("Ask before pushing.", "git push", True),
+        ("The fix was pushed at noon.", "git push", False),
         ("Push notifications go through FCM.", "git push", False),
         ("消息推送统一走网关。", "git push", False),
         ("Never force-push.", "git push", False),
@@ -167,3 +171,17 @@ def test_a_held_write_is_no_edit_in_the_summary(chat, project):
     chat.about_to_write("src/auth/new.py")
 
     assert not list((project.root / ".git/mdmem/conversations").glob("*/state.json"))
+
+
+def test_with_a_watcher_a_call_that_is_let_through_imports_nothing_slow(chat, project):
+    project.run("watch", "start")
+    script = "import sys; before = set(sys.modules); from mdmem.cli.main import main; "
+    script += "main(['hook']); print(*set(sys.modules) - before, file=sys.stderr)"
+    call = chat.payload("PreToolUse", tool_name="Bash", tool_input={"command": "make > log"})
+
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=json.dumps(call), capture_output=True, text=True
+    )
+
+    assert (done.returncode, done.stdout) == (0, "") and "mdmem.watch.client" in done.stderr
+    assert not {"re", "json", "typing", "mdmem.store"} & set(done.stderr.split())

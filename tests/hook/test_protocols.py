@@ -5,12 +5,14 @@ import time
 
 import pytest
 
+from mdmem.capture.transcripts import read_transcript
+from mdmem.capture.turns import Turn
 from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in
 from mdmem.hook.responding import respond
 from mdmem.state.conversation import Conversation
 from tests.live import shop
-from tests.live.shop import HINT, NOTICE, RELATED, RULE, counts
+from tests.live.shop import HINT, NOTICE, PAUSE, RELATED, RULE, counts
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5433"
 
@@ -241,3 +243,106 @@ def test_gemini_hands_a_subagent_the_pins_in_its_task_and_keeps_the_parents_memo
     assert not send("gemini", claude(project, "AfterTool", **delegate))
     assert counts(send("gemini", claude(project, "AfterTool", **read))) == {"sessions": 1}
     assert not send("gemini", claude(project, "BeforeTool", **read))
+
+
+PUSH = {"command": "git push"}
+
+
+@pytest.mark.parametrize("entries", ["cursor", "claude", "cursor, claude, cursor user"])
+def test_cursor_is_told_to_deny_once_and_never_to_allow(project, send, entries):
+    call = cursor(project, "preToolUse", tool_name="Shell", tool_input=PUSH)
+
+    held = json.loads(send(entries, call))
+
+    assert held["permission"] == "deny" and shop.delivered(held["agent_message"]) == ["push", PAUSE]
+    assert not send(entries, call)
+
+
+@pytest.mark.parametrize("entries", ["copilot", "claude", "copilot, claude"])
+@pytest.mark.parametrize(
+    ("tool", "tool_input", "id"),
+    [
+        ("run_in_terminal", PUSH, "push"),
+        ("editFiles", {"files": ["README.md", "db/a.sql"]}, "schema"),
+        (
+            "multi_replace_string_in_file",
+            {"replacements": [{"filePath": "README.md"}, {"filePath": "db/a.sql"}]},
+            "schema",
+        ),
+    ],
+)
+def test_vs_code_is_told_to_deny_once(project, send, entries, tool, tool_input, id):
+    read = {"tool_name": "read_file", "tool_input": {"filePath": "db/a.sql"}}
+    assert not send(entries, vscode(project, "PreToolUse", **read)), "it ignores matchers"
+    call = vscode(project, "PreToolUse", tool_name=tool, tool_input=tool_input)
+
+    held = json.loads(send(entries, call))["hookSpecificOutput"]
+
+    assert held["permissionDecision"] == "deny"
+    assert shop.delivered(held["permissionDecisionReason"]) == [id, PAUSE]
+    assert not send(entries, call)
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "key"),
+    [
+        ("gemini", "BeforeTool", "dir_path"),
+        ("opencode", "PreToolUse", "workdir"),
+        ("cursor", "preToolUse", "working_directory"),
+    ],
+)
+def test_a_command_writes_in_the_folder_that_its_tool_names(project, send, host, name, key):
+    project.write_file("db/it's/.keep", "")
+    call = {"tool_name": "Bash", "tool_input": {"command": "touch a.sql", key: "db/it's"}}
+
+    assert "[schema]" in send(host, claude(project, name, **call))
+
+
+@pytest.mark.parametrize(("event", "tool"), [(claude, "Agent"), (vscode, "runSubagent")])
+def test_a_task_brings_its_memories_once_and_no_decision(project, send, event, tool):
+    def task(prompt, entries="claude, claude user"):
+        call = {"tool_name": tool, "tool_input": {"description": "Look", "prompt": prompt}}
+        return send(entries, event(project, "PreToolUse", **call))
+
+    def start(agent):
+        return set(counts(send("claude", event(project, "SubagentStart", agent_id=agent))))
+
+    def is_held(agent):
+        call = {"tool_name": "Bash", "tool_input": PUSH, "agent_id": agent}
+        return bool(send("claude", event(project, "PreToolUse", **call)))
+
+    about_pushing = "Find out whether we may push without permission."
+    assert "[push]" in send("claude", event(project, "UserPromptSubmit", prompt=about_pushing))
+    output = json.loads(task(about_pushing))["hookSpecificOutput"]
+    changed = output.pop("updatedInput")
+    assert output == {"hookEventName": "PreToolUse"} and changed["description"] == "Look"
+    assert changed["prompt"].startswith(about_pushing) and counts(changed["prompt"]) == {"push": 1}
+    assert not task(changed["prompt"], "copilot"), "another hook may be sent the changed task"
+    assert start("a") == {"releases"} and not is_held("a")
+
+    # Two tasks at once: neither sub-agent is taken to have what only the other was given.
+    assert "[push]" in task(f"{about_pushing} Quickly.") and not task("Have a look.")
+    assert start("b") and start("c") and is_held("b") and is_held("c")
+
+
+def test_a_task_is_not_taken_for_the_users_words(project, send):
+    call = {"tool_name": "Agent", "tool_input": {"prompt": RULE}}
+
+    assert NOTICE not in send("claude", claude(project, "PreToolUse", **call))
+    assert not [memory for memory in project.open().list() if "tenant" in memory.text]
+
+
+def test_cursors_transcript_is_read(project):
+    asked = "<timestamp>Monday</timestamp>\n<user_query>\nRound the totals.\n</user_query>"
+    edit = {"type": "tool_use", "name": "StrReplace", "input": {"path": "src/cart.py"}}
+    records = [
+        {"role": "user", "message": {"content": [{"type": "text", "text": asked}]}},
+        {"role": "assistant", "message": {"content": [{"type": "text", "text": "Done."}, edit]}},
+        {"type": "turn_ended", "status": "success"},
+    ]
+    file = project.write_file("chat.jsonl", "\n".join(map(json.dumps, records)))
+
+    assert read_transcript(file).turns == [
+        Turn("user", "Round the totals."),
+        Turn("assistant", "Done.", ("src/cart.py",)),
+    ]

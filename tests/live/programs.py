@@ -124,7 +124,7 @@ class Program:
 class Claude(Program):
     name, package = "claude", "@anthropic-ai/claude-code"
     file = f"{package}-{_PLATFORM}/claude"
-    approvals, resume = ("--allowedTools=Read,Edit,Bash,Agent,mcp__mdmem",), ("-c",)
+    approvals, resume = ("--allowedTools=Read,Edit,Write,Bash,Agent,mcp__mdmem",), ("-c",)
 
     def configure(self):
         self.write(".claude.json", {"projects": {self.path(""): {"hasTrustDialogAccepted": True}}})
@@ -144,6 +144,9 @@ class Claude(Program):
     def shell(self, command):
         return Step(tool="Bash", arguments={"command": command})
 
+    def create(self, file):
+        return Step(tool="Write", arguments={"file_path": self.path(file), "content": "new"})
+
     def mcp(self, tool, prefix="mcp__mdmem__", **arguments):
         return Step(tool=prefix + tool, arguments=arguments)
 
@@ -158,7 +161,7 @@ class Claude(Program):
 class Codex(Program):
     name, package = "codex", "@openai/codex"
     file = f"{package}/bin/codex.js"
-    approvals, resume = (), ("resume", "--last")
+    approvals, resume = ("--sandbox", "workspace-write"), ("resume", "--last")
 
     def configure(self):
         settings = f"""\
@@ -239,6 +242,9 @@ class Gemini(Program):
     def shell(self, command):
         return Step(tool="run_shell_command", arguments={"command": command})
 
+    def create(self, file):
+        return Step(tool="write_file", arguments={"file_path": self.path(file), "content": "new"})
+
     def mcp(self, tool, **arguments):
         return Step(tool=f"mcp_mdmem_{tool}", arguments=arguments)
 
@@ -274,11 +280,14 @@ class Copilot(Program):
     def shell(self, command):
         return Step(tool="bash", arguments={"command": command, "description": "Run"})
 
+    def create(self, file):
+        return Step(tool="create", arguments={"path": self.path(file), "file_text": "new"})
+
     def mcp(self, tool, **arguments):
         return Step(tool=f"mdmem-{tool}", arguments=arguments)
 
     def delegate(self, task):
-        arguments = {"name": "look", "description": "Look", "prompt": task, "agent_type": "explore"}
+        arguments = {"name": "look", "description": "Look", "prompt": task, "agent_type": "task"}
         return [Step(tool="task", arguments=arguments)]
 
     def compact(self):
@@ -302,13 +311,16 @@ class OpenCode(Program):
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
 
     def arguments(self, prompt, flags):
-        return ["run", *flags, *prompt.split(" ")]  # it puts quotes around an argument with a space
+        return ["run", *flags, prompt]
 
     def read(self, file):
         return Step(tool="read", arguments={"filePath": self.path(file)})
 
     def shell(self, command):
         return Step(tool="bash", arguments={"command": command, "description": "Run"})
+
+    def create(self, file):
+        return Step(tool="write", arguments={"filePath": self.path(file), "content": "new"})
 
     def mcp(self, tool, **arguments):
         return Step(tool=f"mdmem_{tool}", arguments=arguments)

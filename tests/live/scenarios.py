@@ -13,7 +13,7 @@ from mdmem.watch.fault_log import recent_faults
 from tests.live import shop
 from tests.live.model import ScriptedModel, Step
 from tests.live.programs import PROGRAMS
-from tests.live.shop import CHATTER, CORRECTION, HINT, NOTICE, RELATED, RULE, counts
+from tests.live.shop import CHATTER, CORRECTION, HINT, NOTICE, PAUSE, RELATED, RULE, counts
 
 OPENING = {"releases": 1, "flaky": 1}
 
@@ -92,6 +92,39 @@ def test_conversation(host, project):
     record(host, "conversation")
 
 
+def test_hold(host, project):
+    project.write_file("db/.keep", "")
+    project.write_file("pushes", "")
+    install(host)
+    project.run("install", host.name, "--user")  # so two hooks answer each call
+    push = host.shell("echo ran >> pushes && git push")
+    look = host.shell('echo "pushes=$(wc -l < pushes) files=$(ls db | wc -l)"')
+    write = host.create("db/orders.sql")
+
+    turn = host.say("hello", push, write, look, push, write, look)
+
+    texts = [request.text for request in turn.requests]
+    assert counts(texts[1]) == {**OPENING, "push": 1} and texts[1].count(PAUSE) == 1
+    assert counts(texts[2]) == {**OPENING, "push": 1, "schema": 1}
+    assert "pushes=0 files=0" in texts[3], "nothing ran"
+    assert "pushes=1 files=1" in turn.sent, "each repeat ran"
+    assert turn.sent.count(PAUSE) == 2 and counts(turn.sent) == counts(texts[2])
+    held = [each.memory.id for each in project.open().recent() if each.is_held]
+    assert set(held) == {"push", "schema"}
+    record(host, "hold")
+
+
+@only("claude", "copilot")
+def test_a_call_that_is_let_through_still_needs_the_users_approval(host, project):
+    """In these two, a hook's "allow" would skip it."""
+    install(host)
+    push = host.shell("touch pushed && git push")
+
+    turn = host.say("hello", push, push, flags=())
+
+    assert turn.sent.count(PAUSE) == 1 and not (project.root / "pushed").exists()
+
+
 def test_tools(host, project):
     install(host)
 
@@ -133,12 +166,15 @@ def test_subagent(host):
     host.say("hello")
     turn = host.say(
         "please delegate this",
-        *host.delegate("Have a look."),
-        subagent=[read, *(done if host.name == "gemini" else [])],
+        *host.delegate(RELATED),
+        subagent=[read, host.shell("git push"), *(done if host.name == "gemini" else [])],
         resume=True,
     )
-    assert counts(turn.sent_to_subagent) == {"releases": 1, "sessions": 1}
-    assert "sessions" not in counts(turn.sent)
+    first = next(request.text for request in turn.requests if request.is_subagent)
+    at_start = {"releases": 1} | ({} if host.name == "codex" else {"vitest": 1})
+    assert counts(first) == at_start, "only Codex hides the task from hooks"
+    assert counts(turn.sent_to_subagent) == {**at_start, "sessions": 1, "push": 1}
+    assert PAUSE in turn.sent_to_subagent and "sessions" not in counts(turn.sent)
     assert counts(host.say("go on", read, resume=True).sent)["sessions"] == 1
     record(host, "subagent")
 
@@ -179,7 +215,7 @@ def test_teammate_without_mdmem(host):
     install(host)
     (host.bin / "mdmem").unlink()
 
-    turn = host.say(RELATED, host.shell("sh seed.sh"))
+    turn = host.say(RELATED, host.shell("sh seed.sh && git push"))
 
     assert RELATED in turn.sent and "seeded" in turn.sent and not counts(turn.sent)
 
@@ -188,10 +224,12 @@ def test_teammate_without_mdmem(host):
 @pytest.mark.parametrize("installed", [["claude"], ["claude", "copilot"]], ids="+".join)
 def test_running_the_hooks_of_another_host(host, project, installed):
     install(host, *installed)
+    push = host.shell("git push")
 
-    turn = host.say(f"{RULE}\n\n{RELATED}", host.read("src/auth/keys.py"))
+    turn = host.say(f"{RULE}\n\n{RELATED}", host.read("src/auth/keys.py"), push, push)
 
-    assert counts(turn.sent) == {**OPENING, "vitest": 1, "sessions": 1}
+    assert counts(turn.sent) == {**OPENING, "vitest": 1, "sessions": 1, "push": 1}
+    assert turn.sent.count(PAUSE) == 1
     assert turn.shown.count(NOTICE) == 1 and len(saved(project, "numbered per tenant")) == 1
     assert not any("claude" in memory.source for memory in project.open().list())
     record(host, "with-" + "-and-".join(installed))
