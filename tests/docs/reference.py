@@ -33,7 +33,7 @@ filled in, `origin`, `extra`, `problems` and `revision`.
 | `check` | `[{path, line, severity, code, message}]` |
 | `verify` | `[memory + missing: [{name, kind, commit, moved_to}]]` |
 | `context` | `{text, memories, pointers, omitted: [{id, reason}], save_hint, tokens}` |
-| `recent` | `[memory + time, reason]` |
+| `recent` | `[memory + time, reason, is_pointer, is_held, host]` |
 | `capture`, `import` | `[memory + action]` |
 | `diff` | See [Pull requests](pull-requests.md) |
 | `export` | `[record]`; with a file `{path, count}`; with `--block` `{path, changed, text, memories, omitted}` |
