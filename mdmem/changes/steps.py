@@ -44,13 +44,13 @@ def apply(
             raise changed_meanwhile(memory.path)
     return commit(
         state,
-        lambda plan: _take_all(plan, steps, "" if dry_run else trash.new_version()),
+        lambda plan: take_all(plan, steps, "" if dry_run else trash.new_version()),
         dry_run=dry_run,
         allow_credentials=allow_credentials,
     )
 
 
-def _take_all(plan: Plan, steps: Sequence[Step], version: str) -> list[Applied]:
+def take_all(plan: Plan, steps: Sequence[Step], version: str = "") -> list[Applied]:
     """All that they forget has one version in the trash, so that one command brings it back."""
     plan.team_ids |= {step.memory.id for step in steps if step.action == "promote"}
     forgotten = {step.memory.address for step in steps if step.action == "forget"}

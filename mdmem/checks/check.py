@@ -66,7 +66,7 @@ def check(team: Snapshot, overflowing: OverflowingPins, *, pairs: bool = True) -
     found = [(CONFIG, line, "config", message) for line, message in _in_settings(team)]
     found += (
         (file_name(memory), place.line, code, message)
-        for memory, place, code, message in without_quoted_secrets(faults)
+        for memory, place, code, message, _ in without_quoted_secrets(faults)
     )
     return sorted(
         {
@@ -97,6 +97,12 @@ def check_text(
     return sorted(findings, key=lambda each: (each.line, each.span, each.code))
 
 
+def review_text(state: StoreState, file: Path, text: str) -> list[ReviewItem]:
+    """What `review` would list of one memory, if its file held this text. Runs no git."""
+    subject = _Draft(state, file, text)
+    return [item for each in CHECKS.values() for item in each.find(subject)]
+
+
 def _gone_from_source(state: StoreState, saved: list[Memory], text: str) -> Iterator[TextFinding]:
     """Each line that names what the saved file was found to miss, in whichever section."""
     known = cached_references(state.locations, saved)[0].values()
@@ -109,7 +115,7 @@ def _gone_from_source(state: StoreState, saved: list[Memory], text: str) -> Iter
 
 
 def _text_finding(item: ReviewItem, fault: Fault) -> TextFinding:
-    draft, (line, span), code, message = fault
+    draft, (line, span), code, message, _ = fault
     remedy = [step for step in item.remedy if step.action != "edit"]
     # The item covers all that is broken in a file, but its dismissal only the credentials.
     dismissal = item.dismissal if item.kind != "broken" or code == "credential" else ()
@@ -124,7 +130,7 @@ class _Draft(Subject):
 
     def __init__(self, state: StoreState, path: Path, text: str) -> None:
         text = text.removeprefix("\ufeff")
-        self.draft = draft = _parsed(state, path, text)
+        self.draft = draft = draft_of(state, path, text)
         super().__init__(state, [draft])
         self._text = FileText("" if scanning.TOO_LARGE in draft.problems else text)
         self.files = FilesOnDisk(state.locations)
@@ -151,7 +157,8 @@ class _Draft(Subject):
                 yield Stale(self.draft, missing)
 
 
-def _parsed(state: StoreState, file: Path, text: str) -> Memory:
+def draft_of(state: StoreState, file: Path, text: str) -> Memory:
+    """The memory that this file would be. Its folder is given with links followed."""
     for scope, scope_index in state.indexes.scopes.items():
         folder = scope_index.index.folder
         name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""

@@ -30,6 +30,7 @@ class Fault(NamedTuple):
     place: Place
     code: str
     message: str
+    replacement: str = ""  # for the text at that place, where it looks like a slip in typing
 
 
 class ReviewItem(NamedTuple):

@@ -15,8 +15,10 @@ from mdmem.checks import clashes
 from mdmem.checks.snapshot import shown_path
 from mdmem.checks.subject import Fault, FileText, Place, ReviewItem, Subject
 from mdmem.files.globs import is_absolute
+from mdmem.files.keys import misspelled_key
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import MOST_PROBLEMS
+from mdmem.files.values import TYPES
 from mdmem.search.indexes import Indexes
 from mdmem.similarity.likeness import compare, says_more
 from mdmem.similarity.pairs import Pair
@@ -68,8 +70,9 @@ def without_quoted_secrets(faults: Iterable[Fault]) -> list[Fault]:
 
 def _broken(subject: Subject) -> Iterator[ReviewItem]:
     for memory in subject.memories:
-        found = _faults_in_file(subject, memory, subject.text(memory))
-        if not (faults := without_quoted_secrets(Fault(memory, *each) for each in found)):
+        text = subject.text(memory)
+        found = [Fault(memory, *each) for each in _faults_in_file(subject, memory, text)]
+        if not (faults := without_quoted_secrets([*found, *_misspellings(memory, text)])):
             continue
         errors = sorted(
             (each.place.line, each.code, each.message)
@@ -86,7 +89,9 @@ def _broken(subject: Subject) -> Iterator[ReviewItem]:
 def _faults_in_file(
     subject: Subject, memory: Memory, text: FileText
 ) -> Iterator[tuple[Place, str, str]]:
-    yield from ((text.on_line(line), code, message) for line, code, message in memory.problems)
+    for line, code, message in memory.problems:
+        if code != "misspelled-key":
+            yield text.on_line(line), code, message
     if memory.scope != "team" and not subject.scans_private_text:
         return
     for code, kind, start, end in privacy.leaks(text.content)[:MOST_PROBLEMS]:
@@ -106,6 +111,20 @@ def _faults_in_file(
     if memory.address in subject.overflowing_pins:
         message = "this pin does not fit in a conversation's opening. Shorten or unpin some"
         yield text.of_key("pinned"), "pin-overflow", message
+
+
+def _misspellings(memory: Memory, text: FileText) -> Iterator[Fault]:
+    from rapidfuzz.distance import OSA
+
+    for line, code, message in memory.problems:
+        if code == "misspelled-key":
+            place = text.on_line(line, r"\w[\w .$/-]*?(?=\W*[:：])")
+            typed = "".join(text.lines[line - 1 : line])[slice(*place.span)]
+            yield Fault(memory, place, code, message, misspelled_key(typed) or "")
+    if memory.type not in TYPES:
+        for meant in (each for each in TYPES if OSA.distance(memory.type.lower(), each) == 1):
+            message = f"{memory.type} counts as a type of your own. If you mean {meant}, correct it"
+            yield Fault(memory, text.of_key("type", memory.type), "misspelled-type", message, meant)
 
 
 def _private_in_team(
@@ -264,28 +283,34 @@ def _dead_links(subject: Subject) -> Iterator[ReviewItem]:
     for memory in subject.live:
         if not (dead := [name for name, found in links.links_of(memory, indexes) if not found]):
             continue
-        why = {name: f"[[{name}]] {_why_dead(indexes, name)}" for name in dead[:MOST_PROBLEMS]}
-        text = subject.text(memory)
+        meant = {name: _likely_meant(indexes, name) for name in dead[:MOST_PROBLEMS]}
+        why = {name: f"[[{name}]] {_why_dead(indexes, name, meant[name])}" for name in meant}
+        text, faults = subject.text(memory), []
         header, body = text.header_and_body
-        faults = [
-            Fault(memory, text.at(*(len(header) + at for at in link.span())), "dead-link", message)
-            for link in wiki_links(body)
-            if (message := why.get(link[1].removesuffix(".md")))
-        ]
+        for link in wiki_links(body):
+            if (name := link[1].removesuffix(".md")) in why:
+                place = text.at(*(len(header) + at for at in link.span()))
+                corrected = meant[name] and link[0].replace(name, meant[name], 1)
+                faults.append(Fault(memory, place, "dead-link", why[name], corrected))
         more = [f"and {len(dead) - _MOST_NAMED} more"] if len(dead) > _MOST_NAMED else []
         reason = "; ".join([*islice(why.values(), _MOST_NAMED), *more])
         edit, unlink = ([Step(verb, memory)] for verb in ("edit", "unlink"))
         yield ReviewItem(memory, "dead-link", reason, edit, dismissal=unlink, faults=faults)
 
 
-def _why_dead(indexes: Indexes, name: str) -> str:
+def _likely_meant(indexes: Indexes, name: str) -> str:
+    """Empty unless just one of the team's ids is close to it."""
     from rapidfuzz import fuzz, process
 
-    if links.in_scopes(name, SCOPES[1:], indexes):
-        return "names a private memory, which the team does not have"
     ids = list(indexes.scopes["team"].index.slots)
     close = process.extract(name, ids, scorer=fuzz.ratio, score_cutoff=_ALIKE_NAMES, limit=2)
-    return f"leads nowhere (is it {close[0][0]}?)" if len(close) == 1 else "leads nowhere"
+    return close[0][0] if len(close) == 1 else ""
+
+
+def _why_dead(indexes: Indexes, name: str, meant: str) -> str:
+    if links.in_scopes(name, SCOPES[1:], indexes):
+        return "names a private memory, which the team does not have"
+    return f"leads nowhere (is it {meant}?)" if meant else "leads nowhere"
 
 
 def _guesses(subject: Subject) -> Iterator[ReviewItem]:
@@ -370,6 +395,7 @@ _MOST_HARMFUL_FIRST = (
             "private-id": WARNING,
             "hidden-text": WARNING,
             "misspelled-key": WARNING,
+            "misspelled-type": WARNING,
             "misplaced-key": WARNING,
             "pin-overflow": WARNING,
             "empty": WARNING,

@@ -58,9 +58,12 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
 
 
 def renaming_step(state: StoreState, memory: Memory) -> Step:
-    """Puts the new names in the text, the title and `paths`."""
     found = check_references(state.locations, [memory], state.progress).references
-    own = found.get(memory.address, ())
+    return with_new_names(memory, found.get(memory.address, ()))
+
+
+def with_new_names(memory: Memory, own: Sequence[Reference]) -> Step:
+    """Puts the new names of its references in the text, the title and `paths`."""
     renamed = sorted((r for r in own if r.is_missing and r.moved_to), key=lambda r: -len(r.name))
     if not renamed:
         raise InvalidInputError(f"{memory.id} names nothing that was renamed. Use `mdmem edit`.")

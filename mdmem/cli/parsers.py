@@ -30,6 +30,7 @@ _GROUPS = {
         "list": ("browse", "List memories, pinned and newest first"),
         "show": ("browse", "Show one memory with its keys and use"),
         "web": ("serve", "Browse and tend the memory in a browser"),
+        "lsp": ("serve", "Serve the Language Server Protocol over stdio (editors run this)"),
         "stats": ("browse", "Show counts and use"),
     },
     "Write": {

@@ -157,6 +157,20 @@ def memories_naming(locations: Locations, indexes: Indexes, path: str) -> list[M
     return _those_naming(locations, candidates, file.relative_to(locations.root).as_posix())
 
 
+def memories_naming_identifier(locations: Locations, indexes: Indexes, name: str) -> list[Memory]:
+    """Those that use it as a name in code, not as a word of prose. The most devoted to it first."""
+    from mdmem.code import mentions
+
+    def names_it(memory: Memory) -> bool:
+        lines = (line for line in text_of(memory, locations).split("\n") if name in line)
+        return any(name in mentions.identifiers(line) for line in lines)
+
+    found = [m for m in _holding(indexes, name) if is_about(m, locations) and names_it(m)]
+    return sorted(
+        found, key=lambda m: (name not in m.title, len(m.text) / (m.text.count(name) + 1))
+    )
+
+
 def _holding(indexes: Indexes, name: str) -> Iterator[Memory]:
     """The index narrows the store to the memories with the name's rarest word."""
     words = [term for term in terms(name) if "." not in term]

@@ -26,7 +26,8 @@ def without_git(monkeypatch):
     ("text", "code", "underlined"),
     [
         ("---\ntags: [a]\nimportance: lots\n---\nText.", "value", "importance: lots"),
-        ("---\npined: true\n---\nText.", "misspelled-key", "pined: true"),
+        ("---\npined: true\n---\nText.", "misspelled-key", "pined"),
+        ("---\ntype: Gotca\n---\nText.", "misspelled-type", "Gotca"),
         (f"一。\n🙂 令牌是 {TOKEN} 。", "credential", TOKEN),
         (f"---\npaths: [{TOKEN}]\n---\nText.", "credential", TOKEN),
         ("One.\n两\u200b个", "invisible-character", "\u200b"),

@@ -1,4 +1,4 @@
-"""The commands that serve a browser or an agent."""
+"""The commands that serve a browser, an editor or an agent."""
 
 import argparse
 import gc
@@ -131,6 +131,23 @@ def run_mcp(args: argparse.Namespace) -> None:
     gc.freeze()
     gc.enable()
     serve(args.dir)
+
+
+LSP_EXAMPLES = """
+mdmem lsp
+mdmem lsp --dir docs/memory
+"""
+
+
+def run_lsp(args: argparse.Namespace) -> None:
+    from mdmem.lsp.server import server  # the protocol's types are slow to import
+
+    if sys.stdin.isatty():
+        note("Waiting for an editor; Ctrl-C stops. docs/editors.md says how to connect one.")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # as for `mcp`
+    gc.freeze()
+    gc.enable()
+    server.serve(args.dir)
 
 
 HOOK_EXAMPLES = """

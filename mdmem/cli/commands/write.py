@@ -7,20 +7,25 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
+from mdmem.changes.validation import allows_credentials
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened, warn_of_pins, warn_of_problems
 from mdmem.cli.terminal import near, note, print_json, report, safe_line, say, styled, warn
+from mdmem.files.discovery import find_store
+from mdmem.files.editing import compose
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
-from mdmem.files.keys import KEYS, LIST_KEYS, kind_of, known_key
-from mdmem.files.parsing import reparsed
+from mdmem.files.keys import KEYS, LIST_KEYS, checked, kind_of, known_key, with_defaults
+from mdmem.files.parsing import parse_memory, reparsed
 from mdmem.files.values import split_items
 from mdmem.state.remedies import Step
 from mdmem.text.lines import one_line
@@ -29,15 +34,18 @@ ADD_EXAMPLES = """
 mdmem add "Unit tests run on Vitest, not Jest." --tag testing --type convention
 mdmem add "Staging is frozen for the audit." --ttl 2w --scope local
 mdmem add "Jobs are queued in Postgres." --supersedes jobs-queue-in-redis
+mdmem add --type gotcha --path src/cart.py
 git log -1 --format=%B | mdmem add - --path src/billing/
 """
 # `--supersedes` also marks the other memory, so keys that hold ids are not plain flags.
 _FLAG_KEYS = {name: key for name, key in KEYS.items() if key.kind != "ids"}
+_ADD_OPTIONS = ("scope", "ttl", "replace", "supersedes", "allow_credentials")
 _HEADINGS = {"conflict": "May conflict with", "duplicate": "May repeat", "similar": "Similar to"}
 
 
 def configure_add(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="one fact; - reads standard input")
+    meaning = "one fact; - reads standard input; with none, your editor opens on a template"
+    parser.add_argument("text", nargs="*", metavar="TEXT", help=meaning)
     parser.add_argument("--scope", choices=arguments.SCOPES, help="where it goes (default: team)")
     parser.add_argument("--replace", metavar="ID", help="rewrite this memory's text in place")
     parser.add_argument(
@@ -56,24 +64,41 @@ def configure_add(parser: argparse.ArgumentParser) -> None:
 
 
 def run_add(args: argparse.Namespace) -> None:
-    text = arguments.text_or_stdin(args.text)
     keys = {name: _flag_value(name, getattr(args, name)) for name in _FLAG_KEYS}
+    if args.text:
+        _add(args, arguments.text_or_stdin(args.text), keys)
+    elif sys.stdin.isatty():
+        _add_in_editor(args, keys)
+    else:
+        args.usage_error("give the TEXT, or - to read standard input")
+
+
+def _add(args: argparse.Namespace, text: str, keys: dict[str, Any]) -> None:
+    options = {name: getattr(args, name) for name in _ADD_OPTIONS}
     with opened(args.dir) as store:
-        added = store.add(
-            text,
-            scope=args.scope,
-            ttl=args.ttl,
-            replace=args.replace,
-            supersedes=args.supersedes,
-            allow_credentials=args.allow_credentials,
-            **keys,
-        )
+        added = store.add(text, **options | keys)
         if args.json:
             print_json(added.to_json())
         else:
             _describe_added(added)
         warn_of_problems(added.memory)
         warn_of_pins(store, added.memory)
+
+
+def _add_in_editor(args: argparse.Namespace, flags: dict[str, Any]) -> None:
+    find_store(args.dir)  # fails before anything is typed
+    template = compose("", checked({key: value for key, value in flags.items() if value}))
+    with _edited_copy("new-memory.md", template.encode()) as typed:
+        draft = parse_memory(typed, id="", scope="team", folder="")
+        if draft.problems:
+            line, _, message = draft.problems[0]
+            raise MdmemError(f"Nothing was saved. Line {line}: {message}.")
+        if not draft.text:
+            raise MdmemError("Nothing was saved, since there is no text below the header.")
+        defaults = with_defaults({"source": draft.source}) | {"source": KEYS["source"].default}
+        keys = {key: getattr(draft, key) for key in KEYS if getattr(draft, key) != defaults[key]}
+        waiver = {"allow_credentials": args.allow_credentials or allows_credentials(draft)}
+        _add(args, draft.text, draft.extra | keys | waiver)
 
 
 def _flag_value(name: str, given: Any) -> Any:
@@ -126,25 +151,30 @@ def run_edit(args: argparse.Namespace) -> None:
         memory = store.get(args.id, to_change=True)
         old = store.read_file(memory.address)
     # A copy, so that a change made meanwhile by an agent or by git is not overwritten.
-    copy = Path(tempfile.mkdtemp(prefix="mdmem-"), memory.path.name)
+    with _edited_copy(memory.path.name, old) as new, opened(args.dir) as store:
+        notes = store.overwrite(memory.address, old, new)
+        memory = reparsed(new, memory)
+    sentence = safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
+    report(memory.to_json(), sentence, as_json=args.json)
+    warn_of_problems(memory)
+    for line in notes:
+        warn(line)
+
+
+@contextmanager
+def _edited_copy(name: str, old: bytes) -> Iterator[bytes]:
+    """What the user made of it in their editor. If that cannot be saved, their file is kept."""
+    copy = Path(tempfile.mkdtemp(prefix="mdmem-"), name)
     copy.write_bytes(old)
     try:
         _run_editor(copy)
-        new = copy.read_bytes()
-        with opened(args.dir) as store:
-            notes = store.overwrite(memory.address, old, new)
-            memory = reparsed(new, memory)
+        yield copy.read_bytes()
     except MdmemError as error:
         if copy.read_bytes() != old:
             raise MdmemError(f"{error} Your version is kept in {copy}") from None
         shutil.rmtree(copy.parent)
         raise
     shutil.rmtree(copy.parent)
-    sentence = safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
-    report(memory.to_json(), sentence, as_json=args.json)
-    warn_of_problems(memory)
-    for line in notes:
-        warn(line)
 
 
 def _run_editor(path: Path) -> None:

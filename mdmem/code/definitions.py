@@ -1,0 +1,44 @@
+"""Where in the repository an identifier is defined."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mdmem.code import source
+from mdmem.code.git import Git, GitError
+from mdmem.files.locations import Locations
+from mdmem.files.scanning import is_inside
+from mdmem.text.lines import lines_of
+
+_LONGEST_WAIT = 3  # seconds
+_MOST_READ = 200
+
+
+def find_definitions(
+    locations: Locations, name: str, holders: Sequence[str] = ()
+) -> list[tuple[Path, int]]:
+    """Files with a line from 0. With no definition, its first use in one of the `holders`."""
+    paths = list(holders)
+    with suppress(GitError, TimeoutError):
+        git = Git.of(locations, time.monotonic() + _LONGEST_WAIT).offline()
+        paths += git.records("grep", "--no-color", "-lIwF", "-e", name)
+    whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII)
+    defined, used = [], []
+    for path in sorted(filter(source.is_code, dict.fromkeys(paths)), key=source.is_test)[
+        :_MOST_READ
+    ]:
+        file = locations.root / path
+        data = source.read_file(file) if is_inside(file, locations.root) else b""
+        lines = [
+            (at, line) for at, line in enumerate(lines_of(source.decoded(data))) if name in line
+        ]
+        # The whole file decides, since a line alone does not show that it is in a comment.
+        if name in source.definitions(path, source.code_of(path, data)):
+            defined += [(file, at) for at, line in lines if name in source.definitions(path, line)][
+                :1
+            ]
+        if path in holders:
+            used += [(file, at) for at, line in lines if whole.search(line)][:1]
+    return defined or used

@@ -1,0 +1,18 @@
+"""The paths that editors and MCP clients mean by their file URIs."""
+
+import os
+import re
+from urllib.parse import unquote, urlsplit
+
+
+def path_of(uri: str, *, windows: bool = os.name == "nt") -> str | None:
+    """None if it is no file's URI. VS Code writes a drive as `/c%3A/`."""
+    scheme, host, path, *_ = urlsplit(uri)
+    path = unquote(path, errors="surrogateescape")
+    is_local = host in ("", "localhost")
+    if scheme != "file" or "\0" in path or not (is_local or windows):
+        return None
+    if not windows:
+        return path
+    path = re.sub("^/(?=[A-Za-z]:)", "", path) if is_local else f"//{unquote(host)}{path}"
+    return path.replace("/", "\\")

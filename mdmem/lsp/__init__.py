@@ -1,0 +1,1 @@
+"""The language server, and its client for VS Code."""

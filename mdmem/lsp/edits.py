@@ -1,0 +1,58 @@
+"""A plan's changes as a workspace edit, which the editor applies and can undo."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lsprotocol import types
+
+from mdmem.changes import move
+from mdmem.changes.commit import commit
+from mdmem.changes.plan import Change, Plan
+from mdmem.files.memory import Memory
+from mdmem.files.writing import Edit
+from mdmem.lsp.documents import Document
+from mdmem.lsp.workspace import Opened, memory_in
+
+
+def planned(at: Opened, operation: Callable[[Plan], object]) -> types.WorkspaceEdit:
+    """The operation sees the editor's unsaved text in place of the files. Nothing is written."""
+
+    def on_unsaved_text(plan: Plan) -> None:
+        for document in at.workspace.documents():
+            saved, typed = plan.peek(document.path), document.text.encode(errors="replace")
+            if typed != saved and (memory := memory_in(at.state, document)):
+                before = at.state.indexes.get(memory.scope, memory.id)
+                plan.include(Change(Edit(document.path, saved, typed), before, memory))
+        operation(plan)
+
+    texts: dict[Path, types.TextDocumentEdit] = {}
+    renames = []
+    for edit, *_ in commit(at.state, on_unsaved_text, dry_run=True).changes:
+        document = at.workspace.document(edit.path, edit.old or b"")
+        if edit.moved_to:
+            renames.append(types.RenameFile(document.uri, at.workspace.uri_of(edit.moved_to)))
+        elif found := document.edits_to((edit.new or b"").decode("utf-8-sig", "replace")):
+            texts[edit.path] = text_edit(document, *found)
+    return types.WorkspaceEdit(document_changes=[*texts.values(), *renames])
+
+
+def text_edit(document: Document, *edits: types.TextEdit) -> types.TextDocumentEdit:
+    version = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+    return types.TextDocumentEdit(version, edits)
+
+
+def rename(at: Opened, memory: Memory, new: str) -> types.WorkspaceEdit:
+    def operation(plan: Plan) -> None:
+        current = at.state.indexes.get(memory.scope, memory.id) or memory
+        at.project.moves.append((current, move.move(plan, current, new).memory))
+
+    return planned(at, operation)
+
+
+def follow_moves(at: Opened) -> None:
+    """Once the editor has made a rename, or undone it, the memory's use goes with it."""
+    state, moves = at.state, at.project.moves
+    for number, (old, new) in enumerate(moves):
+        if state.exists(new.address) and not state.exists(old.address):
+            state.ledger.record_move(old, new.address, state.exists, state.now.timestamp())
+            moves[number] = new, old

@@ -1,0 +1,155 @@
+"""The editor's open files, and the store that each belongs to."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from mdmem.checks.check import draft_of
+from mdmem.files.agent_files import is_instruction_file, is_markdown
+from mdmem.files.discovery import find_store
+from mdmem.files.errors import InvalidInputError, NoStoreError
+from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.reading import read_bytes
+from mdmem.files.uris import path_of
+from mdmem.lsp.documents import Document, line_range
+from mdmem.state.store_state import StoreState
+from mdmem.store import Store
+
+
+class Project:
+    """A store, with what the server remembers about it."""
+
+    def __init__(self, folder: str) -> None:
+        self.store = Store(folder, watch=True)
+        self.version = 0  # grows when its files change, but not with a dry run
+        self.moves: list[tuple[Memory, Memory]] = []  # renames that the editor may make or undo
+        self.about: dict[Path, list[Memory]] = {}  # by source file, at this version
+        self._live: list[Memory] | None = None
+        self._changes = -1
+
+    @contextmanager
+    def session(self) -> Iterator[StoreState]:
+        with self.store.session() as state:
+            if self._changes != state.indexes.changes:
+                self.version, self.about, self._live = self.version + 1, {}, None
+            self._changes = state.indexes.changes
+            try:
+                yield state
+            finally:
+                self._changes = state.indexes.changes
+
+    @property
+    def live(self) -> list[Memory]:
+        if self._live is None:
+            self._live = self.store.list()
+        return self._live
+
+    def holds(self, path: Path) -> bool:
+        return any(path.is_relative_to(self.store.locations.folder(scope)) for scope in SCOPES)
+
+
+class Opened(NamedTuple):
+    """What a request is about."""
+
+    workspace: "Workspace"
+    project: Project
+    state: StoreState
+    document: Document
+    memory: Memory | None  # as the unsaved text reads; None in any other file
+
+    @property
+    def saved(self) -> list[Memory]:
+        """The memories in the file on disk. An instruction file has one for each section."""
+        path = self.document.path
+        if self.memory:
+            return list(filter(None, [self.state.indexes.get(self.memory.scope, self.memory.id)]))
+        may_be_source = is_markdown(path.name) or is_instruction_file(path.as_posix())
+        return [each for each in self.state.sources() if each.path == path] if may_be_source else []
+
+
+class Workspace:
+    def __init__(self, server: LanguageServer, given: str | None) -> None:
+        self._server, self._given = server, given
+        self.projects: dict[str, Project] = {}
+
+    def close(self) -> None:
+        for project in self.projects.values():
+            project.store.close()
+
+    def documents(self) -> list[Document]:
+        """Those that the editor has open, with their unsaved text."""
+        return list(filter(None, map(self._open_document, self._server.workspace.text_documents)))
+
+    def _open_document(self, key: str) -> Document | None:
+        workspace = self._server.workspace
+        held = workspace.text_documents[key]
+        if not (typed := path_of(held.uri)):
+            return None
+        path = Path(os.path.realpath(os.path.dirname(typed)), os.path.basename(typed))
+        return Document(held.uri, path, held.source, workspace.position_codec, held.version)
+
+    def document(self, path: Path, saved: bytes | None = None) -> Document:
+        """As the editor has it, or else as it is saved."""
+        if opened := next((each for each in self.documents() if each.path == path), None):
+            return opened
+        text = (read_bytes(path) if saved is None else saved).decode("utf-8-sig", "replace")
+        return Document(self.uri_of(path), path, text, self._server.workspace.position_codec)
+
+    def uri_of(self, path: Path) -> str:
+        """Through the same links as the editor's folder, or it would open the file twice."""
+        for root in self._roots():
+            if path.is_relative_to(real := os.path.realpath(root)):
+                return Path(root, path.relative_to(real)).as_uri()
+        return path.as_uri()
+
+    def location(self, path: Path, line: int = 0) -> types.Location:
+        return types.Location(self.uri_of(path), line_range(line))
+
+    def _roots(self) -> list[str]:
+        workspace = self._server.workspace
+        uris = [each.uri for each in workspace.folders.values()] or [workspace.root_uri or ""]
+        return list(filter(None, map(path_of, uris)))
+
+    def _project_above(self, folder: str) -> Project | None:
+        with suppress(NoStoreError):
+            found = find_store(self._given, folder)
+            if found not in self.projects:
+                self.projects[found] = Project(found)
+            return self.projects[found]
+        return None
+
+    def all_projects(self) -> list[Project]:
+        """Those of the open files and folders."""
+        folders = [*(str(each.path.parent) for each in self.documents()), *self._roots()]
+        return list(filter(None, dict.fromkeys(map(self._project_above, dict.fromkeys(folders)))))
+
+    def project_of(self, path: Path) -> Project | None:
+        """The nearest store above a file. A private memory may lie outside its project."""
+        nearest = self._project_above(str(path.parent))
+        if path.suffix == ".md" and not (nearest and nearest.holds(path)):
+            nearest = next((each for each in self.all_projects() if each.holds(path)), nearest)
+        is_own = nearest and (
+            nearest.holds(path) or path.is_relative_to(nearest.store.locations.root)
+        )
+        return nearest if is_own else None
+
+    @contextmanager
+    def opened(self, uri: str) -> Iterator[Opened | None]:
+        """None for a file that is closed, or belongs to no store."""
+        document = next((each for each in self.documents() if each.uri == uri), None)
+        if not (document and (project := self.project_of(document.path))):
+            yield None
+            return
+        with project.session() as state:
+            yield Opened(self, project, state, document, memory_in(state, document))
+
+
+def memory_in(state: StoreState, document: Document) -> Memory | None:
+    with suppress(InvalidInputError):
+        return draft_of(state, document.path, document.text)
+    return None
