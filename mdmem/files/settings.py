@@ -46,6 +46,7 @@ class Settings(NamedTuple):
     semantic_weight: float = 0.43
     context_limit: int = 5
     context_budget: int = 1000
+    context_contents: int = 2000
     context_hold: bool = True
     cleanup_short_days: float = 60
     cleanup_long_days: float = 180
@@ -77,6 +78,7 @@ OPTIONS = {
     "semantic.weight": Option("The embeddings' share of the score. Your own file only.", 0, 1),
     "context.limit": Option("Memories in a context block.", 1, 10),
     "context.budget": Option("Tokens in a context block.", 100, 2000),
+    "context.contents": Option("Tokens for the contents in an opening. 0 turns them off.", 0, 2000),
     "context.hold": Option("Hold a command or a write once, to give a rule about it first."),
     "cleanup.short_days": Option("Idle days until a short memory lapses.", 1, 36500),
     "cleanup.long_days": Option("Idle days until a long memory awaits `confirm`.", 1, 36500),

@@ -25,7 +25,7 @@ _LONGEST_VALUE = 300
 def listing(store: Store, candidates: Sequence[Candidate]) -> str:
     warnings = store.warnings_for([candidate.memory for candidate in candidates])
     lines = [_line(store, each, warnings.get(each.memory.address, [])) for each in candidates]
-    return f"{LABEL}\n{block.block(lines, 0, '')}"
+    return f"{LABEL}\n{block.block([block.HEADING, *lines])}"
 
 
 def _line(store: Store, candidate: Candidate, warnings: list[str]) -> str:

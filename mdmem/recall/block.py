@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import accumulate, islice
 
 from mdmem.files.memory import Memory
 from mdmem.text.lines import one_line
@@ -12,14 +12,18 @@ from mdmem.text.sentences import sentence_ends
 OPENING_TAG = "<mdmem-memories>"
 CLOSING_TAG = "</mdmem-memories>"
 HEADING = "## Recorded facts from this project's memory"
+LEFT_HEADING = "## Left from earlier conversations"
+CONTENTS_START = "## Contents"
 POINTER_HEADING = "## May be relevant (open with `mdmem show ID` or MCP read)"
 
 MOST_MEMORIES = 10
-LARGEST_BUDGET = 2000  # Codex takes about 2,500 tokens, and Claude Code 10,000 characters
+LARGEST_BUDGET = 2000
+# At most 9,000 bytes. Codex takes 10,000 bytes, and Claude Code 10,000 characters.
+HOST_LIMIT = 2250
 LONGEST_TEXT = 800
 LONGEST_TITLE = 300
 _LONGEST_ENTRY = LONGEST_TITLE + len(" — ") + LONGEST_TEXT
-_POINTER_TOKENS = 25
+_LONGEST_POINTER_TITLE = 100
 _FOOTER = "({} more left out: {}. `mdmem search` finds them.)"
 _LONGEST_FOOTER = _FOOTER.format(999, "over the token budget")
 
@@ -38,6 +42,10 @@ def tokens_in(text: str) -> int:
     return -(-ascii_count // 4) + len(text) - ascii_count
 
 
+def tokens_of(lines: Iterable[str]) -> int:
+    return tokens_in("".join(f"{each}\n" for each in lines))
+
+
 FRAME_TOKENS = tokens_in("\n".join([OPENING_TAG, HEADING, _LONGEST_FOOTER, CLOSING_TAG]))
 
 
@@ -50,17 +58,53 @@ def cautions(memory: Memory) -> list[str]:
     return [caution for caution in holds if holds[caution]]
 
 
-def line(memory: Memory, text: str, labels: Sequence[str] = ()) -> str:
+def line(memory: Memory, text: str, labels: Sequence[str] = (), *, is_whole: bool = False) -> str:
+    longest = 4 * HOST_LIMIT if is_whole else _LONGEST_ENTRY
     kind = re.sub(r"[^\w -]", "", memory.type)[:24]
-    return _entry(memory, f"({kind}) {_on_one_line(text)}", labels)
+    return _entry(memory, f"({kind}) {_on_one_line(text, longest)}", labels)
 
 
-def pointer_line(memory: Memory, labels: Sequence[str] = ()) -> str:
-    title = memory.title
-    room = 4 * _POINTER_TOKENS
-    while tokens_in(title[:room]) > 2 * _POINTER_TOKENS:  # Chinese says more in a character
+def pointer_line(
+    memory: Memory, labels: Sequence[str] = (), room: int = _LONGEST_POINTER_TITLE
+) -> str:
+    title, most_tokens = memory.title, room // 2
+    while tokens_in(title[:room]) > most_tokens:  # Chinese says more in a character
         room -= 10
     return _entry(memory, shortened(title, room), labels)
+
+
+def bracketed_id(memory: Memory) -> str:
+    return inert(f"[{memory.address if memory.origin else memory.id}]")
+
+
+def tokens_of_ids(memories: Sequence[Memory]) -> int:
+    """Past what any block holds, it stops counting."""
+    return tokens_of(map(bracketed_id, memories[:HOST_LIMIT]))
+
+
+def listing(
+    memories: Sequence[Memory], titled: Callable[[Memory], str], room: int
+) -> tuple[list[str], int]:
+    """Lines that name the first memories in `room` tokens, and how many they name.
+
+    As many are named as can be. What room is left gives the first ones their titles.
+    """
+    ids = list(map(bracketed_id, memories[:HOST_LIMIT]))
+    count = sum(size <= 4 * room for size in accumulate(map(_quarter_tokens, ids)))
+    spare = 4 * room - sum(map(_quarter_tokens, ids))
+    lines: list[str] = []
+    for memory, id in zip(memories, ids, strict=False):
+        spare -= _quarter_tokens(entry := titled(memory)) - _quarter_tokens(id)
+        if spare < 0:
+            break
+        lines.append(entry)
+    bare = " ".join(ids[len(lines) : count])
+    return [*lines, bare] if bare else lines, count
+
+
+def _quarter_tokens(text: str) -> int:
+    """With the space or line end that follows it."""
+    return 4 * len(text) - 3 * len(text.encode("ascii", errors="ignore")) + 1
 
 
 def shortened(title: str, most_chars: int) -> str:
@@ -78,45 +122,47 @@ def shortened(title: str, most_chars: int) -> str:
 def _entry(memory: Memory, text: str, labels: Sequence[str]) -> str:
     labels = [*cautions(memory), *labels]
     suffix = f" ({'; '.join(labels)})" if labels else ""
-    return inert(f"- {text}{suffix} [{memory.address if memory.origin else memory.id}]")
+    return inert(f"- {text}{suffix} {bracketed_id(memory)}")
 
 
-def _on_one_line(text: str) -> str:
+def _on_one_line(text: str, longest: int) -> str:
     """Code keeps its line ends and indents as symbols, since they carry its meaning."""
-    text = text.strip()[: 4 * _LONGEST_ENTRY]
+    text = text.strip()[: 4 * longest]
     if re.search(r"^[ \t]*(?:```|~~~)|^\n(?:    |\t)", text, re.MULTILINE):
         lines = list(filter(str.strip, text.expandtabs(4).splitlines()))
         indents = [len(each) - len(each.lstrip()) for each in lines]
         levels = map(sorted(set(indents)).index, indents)
         text = " ⏎ ".join("⇥" * at + each.strip() for at, each in zip(levels, lines, strict=True))
-    return one_line(text, _LONGEST_ENTRY)
+    return one_line(text, longest)
 
 
-def block(lines: Sequence[str], left_out: int, reason: str, pointers: Sequence[str] = ()) -> str:
-    footer = [_FOOTER.format(min(left_out, 999), reason)] if left_out else []
-    return _framed({HEADING: lines, POINTER_HEADING: pointers}, footer)
+def block(*sections: Sequence[str], footer: Sequence[str] = ()) -> str:
+    """A section is its heading and its lines. One without lines is left out."""
+    body = [each for section in sections if section[1:] for each in section]
+    return "\n".join([OPENING_TAG, *body, *footer, CLOSING_TAG]) if body else ""
+
+
+def footer(reasons: Sequence[str]) -> list[str]:
+    """Takes a reason for each memory that was left out."""
+    return [_FOOTER.format(min(len(reasons), 999), reasons[0])] if reasons else []
 
 
 def without(text: str, places: Container[int]) -> str:
-    """A block less the entries at these places, and nothing if none is left."""
-    sections: dict[str, list[str]] = {}
-    footer = []
-    heading, place = "", 0
+    """A block less the entries at these places, which are those of `Context.marks`."""
+    sections: list[list[str]] = []
+    ending = []
+    place = int(f"\n{CONTENTS_START}" in text)  # the contents have the first mark
     for each in text.split("\n")[1:-1]:
         if each.startswith("## "):
-            heading = each
-        elif each.startswith("- "):
-            if place not in places:
-                sections.setdefault(heading, []).append(each)
+            sections.append([each])
+        elif sections[-1][0].startswith(CONTENTS_START):
+            sections[-1] += [] if 0 in places else [each]
+        elif each.startswith(("- ", "[")):
+            sections[-1] += [] if place in places else [each]
             place += 1
         else:
-            footer.append(each)
-    return _framed(sections, footer)
-
-
-def _framed(sections: Mapping[str, Sequence[str]], footer: list[str]) -> str:
-    body = [each for heading, lines in sections.items() if lines for each in (heading, *lines)]
-    return "\n".join([OPENING_TAG, *body, *footer, CLOSING_TAG]) if body else ""
+            ending.append(each)
+    return block(*sections, footer=ending)
 
 
 def inert(text: str) -> str:

@@ -4,8 +4,17 @@ Each kind of recall is imported only for a request that needs it, since a hook w
 """
 
 from mdmem.recall import block
-from mdmem.recall.opening import opening
-from mdmem.recall.packing import Candidate, Context, Omitted, distinct, pack, seen_key
+from mdmem.recall.opening import contents_beside, opening
+from mdmem.recall.packing import (
+    CONTENTS_MARK,
+    Candidate,
+    Contents,
+    Context,
+    Omitted,
+    distinct,
+    pack,
+    seen_key,
+)
 from mdmem.recall.request import Request, files_named_in
 from mdmem.search.embeddings import Embedder
 from mdmem.state import queries
@@ -38,16 +47,31 @@ def build(state: StoreState, request: Request, embedder: Embedder) -> Context:
         )
     if request.opens:
         candidates = [*candidates[: state.settings.context_limit], *opening(state, conversation)]
-    if not candidates:
+    if not (candidates or request.opens):
         return Context("", [], near_misses, [], topic=topic)
 
     offered = distinct(candidates)
-    context = pack(state, offered.values(), limit, budget, _seen(request, candidates))
+    context = _packed(state, request, list(offered.values()), limit, budget)
     if not request.preview:
         _record(state, request, context, offered)
     ids = {each.memory.id for each in candidates}
     omitted = [*context.omitted, *(each for each in near_misses if each.id not in ids)]
     return context._replace(omitted=omitted, topic=topic)
+
+
+def _packed(
+    state: StoreState, request: Request, candidates: list[Candidate], limit: int, budget: int
+) -> Context:
+    seen, contents = _seen(request, candidates), Contents()
+    room = block.HOST_LIMIT if request.budget is None else budget
+    if request.opens and CONTENTS_MARK not in seen:
+        is_sub_agent = bool(request.conversation and request.conversation.agent)
+        contents = contents_beside(state, candidates, budget, room, is_sub_agent=is_sub_agent)
+    room -= block.tokens_of(contents.lines)
+    budget = min(budget, room)
+    if (request.limit, request.budget) != (None, None):
+        room = 0  # the caller's own limits hold for every memory
+    return pack(state, candidates, limit, budget, seen, room=room, contents=contents)
 
 
 def _limits(state: StoreState, request: Request) -> tuple[int, int]:
@@ -100,7 +124,7 @@ def _record(
     state: StoreState, request: Request, context: Context, offered: dict[str, Candidate]
 ) -> None:
     state.record_use(m for m in context.memories if offered[m.address].counts_as_use)
-    if request.conversation and context.text:
+    if request.conversation and (context.memories or context.pointers):
         from mdmem.recall import recent
 
         given = [(m, offered[m.address].reason, False) for m in context.memories]

@@ -139,7 +139,11 @@ def _triggered(indexes: Indexes, error: str) -> Iterator[Candidate]:
             if all(word in output for word in words) and re.search(whole, output):
                 points = dict.fromkeys(terms(trigger), 1.0)
                 yield Candidate(
-                    memory, points, reason=f"error: {trigger}", counts_toward_limit=True
+                    memory,
+                    points,
+                    reason=f"error: {trigger}",
+                    counts_toward_limit=True,
+                    is_asked_for=True,
                 )
                 break
 

@@ -50,20 +50,27 @@ def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Can
         mentions = sum(tie.is_mention for tie in ties)
         for place, tie in enumerate(sorted(ties, key=rank)):
             hit = hits.get(tie.memory.address)
-            is_asked_for = hit is not None and hit.score >= _TOPIC_SHARE * best_score
-            is_clear = _is_clear(tie, place, mentions, is_asked_for)
+            is_on_topic = hit is not None and hit.score >= _TOPIC_SHARE * best_score
+            is_clear = _is_clear(tie, place, mentions, is_on_topic)
             points = dict(hit.term_points) if hit else {}
             if tie.closeness == NAMES_FILE:
                 points |= dict.fromkeys(terms(tie.file.name)[:1], 1 + sum(points.values()))
             reason = f"file: {os.path.relpath(tie.file, state.locations.root)}"
             candidate = Candidate(
-                tie.memory, points, "", not is_clear, reason, counts_toward_limit=True
+                tie.memory,
+                points,
+                is_pointer=not is_clear,
+                reason=reason,
+                counts_toward_limit=True,
+                is_asked_for=bool(tie.memory.paths)
+                and not tie.is_mention
+                and tie.closeness != IN_PACKAGE,
             )
             placed.append(((tie.closeness, place), candidate))  # the files take turns
     return [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
 
 
-def _is_clear(tie: _Tie, place: int, mentions: int, is_asked_for: bool) -> bool:
+def _is_clear(tie: _Tie, place: int, mentions: int, is_on_topic: bool) -> bool:
     """Someone chose a memory's `paths`, but a long note names many files in passing."""
     memory = tie.memory
     is_short = len(memory.text) <= block.LONGEST_TEXT
@@ -73,8 +80,8 @@ def _is_clear(tie: _Tie, place: int, mentions: int, is_asked_for: bool) -> bool:
         is_its_subject = (
             is_short or name in memory.title or (is_prominent and mentions <= _FEW_MENTIONS)
         )
-        return place < _MOST_MENTIONS_IN_FULL and (is_its_subject or is_asked_for)
-    return tie.closeness != IN_PACKAGE or is_short or is_asked_for or memory.pinned
+        return place < _MOST_MENTIONS_IN_FULL and (is_its_subject or is_on_topic)
+    return tie.closeness != IN_PACKAGE or is_short or is_on_topic or memory.pinned
 
 
 def _ties(state: StoreState, path: str) -> Iterator[_Tie]:

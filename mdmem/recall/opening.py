@@ -1,14 +1,18 @@
-"""What opens a conversation: the pins, the last summary, open todos and a few guesses."""
+"""What opens a conversation: pins, the contents, the last summary, todos and a few guesses."""
+
+from collections.abc import Iterable
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block, packing
-from mdmem.recall.packing import Candidate
+from mdmem.recall.contents import contents
+from mdmem.recall.packing import Candidate, Contents
 from mdmem.search.document import GUESS, OPEN_TODO, PINNED, SUMMARY
 from mdmem.state.conversation import Conversation
 from mdmem.state.store_state import StoreState
 
 _FIRST_TODOS = 3  # these come before the guesses
 _MOST_GUESSES = 2
+_LEFT_OVER_TOKENS = 300  # kept for the summary and the guesses, whether or not there are any
 _AWAITS = "awaits the user's confirmation"
 
 
@@ -30,7 +34,30 @@ def opening(state: StoreState, conversation: Conversation | None) -> list[Candid
         for m in _own(state, GUESS)[:_MOST_GUESSES]
     ]
     todos = [Candidate(memory, reason="open todo") for memory in _own(state, OPEN_TODO)]
-    return [*pins, *last_summary, *todos[:_FIRST_TODOS], *guesses, *todos[_FIRST_TODOS:]]
+    left_over = [*last_summary, *todos[:_FIRST_TODOS], *guesses, *todos[_FIRST_TODOS:]]
+    return [*pins, *(each._replace(is_left_over=True) for each in left_over)]
+
+
+def contents_beside(
+    state: StoreState,
+    candidates: Iterable[Candidate],
+    budget: int,
+    room: int,
+    *,
+    is_sub_agent: bool,
+) -> Contents:
+    """The contents, in what the rest leaves of the `room`. A sub-agent gets the rules.
+
+    The summary and the guesses change with every conversation, so they have no say in that.
+    """
+    if not state.settings.context_contents:
+        return Contents()
+    lasting = (each for each in candidates if each.counts_as_use)
+    beside = packing.pack(state, lasting, block.MOST_MEMORIES, budget, warns=False)
+    taken = min(block.tokens_in(beside.text) + _LEFT_OVER_TOKENS, budget)
+    room = min(state.settings.context_contents, room - taken)
+    pins = [memory for memory in beside.memories if memory.pinned]
+    return contents(state, room, given=pins, only_rules=is_sub_agent)
 
 
 def _own(state: StoreState, facet: str) -> list[Memory]:

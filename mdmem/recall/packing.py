@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,9 +17,11 @@ OVER_LIMIT = "over the limit"
 OVER_BUDGET = "over the token budget"
 ALREADY_SEEN = "already given in this conversation"
 IS_INDEX = "only links to other memories"
+CONTENTS_MARK = "contents"
 MOST_POINTERS = 3
 _MOST_TRIED = 20  # after this many did not fit, the rest are not tried
 _LONGEST_EXCERPT = 500
+_POINTER_HEADING_TOKENS = block.tokens_of([block.POINTER_HEADING])
 _EXCERPT = "excerpt; `mdmem show` gives all"
 
 
@@ -31,10 +33,13 @@ class Candidate(NamedTuple):
     reason: str = ""  # the words, file or command that brought it
     counts_toward_limit: bool = False  # even if given earlier, so the next best does not follow
     counts_as_use: bool = True
+    is_asked_for: bool = False  # by its own `paths` or `triggers`, so it passes limit and budget
+    is_left_over: bool = False  # from an earlier conversation; it follows the contents
+    is_whole: bool = False  # however long it is
 
     @property
     def is_long(self) -> bool:
-        return len(self.memory.text) > block.LONGEST_TEXT
+        return len(self.memory.text) > block.LONGEST_TEXT and not self.is_whole
 
     @property
     def text(self) -> str:
@@ -55,14 +60,17 @@ class Candidate(NamedTuple):
     def line(self, labels: list[str]) -> str:
         if self.is_pointer:
             return block.pointer_line(self.memory, labels)
-        return block.line(self.memory, self.text, [*labels, _EXCERPT] if self.is_long else labels)
+        labels = [*labels, _EXCERPT] if self.is_long else labels
+        return block.line(self.memory, self.text, labels, is_whole=self.is_whole)
 
 
 def distinct(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
     """By address, with pointers last. Of a memory's offers, the first in full is kept."""
     offered: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda each: each.is_pointer):
-        offered.setdefault(candidate.memory.address, candidate)
+        first = offered.setdefault(candidate.memory.address, candidate)
+        if candidate.is_asked_for:
+            offered[first.memory.address] = first._replace(is_asked_for=True)
     return offered
 
 
@@ -91,29 +99,40 @@ class Omitted(NamedTuple):
     reason: str
 
 
+class Contents(NamedTuple):
+    lines: Sequence[str] = ()  # from its heading on
+    memories: Sequence[Memory] = ()
+
+
+_NO_CONTENTS = Contents()
+
+
 class Context(NamedTuple):
     text: str  # empty when there is nothing to say
     memories: list[Memory]
     omitted: list[Omitted]
     pointers: Sequence[Memory] = ()  # these got one line each
     save_hint: str | None = None  # a line that hooks add for the agent; no part of `text`
-    duplicate_marks: Sequence[str] = ()  # of memories that repeat what was given
+    further_marks: Sequence[str] = ()  # of duplicates, and of what `paths` or `triggers` asked for
     topic: str = ""  # the prompt's rarest words, which rank the memories of later files
+    contents: Sequence[Memory] = ()  # those that an opening lists
 
     @property
     def marks(self) -> list[str]:
         """Pass these as `seen` to keep later blocks from repeating this one.
 
-        The first ones stand for the block's entries, in their order.
+        The first ones stand for the contents, if it has them, and then for its entries in order.
         """
         given = [*map(seen_key, self.memories), *map(pointer_key, self.pointers)]
-        return [*given, *self.duplicate_marks]
+        has_contents = f"\n{block.CONTENTS_START}" in self.text
+        return [*([CONTENTS_MARK] if has_contents else []), *given, *self.further_marks]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "text": self.text,
             "memories": [memory.to_json() for memory in self.memories],
             "pointers": [memory.to_json() for memory in self.pointers],
+            "contents": [memory.to_json() for memory in self.contents],
             "save_hint": self.save_hint,
             "omitted": [omitted._asdict() for omitted in self.omitted],
             "tokens": block.tokens_in(self.text),
@@ -129,7 +148,11 @@ def pointer_key(memory: Memory) -> str:
     return f"pointer {seen_key(memory)}"
 
 
-@lru_cache(maxsize=256)
+def _arrival_key(memory: Memory) -> str:
+    return f"arrived {seen_key(memory)}"
+
+
+@lru_cache(maxsize=1024)
 def _fingerprint(text: str) -> str:
     from mdmem.text.folding import fold
 
@@ -187,16 +210,22 @@ def pack(
     budget: int,
     seen: frozenset[str] = frozenset(),
     *,
+    room: int = 0,
+    contents: Contents = _NO_CONTENTS,
     warns: bool = True,
 ) -> Context:
-    """Candidates come the most wanted first. Only the chosen are checked for warnings."""
+    """Candidates come the most wanted first. Only the chosen are checked for warnings.
+
+    Those that are asked for may fill `room` tokens. The `contents` count towards neither.
+    """
     in_order = sorted(candidates, key=lambda candidate: candidate.is_pointer)
     warnings: dict[str, list[str]] = {}
     while True:
-        packer = _Packer(state, limit, budget, seen, warnings)
+        packer = _Packer(state, limit, budget, room, seen, warnings)
         for candidate in in_order:
             packer.offer(candidate)
-        context = packer.context()
+        packer.place_waiting()
+        context = packer.context(contents)
         unchecked = [m for m in (*context.memories, *context.pointers) if m.address not in warnings]
         found = warnings_for(state, unchecked) if warns and unchecked else {}
         if not found:
@@ -205,72 +234,133 @@ def pack(
         warnings |= {memory.address: found.get(memory.address, []) for memory in unchecked}
 
 
+class _Entry(NamedTuple):
+    candidate: Candidate
+    conflicting: Memory | None  # another of the block
+    line: str
+
+
 class _Packer:
     def __init__(
         self,
         state: StoreState,
         limit: int,
         budget: int,
+        room: int,
         seen: frozenset[str],
         warnings: Mapping[str, list[str]],
     ) -> None:
         self._state = state
         self._limit = limit
         self._budget = budget
+        self._room = room
         self._seen = seen
         self._warnings = warnings
-        self._chosen: list[Candidate] = []
+        self._chosen: dict[str, _Entry] = {}  # by address
         self._wordings: list[tuple[Memory, Candidate]] = []  # each with the duplicate that is kept
         self._omitted: list[Omitted] = []
         self._cut: list[str] = []  # a reason for each full entry that did not fit
-        self._lines: dict[tuple[object, ...], str] = {}  # each offer asks for all of them again
+        self._waiting: list[Candidate] = []  # asked for, and past the limit or the budget
+        self._named: list[Memory] = []  # those of them that come by title or id
+        self._named_lines: list[str] = []
 
     def offer(self, candidate: Candidate) -> None:
         reason = self._refusal(candidate) or self._place(candidate)
+        if reason in (OVER_LIMIT, OVER_BUDGET) and self._must_arrive(candidate):
+            self._waiting.append(candidate)
+            return
         if reason == OVER_BUDGET and candidate.memory.has_title and not candidate.is_pointer:
             reason = self._place(candidate._replace(is_pointer=True)) and OVER_BUDGET
         if reason:
-            self._omitted.append(Omitted(candidate.memory.id, reason))
-            if reason in (OVER_LIMIT, OVER_BUDGET) and not candidate.is_pointer:
-                self._cut.append(reason)
+            self._leave_out(candidate, reason)
 
-    def context(self) -> Context:
-        new = [each for each in self._chosen if not self._was_given(each)]
-        given = [Omitted(each.memory.id, ALREADY_SEEN) for each in self._chosen if each not in new]
-        full = [each for each in new if not each.is_pointer]
-        pointers = [each for each in new if each.is_pointer]
-        lines, pointer_lines = (
-            [self._line(each, self._chosen) for each in tier] for tier in (full, pointers)
+    def place_waiting(self) -> None:
+        """In full while the titles of the others still fit. With room to spare, no text is cut."""
+        waiting = [each for each in self._waiting if not self._withheld(each.memory)]
+        self._limit, self._cut, cut = len(self._chosen) + len(waiting), [], self._cut
+        titles = [block.tokens_of([self._title(each.memory)]) for each in waiting]
+        while waiting:
+            self._budget = self._room - _POINTER_HEADING_TOKENS - sum(titles[1:])
+            reason = self._refusal(waiting[0]) or self._place(waiting[0])
+            if reason == OVER_BUDGET:
+                break
+            if reason:
+                self._leave_out(waiting[0], reason)
+            del waiting[0], titles[0]
+        self._cut = cut
+        room = self._room - _POINTER_HEADING_TOKENS - _tokens(self._chosen.values())
+        memories = [each.memory for each in waiting]
+        self._named_lines, count = block.listing(memories, self._title, room)
+        self._named = memories[:count]
+        for candidate in waiting[count:]:
+            self._leave_out(candidate, OVER_BUDGET)
+        self._budget = self._room
+        for candidate, conflicting, _ in [] if waiting else list(self._chosen.values()):
+            if candidate.is_long and self._must_arrive(candidate):
+                self._take([self._entry(candidate._replace(is_whole=True), conflicting)])
+
+    def context(self, contents: Contents) -> Context:
+        chosen = [entry.candidate for entry in self._chosen.values()]
+        given = [Omitted(each.memory.id, ALREADY_SEEN) for each in chosen if self._was_given(each)]
+        new = [entry for entry in self._chosen.values() if not self._was_given(entry.candidate)]
+        pointers = [entry for entry in new if entry.candidate.is_pointer]
+        left = [entry for entry in new if entry.candidate.is_left_over and entry not in pointers]
+        full = [entry for entry in new if entry not in pointers and entry not in left]
+        text = block.block(
+            [block.HEADING, *(entry.line for entry in full)],
+            contents.lines,
+            [block.LEFT_HEADING, *(entry.line for entry in left)],
+            [block.POINTER_HEADING, *(entry.line for entry in pointers), *self._named_lines],
+            footer=block.footer(self._cut),
         )
-        text = block.block(lines, len(self._cut), self._cut[0] if self._cut else "", pointer_lines)
         # Duplicates count as given too, or the next prompt would bring one of them.
         duplicates = [
             pointer_key(memory) if kept.is_pointer else seen_key(memory)
             for memory, kept in self._wordings
             if memory is not kept.memory
         ]
+        marks = [*duplicates, *map(_arrival_key, self._named)]
         return Context(
             text,
-            [each.memory for each in full],
+            [entry.candidate.memory for entry in (*full, *left)],
             [*given, *self._omitted],
-            [each.memory for each in pointers],
-            duplicate_marks=[key for key in duplicates if key not in self._seen],
+            [*(entry.candidate.memory for entry in pointers), *self._named],
+            further_marks=[key for key in marks if key not in self._seen],
+            contents=list(contents.memories),
         )
+
+    def _leave_out(self, candidate: Candidate, reason: str) -> None:
+        memory = candidate.memory
+        if reason in (OVER_LIMIT, OVER_BUDGET) and not candidate.is_pointer:
+            if self._seen and not self._seen.isdisjoint([seen_key(memory), _arrival_key(memory)]):
+                reason = ALREADY_SEEN
+            else:
+                self._cut.append(reason)
+        self._omitted.append(Omitted(memory.id, reason))
+
+    def _must_arrive(self, candidate: Candidate) -> bool:
+        """Once is enough, even by title, or each file of a folder would bring another page."""
+        return (
+            bool(self._room and candidate.is_asked_for)
+            and not self._was_given(candidate)
+            and _arrival_key(candidate.memory) not in self._seen
+        )
+
+    def _withheld(self, memory: Memory) -> str | None:
+        return withheld_reason(self._state, memory) or (IS_INDEX if memory.is_index else None)
 
     def _refusal(self, candidate: Candidate) -> str | None:
         memory = candidate.memory
         if self._state.is_live(memory):
-            if candidate.is_pointer and not self._has_place(candidate):
+            if (candidate.is_pointer or candidate.is_asked_for) and not self._has_place(candidate):
                 return OVER_LIMIT
             if len(self._cut) >= _MOST_TRIED:
                 return self._cut[-1]
         if self._was_given(candidate) and not candidate.counts_toward_limit:
             self._wordings.append((memory, candidate))
             return ALREADY_SEEN
-        if reason := withheld_reason(self._state, memory):
+        if reason := self._withheld(memory):
             return reason
-        if memory.is_index:
-            return IS_INDEX
         for wording, kept in self._wordings:
             if _relation(memory, wording) == "duplicate" and (
                 wording is kept.memory or _relation(memory, kept.memory) != "conflict"
@@ -283,19 +373,29 @@ class _Packer:
         """Takes the candidate, or says why it does not fit."""
         if not self._has_place(candidate):
             return OVER_LIMIT
-        with_it = [*self._chosen, candidate]
-        lines = [self._line(each, with_it) for each in with_it]
-        if any(each.is_pointer for each in with_it):
-            lines.append(block.POINTER_HEADING)
-        if block.FRAME_TOKENS + sum(block.tokens_in(f"{line}\n") for line in lines) > self._budget:
+        memory = candidate.memory
+        rivals = [
+            entry
+            for entry in self._chosen.values()
+            if _relation(memory, entry.candidate.memory) == "conflict"
+        ]
+        entries = [self._entry(each.candidate, memory) for each in rivals if not each.conflicting]
+        entries.append(self._entry(candidate, rivals[0].candidate.memory if rivals else None))
+        if not self._take(entries):
             return OVER_BUDGET
-        self._chosen = with_it
-        self._wordings.append((candidate.memory, candidate))
+        self._wordings.append((memory, candidate))
         return None
 
+    def _take(self, entries: list[_Entry]) -> bool:
+        """Adds or replaces these, if the block then fits the budget."""
+        chosen = self._chosen | {entry.candidate.memory.address: entry for entry in entries}
+        if fits := _tokens(chosen.values()) <= self._budget:
+            self._chosen = chosen
+        return fits
+
     def _has_place(self, candidate: Candidate) -> bool:
-        pointers = sum(each.is_pointer for each in (*self._chosen, candidate))
-        return len(self._chosen) < self._limit and pointers <= MOST_POINTERS
+        pointers = sum(entry.candidate.is_pointer for entry in self._chosen.values())
+        return len(self._chosen) < self._limit and pointers + candidate.is_pointer <= MOST_POINTERS
 
     def _was_given(self, candidate: Candidate) -> bool:
         """One that was only a pointer may still come in full."""
@@ -305,19 +405,27 @@ class _Packer:
             or (candidate.is_pointer and pointer_key(memory) in self._seen)
         )
 
-    def _line(self, candidate: Candidate, together: list[Candidate]) -> str:
+    def _entry(self, candidate: Candidate, conflicting: Memory | None) -> _Entry:
         memory = candidate.memory
-        others = (each.memory for each in together if each is not candidate)
-        conflicting = next((each for each in others if _relation(memory, each) == "conflict"), None)
         labels = [
             *([_conflict_label(self._state, memory, conflicting)] if conflicting else []),
             *([candidate.label] if candidate.label else []),
             *self._warnings.get(memory.address, ()),
         ]
-        key = memory.address, candidate.is_pointer, *labels
-        if key not in self._lines:
-            self._lines[key] = candidate.line(labels)
-        return self._lines[key]
+        return _Entry(candidate, conflicting, candidate.line(labels))
+
+    def _title(self, memory: Memory) -> str:
+        return block.pointer_line(memory, self._warnings.get(memory.address, ()))
+
+
+def _tokens(entries: Collection[_Entry]) -> int:
+    """Of a block that holds these."""
+    headings = {
+        block.POINTER_HEADING if each.is_pointer else block.LEFT_HEADING
+        for each, _, _ in entries
+        if each.is_pointer or each.is_left_over
+    }
+    return block.FRAME_TOKENS + block.tokens_of([*headings, *(each.line for each in entries)])
 
 
 def _relation(first: Memory, second: Memory) -> str | None:
@@ -332,7 +440,7 @@ def _relation(first: Memory, second: Memory) -> str | None:
     return relation
 
 
-@lru_cache(maxsize=1024)  # each candidate that is tried asks again about every pair
+@lru_cache(maxsize=4096)  # a block is packed again for each warning
 def _relation_of_texts(first: str, second: str) -> str | None:
     if max(len(first), len(second)) > block.LONGEST_TEXT:
         # Reading a long note is slow, and only a near copy of it can be either.
