@@ -120,7 +120,7 @@ def _written(state: StoreState, ordered: _Ordered, room: int, given: Container[o
 
 def _without_withheld(state: StoreState, memories: list[Memory], room: int) -> list[Memory]:
     """Looking for credentials is slow, so it stops where not even ids would fit."""
-    kept = []
+    kept: list[Memory] = []
     for place, memory in enumerate(memories):
         if room < 0:
             return kept + memories[place:]
