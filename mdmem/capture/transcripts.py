@@ -27,21 +27,23 @@ def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
     return _assembled(read_entries(path, at_most))
 
 
-def read_entries(path: Path, at_most: int | None = None) -> Iterator[Entry]:
-    """One record at a time, so that a file of any size can be read."""
+def read_entries(
+    path: Path, at_most: int | None = None, longest: int = LONGEST_LINE
+) -> Iterator[Entry]:
+    """One record at a time, so that no more than `longest` bytes of a file are ever held."""
     try:
         with path.open("rb") as file:
-            yield from _entries(file, path, at_most)
+            yield from _entries(file, path, at_most, longest)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InvalidInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _entries(file: BinaryIO, path: Path, at_most: int | None) -> Iterator[Entry]:
+def _entries(file: BinaryIO, path: Path, at_most: int | None, longest: int) -> Iterator[Entry]:
     size = path.stat().st_size
     if at_most is None or size <= at_most:
-        yield from _whole_file(file, path)
+        yield from _whole_file(file, path, longest)
         return
     head_size = at_most // _HEAD_SHARE
     head = file.read(head_size).split(b"\n")[:-1]
@@ -55,12 +57,14 @@ def _entries(file: BinaryIO, path: Path, at_most: int | None) -> Iterator[Entry]
     yield from found
 
 
-def _whole_file(file: BinaryIO, path: Path) -> Iterator[Entry]:
-    lines = filter(None, _text_lines(_lines(file)))
+def _whole_file(file: BinaryIO, path: Path, longest: int) -> Iterator[Entry]:
+    lines = filter(None, _text_lines(_lines(file, longest)))
     first = next(lines, None)
     if first is None:
         return
-    if _opens_document(first):
+    if _opens_document(first) and path.stat().st_size > longest:
+        found = _document_pieces(lines)
+    elif _opens_document(first):
         document = [first, *lines]
         found = iter(_entries_of(parsed("".join(document))) or _document_pieces(document))
     else:
@@ -79,10 +83,10 @@ def _no_transcript(path: Path) -> InvalidInputError:
     )
 
 
-def _lines(file: BinaryIO) -> Iterator[bytes]:
+def _lines(file: BinaryIO, longest: int) -> Iterator[bytes]:
     continued = False
-    while line := file.readline(LONGEST_LINE):
-        cut_short = len(line) == LONGEST_LINE and not line.endswith(b"\n")
+    while line := file.readline(longest):
+        cut_short = len(line) == longest and not line.endswith(b"\n")
         if not continued and not cut_short:
             yield line
         continued = cut_short
