@@ -27,7 +27,14 @@ _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _BOOKKEEPING = ("summary", "system", "queue-operation", "file-history-snapshot")
 _LONGEST_SLUG = 200  # a longer one is cut there, and gets a hash
 _REFUSED = "The user doesn't want to"
-_NEVER_RAN = (_REFUSED, "<tool_use_error>", "[Request interrupted", "PreToolUse:", "Permission to")
+_NEVER_RAN = (
+    _REFUSED,
+    "<tool_use_error>",
+    "[Request interrupted",
+    "PreToolUse",
+    "Hook ",
+    "Permission to",
+)
 
 
 class Claude(Host):
@@ -95,10 +102,12 @@ class Claude(Host):
         edits = self.edits_in(calls, "input")
         entry = Entry(record["type"], content, edits=edits, failed_calls=failed)
         entry.commands = self.commands_in(calls, "input")
+        if record["type"] == "user" and "".join(entry.texts[:1]).startswith("<command-"):
+            entry.aside = entry.texts[0].partition("<command-args>")[2].partition("</command-")[0]
         for block in blocks:
             output = "\n".join(texts(block.get("content")))
             if block.get("is_error") and output.startswith(_REFUSED):
-                entry.objection = output.partition("the user said:")[2]
+                entry.aside = output.partition("the user said:")[2]
             elif block.get("type") == "tool_result" and not output.startswith(_NEVER_RAN):
                 result = string(block, "tool_use_id"), bool(block.get("is_error")), output
                 entry.results = [*entry.results, result]

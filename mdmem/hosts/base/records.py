@@ -21,7 +21,7 @@ class Entry:
     """What one record of a transcript says. It is empty if the record holds nothing of use."""
 
     time = ""  # in ISO form
-    objection = ""  # what the user typed when refusing a tool call
+    aside = ""  # typed, but as no prompt: a slash command's arguments, or why a call was refused
 
     def __init__(
         self,

@@ -1,0 +1,1 @@
+"""What a project's past conversations and commits suggest remembering. No memory is saved."""
