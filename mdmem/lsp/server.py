@@ -1,6 +1,7 @@
 """The language server's requests, over stdio. Each is answered from the Store."""
 
 import asyncio
+import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -38,6 +39,7 @@ class Server(LanguageServer):
     def serve(self, given: str | None) -> None:
         self.files = Workspace(self, given and os.path.abspath(os.path.expanduser(given)))
         self.diagnostics = Diagnostics(self, self.files)
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
         try:
             # pygls closes the stream that it writes to.
             with open(sys.stdout.fileno(), "wb", closefd=False) as output:
@@ -66,11 +68,16 @@ class Server(LanguageServer):
         )
 
 
+def _is_fault(record: logging.LogRecord) -> bool:
+    """A refusal is shown by the editor, and needs no traceback in its log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
 server = Server()
 
 
 @server.feature(types.INITIALIZED)
-async def initialized(_: object) -> None:
+async def initialized(_: types.InitializedParams) -> None:
     await server.diagnostics.follow_changes()
 
 
