@@ -12,10 +12,11 @@ from mdmem.text.lines import lines_of, newline_of
 _RULE = r"(?:_{3,}+|\*{3,}+|-{3,}+)[ \t]*+(?:\r?\n|\Z)"
 _KEY = r"[^\W\d][\w-]{0,63}+:(?=\s|$)"
 _FLATTENED = (
-    rf"\s*+{_RULE}\r?\n(?P<lines>(?:.*+\n){{0,200}}?)(?:## (?P<joined>{_KEY}.*+)\n?|{_RULE})"
+    rf"\s*+{_RULE}\r?\n(?P<lines>(?:.*+\n){{0,200}}?)"
+    rf"(?:## (?P<joined>{_KEY}.{{0,20000}}+)(?:\n|\Z)|{_RULE})"
 )
 # Quotes and brackets are passed over, since a key cannot start inside them.
-_PIECE = rf"""(?<=: )(?:"[^"]*+"|'[^']*+'|\[[^\]]*+\])|(?:^|(?<= ))({_KEY})"""
+_PIECE = rf"""(?<=: )(?:"[^"]*+"|'[^']*+'|\[[^\]]{{0,2000}}+\])|(?:^|(?<= ))({_KEY})"""
 _ESCAPE = r"\\([*_\[\]<>`#&\\])"
 _USUAL_KEYS = (
     *("title", "name", "description", "aliases", "metadata", "archived", "deprecated"),

@@ -148,7 +148,8 @@ class Memory(Fields):
             for key, value in keys.items():
                 if key.lower() in ("archived", "deprecated") and is_true(value):
                     return key.lower()
-        return stated_retirement(self.text)
+        # A summary quotes a conversation, where a status is that of something else.
+        return "" if self.type == "summary" else stated_retirement(self.text)
 
     @property
     def is_open_todo(self) -> bool:

@@ -60,8 +60,8 @@ def parse_memory(data: bytes, *, id: str, scope: str, folder: str) -> Memory:
         layout = Layout("", [], "", content)
         problems.append(Problem(1, "header", str(error)))
     values, extra = _read_header(layout, problems)
-    problems += _second_header(layout, values)
-    values = _under_metadata(layout, extra, problems) | values
+    second = _second_header(layout, values, problems)
+    values = second | _under_metadata(layout, extra, problems) | values
     problems += _conflict_markers(content)
     return Memory(
         id=id,
@@ -204,17 +204,20 @@ def _is_known_status(status: str) -> bool:
     return status in ("open", "done") or bool(retiring_word(status))
 
 
-def _second_header(layout: Layout, first: dict[str, Any]) -> list[Problem]:
-    """Some tools put a header of their own on top of one that is there.
+def _second_header(
+    layout: Layout, first: dict[str, Any], problems: list[Problem]
+) -> dict[str, Any]:
+    """Its values. Some tools put a header of their own on top of one that is there.
 
     Under a header that mdmem wrote, what looks like another is text that someone saved.
     """
     is_own = first.keys() >= {"confidence", "importance", "layer"}
     if is_own or not (layout.closing and layout.body.lstrip().startswith("---")):
-        return []
+        return {}
     with suppress(ValueError):
-        if keys := ", ".join(_read_header(layout_of(layout.body), [])[0]):
+        if values := _read_header(layout_of(layout.body), [])[0]:
             line = line_at(layout.content, len(layout.content) - len(layout.body.lstrip()))
-            message = f"a second header is ignored. Move its keys ({keys}) into the first"
-            return [Problem(line, "misplaced-key", message)]
-    return []
+            message = f"a second header. Move its keys ({', '.join(values)}) into the first"
+            problems.append(Problem(line, "misplaced-key", message))
+            return values
+    return {}

@@ -25,6 +25,7 @@ function asTyped(prompt) {
 }
 
 export const Mdmem = async ({ client, directory }) => {
+  if (!["", "0"].includes(process.env.MDMEM_OFF ?? "")) return {}
   const sessions = new Map()
   let background = Promise.resolve()
 

@@ -48,7 +48,7 @@ class Candidate(NamedTuple):
         if not (self.is_long or memory.has_title):
             return memory.readable_text
         title = memory.title
-        body = _after_title(memory.text or memory.described, title)
+        body = _after_title(memory.readable_text, title)
         if self.is_long:
             body = _excerpt(body, tuple((self.term_points or {}).items()))
         if not title or " ".join(body.split()).startswith(title.rstrip("….。")):
@@ -166,6 +166,8 @@ def withheld_reason(state: StoreState, memory: Memory) -> str | None:
         return "expired"
     if memory.retirement:
         return memory.retirement
+    if original := state.original_of(memory):
+        return f"a conflicted copy of {original.id}"
     if chains.is_superseded(memory, state.indexes):
         return "superseded"
     if memory.has_conflict_markers:
@@ -193,6 +195,8 @@ def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, lis
             warning = f"{rival.id} also replaces {old.id}, so one of the two may be wrong"
             if state.is_live(rival):
                 warnings.setdefault(memory.address, []).append(warning)
+        if any(each.message.startswith("expires") for each in memory.problems):
+            warnings.setdefault(memory.address, []).append("its expiry date cannot be read")
         # A team memory travels with its branch, but a private one is on every branch at once.
         if memory.scope == "local" and memory.branch and memory.branch != locations.branch:
             from mdmem.code.lookup import is_merged

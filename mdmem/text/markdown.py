@@ -11,7 +11,7 @@ _LONGEST_OPENING = 160
 
 _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
 _CODE = rf"{_FENCED}|`[^`\n]*`"
-_OPENING_HEADING = r"\s*#{1,6}[ \t]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
+_OPENING_HEADING = r"\s*#{1,6}[^\S\n]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
 # In a table the | is escaped, and mdformat escapes the last bracket.
 WIKI_LINK = r"\[\[([^\[\]\n|#\\]{1,250})((?:(?:\\?\||#)[^\[\]\n]{0,250})?)\]\\?\]"

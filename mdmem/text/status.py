@@ -23,8 +23,10 @@ _RETIRING = (
 _IN_PART = r"[^.;—。；]{0,60}?(?:\bin part\b|\bpart(?:ial|ly)|部分)"
 _MAY_RETIRE = (
     *("superseded", "superceded", "replaced by", "deprecated", "obsolete", "retired", "rejected"),
-    *("withdrawn", "archived", "状态", "狀態"),
+    *("withdrawn", "archived", *"代弃棄废时拒否驳撤档檔"),
 )
+_LABELS = ("Status", "STATUS", "status:", "status*", "状态", "狀態")
+_NEAR = 1000  # characters from a label to its value
 
 _LABEL = r"(?:(?:ADR|Decision|Document) [Ss]tatus|Status|STATUS|(?:文档|决策|当前)?(?:状态|狀態))"
 _STATUS_LINE = rf"(?:^(?! {{2}})[^\w|\n]*|[·|•] +){_LABEL} *[:：](.*)|^[-+] status *:(.*)"
@@ -43,18 +45,19 @@ def retiring_word(status: str) -> str:
 
 def stated_retirement(text: str) -> str:
     """From the status of the note as a whole. That of one item or section in it does not count."""
-    lowered = text[:_LONGEST_READ].lower()
-    if not ("status" in lowered or "状态" in lowered or "狀態" in lowered):
+    text = text[:_LONGEST_READ]
+    # Nearly every note is ruled out first, since the patterns are slow to compile.
+    labelled = (part[:_NEAR].lower() for label in _LABELS for part in text.split(label)[1:])
+    if not any(word in part for part in labelled for word in _MAY_RETIRE):
         return ""
-    if not any(word in lowered for word in _MAY_RETIRE):
-        return ""
-    words = [retiring_word(each) for each in _own_statuses(without_fences(text[:_LONGEST_READ]))]
+    words = [retiring_word(each) for each in _own_statuses(without_fences(text))]
     return words[0] if words and all(words) else ""
 
 
 def _plain(markdown: str) -> str:
     """Without emphasis, and without what is struck out, as an earlier status often is."""
-    return re.sub(r"(?m)~~[^~\n]*~~|^\*(?= )|[*`]|(?<!\w)_+|_+(?!\w)", "", markdown)
+    markdown = re.sub(r"[^\S\n]", " ", markdown)
+    return re.sub(r"(?m)~~[^~\n]*~~|^\*(?= )|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)", "", markdown)
 
 
 def _own_statuses(text: str) -> list[str]:

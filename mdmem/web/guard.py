@@ -52,7 +52,7 @@ def protect(app: Flask, token: str, folder: Path) -> None:
             abort(403, "This page answers only at 127.0.0.1 and localhost.")
         if request.origin not in (None, f"http://{host}"):
             abort(403, "Requests from other sites are refused.")
-        if request.endpoint in ("page", "static"):
+        if request.endpoint in ("page", "static", "open_once"):
             return
         if not is_signed():
             abort(401, "Open the address that `mdmem web` printed. It changes with each run.")
@@ -71,6 +71,16 @@ def protect(app: Flask, token: str, folder: Path) -> None:
         if response.status_code == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         return response
+
+
+def admit_once(app: Flask, ticket: str, token: str) -> None:
+    """For the browser's command line, which other users can list for as long as it runs."""
+    unused = {ticket: token}
+
+    @app.get("/open/<given>")
+    def open_once(given: str) -> Response:
+        found = unused.pop(given, None)
+        return Response(status=303, headers={"Location": f"/?token={found}" if found else "/"})
 
 
 def is_printed_address(token: str) -> bool:

@@ -11,6 +11,7 @@ from waitress.server import create_server
 from mdmem.files.errors import InvalidInputError
 from mdmem.store import Store
 from mdmem.web.app import LARGEST_REQUEST, create_app
+from mdmem.web.guard import admit_once
 
 HOST = "127.0.0.1"
 USUAL_PORT = 6336
@@ -31,17 +32,20 @@ def listen(port: int | None) -> socket.socket:
     )
 
 
-def serve(store: Store, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    """Calls `announce` with the page's address, then answers until it is interrupted."""
-    token = secrets.token_urlsafe(24)
+def serve(store: Store, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
+    """Announces the page's address and one that works once, then answers until interrupted."""
+    token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    app = create_app(store, token)
+    admit_once(app, ticket, token)
     # Requests take turns at the store, so a queue is no cause for a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        create_app(store, token),
+        app,
         sockets=[listener],
         threads=6,
         max_request_body_size=LARGEST_REQUEST,
         ident="mdmem",
     )
-    announce(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
+    site = f"http://{HOST}:{listener.getsockname()[1]}"
+    announce(f"{site}/?token={token}", f"{site}/open/{ticket}")
     server.run()

@@ -70,6 +70,7 @@ VARIABLES = """\
 | `MDMEM_HOME` | The user folder |
 | `MDMEM_NOW` | An ISO time that fixes the clock, also through the watcher |
 | `MDMEM_RUNTIME_DIR` | Where watchers keep their sockets. It must be yours alone |
+| `MDMEM_OFF` | With `1`, hooks do nothing: `MDMEM_OFF=1 claude` |
 | `MDMEM_DEBUG` | Show a traceback instead of a short error |
 | `VISUAL`, `EDITOR` | The editor for `mdmem edit` |
 | `NO_COLOR` | No colour |

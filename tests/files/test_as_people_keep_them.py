@@ -162,13 +162,14 @@ def test_an_obsidian_comment_is_reported_and_not_given(project):
         "note", "Invoices are monthly. %% ask Kim\nabout it %% Never weekly.", pinned=True
     )
     project.write("magics", "Use %%time or %%bash, and `%% x %%`, at 100%%.", pinned=True)
+    project.write("titled", "# Refunds\n\n%%Kim disagrees%%\n\nWithin a week.", pinned=True)
     store = project.open()
 
     given = store.context().text
     assert "Kim" not in given and "Never weekly." in given
     assert "Use %%time or %%bash, and `%% x %%`, at 100%%." in given
     assert store.search("Kim") == []
-    assert [each.code for each in store.check()] == ["hidden-text"]
+    assert [each.code for each in store.check()] == ["hidden-text"] * 2
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ RETIRED = [
                 "## Status\n\nAccepted\n\nSuperceded by [12. Use SQS](0012-use-sqs.md)",
                 "## Status\n\n~~Accepted~~\n\nSuperseded",
                 "## Status: Superseded",
+                "##\u00a0Status\n\nSuperseded\u00a0by\u00a0ADR-12",
                 "## Status\n\n2024-05-01 superseded by ADR-12",
                 "## Status\n\n- [ ] Accepted\n- [x] Superseded",
                 "* Status: superseded by [ADR-0012](0012.md)\n* Deciders: all",
@@ -149,3 +150,17 @@ def test_a_fork_stays_one_when_a_side_is_superseded_again(forked):
     forked.write("kafka", "Events flow through Kafka.", supersedes="sqs", created="2024-04-01")
     (item,) = forked.open().review()
     assert {item.memory.id, item.other.id} == {"table", "kafka"}
+
+
+def test_a_summary_that_quotes_a_status_stays_live():
+    assert parsed("---\ntype: summary\n---\n**Status:** Rejected").retirement == ""
+
+
+def test_a_second_header_still_retires_its_memory():
+    memory = parsed("---\ntitle: Queue\n---\n---\nstatus: archived\n---\nUse Redis.")
+    assert (memory.retirement, memory.problems[0].code) == ("archived", "misplaced-key")
+
+
+def test_an_expiry_that_cannot_be_read_is_pointed_out_to_the_agent(project):
+    project.write("freeze", "Merges are frozen.", expires="03/04/2026", pinned=True)
+    assert "its expiry date cannot be read" in project.open().context().text

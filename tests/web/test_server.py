@@ -3,7 +3,9 @@ import signal
 import socket
 import sys
 from http.client import HTTPConnection
+from urllib.error import HTTPError
 from urllib.parse import parse_qs, urlsplit
+from urllib.request import urlopen
 
 import pytest
 
@@ -46,10 +48,15 @@ def test_a_chosen_port_that_is_busy_is_reported(project):
     assert f"port {port}: it is in use" in done.stderr
 
 
-def test_it_opens_the_address_in_the_browser(start, project, monkeypatch):
+def test_the_browser_gets_an_address_that_works_only_once(start, project, monkeypatch):
     opener = project.write_file("opener.py", "import sys\nopen('opened', 'w').write(sys.argv[1])")
     monkeypatch.setenv("BROWSER", f"'{sys.executable}' '{opener}' %s")
     _, address = start("--port", "0")
     opened = project.root / "opened"
     wait_until(lambda: opened.exists() and opened.stat().st_size)
-    assert opened.read_text() == address
+    assert address.partition("token=")[2] not in opened.read_text()
+    with urlopen(opened.read_text()) as page:
+        assert page.url == address
+    with pytest.raises(HTTPError, match="401") as refused:
+        urlopen(opened.read_text())
+    refused.value.close()

@@ -41,10 +41,10 @@ def run_web(args: argparse.Namespace) -> None:
         server.listen(args.port) as listener,
         with_progress(folder, watch=True) as store,
     ):
-        server.serve(store, listener, lambda address: _announce_page(args, store, address))
+        server.serve(store, listener, lambda *both: _announce_page(args, store, *both))
 
 
-def _announce_page(args: argparse.Namespace, store: Store, address: str) -> None:
+def _announce_page(args: argparse.Namespace, store: Store, address: str, one_time: str) -> None:
     import webbrowser
 
     report({"url": address}, address, as_json=args.json)
@@ -56,7 +56,7 @@ def _announce_page(args: argparse.Namespace, store: Store, address: str) -> None
     note(f"Serving {near(store.locations.team)} ({memories}). Ctrl-C stops it.")
     if not args.no_open:
         # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[one_time], daemon=True).start()
 
 
 def _port(typed: str) -> int:

@@ -14,8 +14,8 @@ Use the mdmem tools if you have them. With only a shell:
 
 - Search with `rg -i WORD {folder}` (plain `rg` skips hidden folders), or with
   `mdmem search WORDS{option}` if it is installed.
-- Pass over a file that has `superseded_by:`, that another names under `supersedes:`, or whose
-  `expires:` date is past.
+- Pass over a file that has `superseded_by:`, that another names under `supersedes:`, whose
+  `expires:` date is past, or whose status is superseded, deprecated, rejected or archived.
 - To save, edit the file that covers the subject, or write `{store}/a-few-words-x7k2.md` (end the
   name with four random characters). Never save a credential.
 
