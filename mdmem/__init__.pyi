@@ -17,9 +17,9 @@ from mdmem.checks.verify import Verification as Verification
 from mdmem.code.git import GitError as GitError
 from mdmem.code.references import Reference as Reference
 from mdmem.code.versions import Commit as Commit
-from mdmem.exchange.exporting import BlockUpdate as BlockUpdate
-from mdmem.exchange.exporting import Records as Records
-from mdmem.exchange.importing import Imported as Imported
+from mdmem.exchange.export import BlockUpdate as BlockUpdate
+from mdmem.exchange.export import Records as Records
+from mdmem.exchange.importer import Imported as Imported
 from mdmem.files.errors import CredentialError as CredentialError
 from mdmem.files.errors import FileChangedError as FileChangedError
 from mdmem.files.errors import InvalidInputError as InvalidInputError

@@ -690,25 +690,27 @@ class Store:
         scope: str | None = None,
         dry_run: bool = False,
         allow_credentials: bool = False,
-        sync: bool = False,
         move: bool = False,
+        items: bool = False,
+        sections: Sequence[str] = (),
     ) -> mdmem.Imported:
         """Takes in a file or folder of notes. What cannot be used is listed in `skipped`.
 
-        `sync` makes earlier imports follow their source. `move` takes the notes out of it.
-        Raises InvalidInputError for a bad path, input past a limit or an unsafe move; GitError
-        for a move without git; or WriteError.
+        `move` takes the notes out of their files. `items` gives a memory for each list item, and
+        `sections` names the only headings to take.
+        Raises InvalidInputError for a bad path or heading, input past a limit or an unsafe move;
+        GitError for a move without git; or WriteError.
         """
-        from mdmem.exchange import importing
+        from mdmem.exchange import importer
 
         with self.session() as state:
-            return importing.import_notes(
+            return importer.import_notes(
                 state,
                 Path(path),
+                importer.Cut(items, tuple(_listed(sections))),
                 scope=scope,
                 dry_run=dry_run,
                 allow_credentials=allow_credentials,
-                sync=sync,
                 move=move,
             )
 
@@ -725,12 +727,12 @@ class Store:
         Raises WriteError, or InvalidInputError for an unknown scope, a file that is no earlier
         export, or one that an empty or partial export would replace.
         """
-        from mdmem.exchange import exporting
+        from mdmem.exchange import export
 
         with self.session() as state:
-            records = exporting.records(state, _listed(scopes))
+            records = export.records(state, _listed(scopes))
         if file is not None:
-            exporting.write_file(Path(file), records, self.locations, dry_run=dry_run)
+            export.write_file(Path(file), records, self.locations, dry_run=dry_run)
         return records
 
     def export_block(self, file: PathLike, *, dry_run: bool = False) -> mdmem.BlockUpdate:
@@ -738,10 +740,10 @@ class Store:
 
         Raises InvalidInputError if the file cannot be edited, FileChangedError or WriteError.
         """
-        from mdmem.exchange import exporting
+        from mdmem.exchange import export
 
         return self._commit(
-            lambda plan: exporting.update_block(plan, Path(file)), dry_run=dry_run
+            lambda plan: export.update_block(plan, Path(file)), dry_run=dry_run
         ).result
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mdmem.changes import edit, validation
 from mdmem.changes.plan import Plan
-from mdmem.exchange.notes import Note, Outcome, Skipped, Source
+from mdmem.exchange.notes import Input, Note, Outcome, Skipped
 from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
 from mdmem.files.keys import KEYS, checked, shortened, with_defaults
@@ -18,7 +18,7 @@ from mdmem.files.scanning import is_memory_file
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")
 _ABOUT_ONE_MACHINE = ("path", "problems")
-_DERIVED = ("title", "origin", "revision")
+_DERIVED = ("title", "origin", "line", "revision")
 _ADDED_BY_COMMANDS = ("score", "action")
 _UNPORTABLE = re.compile(
     r'[\x00-\x1f\x7f<>:"\\|?*\ud800-\udfff]|[. ]/|//|^/|/$|^$'
@@ -32,23 +32,23 @@ def record(memory: Memory, data: bytes) -> dict[str, Any]:
     return {**keys, "content": data.decode(errors="surrogateescape")}
 
 
-def recognises(source: Source) -> bool:
-    is_markdown = source.origin.lower().endswith((".md", ".mdc"))
-    return source.is_records or (not is_markdown and looks_like_records(source.text))
+def recognises(file: Input) -> bool:
+    is_markdown = file.origin.lower().endswith((".md", ".mdc"))
+    return file.is_records or (not is_markdown and looks_like_records(file.text))
 
 
 def looks_like_records(text: str) -> bool:
     return re.match(r'\s*+\[?\s*+\{\s*+"', text) is not None
 
 
-def read(source: Source) -> Iterator[Note | Skipped]:
-    for line, typed in _entries(source.text):
+def read(file: Input) -> Iterator[Note | Skipped]:
+    for line, typed in _entries(file.text):
         try:
-            yield _note(line, _loaded(typed) if isinstance(typed, str) else typed, source)
+            yield _note(line, _loaded(typed) if isinstance(typed, str) else typed, file)
         except InvalidInputError as error:
-            yield Skipped(source.place, line, str(error))
+            yield Skipped(file.place, line, str(error))
         except RecursionError:
-            yield Skipped(source.place, line, "this nests too deeply. Flatten it.")
+            yield Skipped(file.place, line, "this nests too deeply. Flatten it.")
 
 
 def _entries(text: str) -> Iterator[tuple[int, Any]]:
@@ -85,7 +85,7 @@ def _loaded(line: str) -> Any:
         raise InvalidInputError(f"this is not JSON{cause}. Fix or delete the line.") from None
 
 
-def _note(line: int, fields: Any, source: Source) -> Note:
+def _note(line: int, fields: Any, file: Input) -> Note:
     if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
         raise InvalidInputError('this is no memory. Write it like {"text": "One fact."}.')
     id, scope, text = fields.get("id"), fields.get("scope"), fields["text"]
@@ -98,7 +98,7 @@ def _note(line: int, fields: Any, source: Source) -> Note:
         raise InvalidInputError(f"there is no scope {shortened(scope)}. Use team, local or user.")
     if isinstance(fields.get("content"), str):
         return Note(line, text, {}, id=id, scope=scope, data=_file(fields), record=fields)
-    keys = {"source": f"import:{source.origin}", **keys_of(fields)}
+    keys = {"source": f"import:{file.origin}", **keys_of(fields)}
     return Note(line, text, keys, id=id, scope=scope, record=fields)
 
 
@@ -146,13 +146,11 @@ def _file(fields: dict[str, Any]) -> bytes:
 # An export that was edited, and comes back to its own store
 
 
-def apply_edits(
-    plan: Plan, source: Source, note: Note, scope: str | None
-) -> Outcome | Skipped | None:
+def apply_edits(plan: Plan, file: Input, note: Note, scope: str | None) -> Outcome | Skipped | None:
     """None unless the record is an edit of a memory that is here."""
     its_scope = note.scope or scope
     # A cloned repository must not reach the user's other projects.
-    is_barred = its_scope == "user" and source.is_in_repository and scope is None
+    is_barred = its_scope == "user" and file.is_in_repository and scope is None
     if not (note.record and note.id and its_scope) or scope not in (None, its_scope) or is_barred:
         return None
     memory = plan.state.indexes.get(its_scope, note.id)
@@ -166,7 +164,7 @@ def apply_edits(
         changed = edit.update(plan, memory, text=text, keys=edits, revision=memory.revision)
     except (InvalidInputError, FileChangedError) as error:
         is_fault = not isinstance(error, CredentialError)
-        return Skipped(source.place, note.line, f"{memory.id} stays as it is. {error}", is_fault)
+        return Skipped(file.place, note.line, f"{memory.id} stays as it is. {error}", is_fault)
     return Outcome("updated", changed)
 
 

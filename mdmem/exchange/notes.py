@@ -1,29 +1,47 @@
 """What an import passes along: files, the notes in them, and what became of each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.files.memory import Memory
+from mdmem.state.provenance import digest, file_key
+
+_MOST_LISTED = 8
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     """One file's text, and where it came from."""
 
     place: str  # as the user would type it, for messages
     origin: str  # never absolute, so it may go in a team file
     text: str
+    path: Path | None = None  # with links followed; None for standard input
+    role: str = "file"  # instructions, included (by an @file line), note (an agent's) or file
+    name: str = ""  # its id if it is one memory, and otherwise the folder of its memories
+    folder: str = ""  # the one that its instructions are about; empty for all
+    is_named: bool = False  # the user gave this very file, not a folder
     is_in_project: bool = False
     is_in_repository: bool = False
     is_shared: bool = False  # teammates can read it already
+    is_visible: bool = False  # records in the repository that git does not ignore
     is_records: bool = False  # named as JSON lines
-    is_beside_index: bool = False  # in Claude Code's auto-memory folder
-    path: Path | None = None  # with links followed; None for standard input
-    role: str = "file"  # instructions, note, linked (a manual that instructions link to) or file
-    name: str = ""  # the id that it keeps if it is one topic
-    folders: tuple[str, ...] = ()  # those that its instructions are about; none means all
-    is_movable: bool = False  # `--move` may take text out of it
-    has_alias: bool = False  # a symbolic link leads to it
+
+    @property
+    def is_index(self) -> bool:
+        return self.origin.rpartition("/")[2] == "MEMORY.md"
+
+    @property
+    def folder_digest(self) -> str:
+        """Tells apart files of one name outside the project, and gives away no path."""
+        return "" if self.is_in_project or not self.path else digest(str(self.path.parent))
+
+    @property
+    def key(self) -> str:
+        return file_key(self.origin, self.folder_digest)
+
+    def skipped(self, reason: str, line: int | None = None, *, is_fault: bool = False) -> "Skipped":
+        return Skipped(self.place, line, reason, is_fault)
 
 
 class Note(NamedTuple):
@@ -37,10 +55,8 @@ class Note(NamedTuple):
     data: bytes | None = None
     record: Mapping[str, Any] | None = None  # the fields of a JSON line
     # Only for other notes:
-    name: str | None = None  # the file name that a one-topic file keeps
-    lines: frozenset[int] | None = None  # a piece's lines, from 0; None for a whole file
-    always_applies: bool = False
-    needs_its_file: bool = False  # it speaks of the file, or makes agents load another
+    name: str = ""  # the id that it should get. One that ends in a slash is only its folder
+    lines: frozenset[int] | None = None  # from 0; None for a whole file
 
 
 class Skipped(NamedTuple):
@@ -54,5 +70,11 @@ class Skipped(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    action: str  # created, known, forgotten, updated, retired or edited
+    action: str  # created, known, forgotten or updated
     memory: Memory
+
+
+def some_of(places: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(places))
+    more = len(distinct) - _MOST_LISTED
+    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -77,7 +77,6 @@ def _with_sources(team: Path, patterns: list[str]) -> Edit | None:
         stores = settings.setdefault("stores", tomlkit.table())
         if "sources" not in stores:
             stores["sources"] = tomlkit.item(patterns).multiline(len(patterns) > _MOST_ON_A_LINE)
-            stores["sources"].comment("searched and verified where they are")
             return Edit(path, old, tomlkit.dumps(settings).encode())
     return None
 

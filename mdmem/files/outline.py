@@ -24,6 +24,7 @@ _EVERYTHING = {"*", "**", "**/*"}
 # How Cursor and Continue, Kiro, Windsurf and Augment say that a rule's globs do not limit it.
 _ALWAYS = {"alwaysapply": "true", "inclusion": "always", "trigger": "always_on"}
 _ALWAYS |= {"type": "always_apply"}
+_ON_REQUEST = ("false", "manual", "auto", "model_decision", "agent_requested")
 # The parser forgives a faulty header only if it has a key of mdmem's, so these are lent one.
 _FOREIGN_OPENING = re.compile(
     r"\A\s*---[ \t]*\n(?=(?:description|globs|alwaysApply|name|inclusion|trigger|applyTo):)"
@@ -53,6 +54,11 @@ class Document(NamedTuple):
     def words(self, key: str) -> str:
         value = self.header.get(key)
         return value.strip() if isinstance(value, str) else ""
+
+    @property
+    def is_on_request(self) -> bool:
+        """Whether its header says that hosts do not load it for every task."""
+        return any(self.words(key).lower() in _ON_REQUEST for key in _ALWAYS)
 
     def paths(self, folder: str) -> list[str]:
         """The files for which hosts load it, if it is about that folder. Empty means all."""
@@ -125,6 +131,12 @@ def sections_of(lines: list[str]) -> list[Section]:
             end = following[0].start if following else len(lines)
             sections.append(Section(start, end, trail, own, "\n".join(lines[start:end]).rstrip()))
     return [each for each in sections if any(map(str.isalnum, each.text))]
+
+
+def title_of(sections: list[Section]) -> Block | None:
+    """The one top-level heading, if all the others are under it."""
+    tops = {each.headings[0] for each in sections if each.headings}
+    return next((each for each in tops if each.level == len(tops) == 1), None)
 
 
 def _blocks(lines: list[str]) -> list[Block]:

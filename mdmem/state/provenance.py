@@ -7,14 +7,12 @@ import hashlib
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from mdmem.files.memory import Memory
 from mdmem.text.folding import fold
 
 KEY = "imported"
-# The keys that follow the source. Others, such as tags and pinned, are the store's to keep.
-SYNCED_KEYS = ("title", "name", "description", "expires", "supersedes", "superseded_by", "status")
 
 # Folding is most of an import's work, and each text is asked for several times.
 _folded = lru_cache(maxsize=8192)(fold)
@@ -24,9 +22,8 @@ class Receipt(NamedTuple):
     """The value of `imported`."""
 
     words: str  # a digest of the text and the paths
-    keys: str = ""  # a digest of the synced keys, if any is set
-    folder: str = ""  # a digest of the source's folder, if that is outside the project
-    is_moved: bool = False  # it has left the source, and lives only here
+    folder: str = ""  # a digest of the file's folder, if that is outside the project
+    line: str = ""  # where a section or an item stood. Older imports cut otherwise, and gave none
 
     @classmethod
     def of(cls, memory: Memory) -> Self | None:
@@ -35,22 +32,28 @@ class Receipt(NamedTuple):
             return None
         words, *rest = typed.split()
         parts = dict(part.partition("=")[::2] for part in rest)
-        return cls(words, parts.get("keys", ""), parts.get("folder", ""), "moved" in parts)
+        return cls(words, parts.get("folder", ""), parts.get("line", ""))
 
     def __str__(self) -> str:
-        parts = [
-            self.words,
-            self.keys and f"keys={self.keys}",
-            self.folder and f"folder={self.folder}",
-            "moved" if self.is_moved else "",
-        ]
-        return " ".join(filter(None, parts))
+        parts = [self.folder and f"folder={self.folder}", self.line and f"line={self.line}"]
+        return " ".join(filter(None, [self.words, *parts]))
 
 
 def origin_of(memory: Memory) -> str | None:
     """The file that it was imported from. For a file of the project, the path from there."""
     found = re.search(r"(?:^|, )import:(.+)\Z", memory.source)
     return found[1] if found else None
+
+
+def file_key(origin: str, folder: str) -> str:
+    """Names an imported file, by whichever path it was given. `folder` is as in a `Receipt`."""
+    return f"{folder}:{origin.rpartition('/')[2]}" if folder else origin
+
+
+def file_key_of(memory: Memory) -> str:
+    """Empty unless it was imported."""
+    receipt = Receipt.of(memory)
+    return file_key(origin_of(memory) or "", receipt.folder if receipt else "")
 
 
 def is_as_imported(memory: Memory) -> bool:
@@ -63,17 +66,6 @@ def is_as_imported(memory: Memory) -> bool:
 
 def words_digest(text: str, paths: Sequence[str]) -> str:
     return digest("\0".join([_folded(text), *sorted(paths)]), 12)
-
-
-def keys_digest(memory: Memory) -> str:
-    values = {key: value for key, value in synced_keys(memory).items() if value}
-    return digest(repr(values)) if values else ""
-
-
-def synced_keys(memory: Memory) -> dict[str, Any]:
-    """None for those that are not set."""
-    values = memory._asdict() | {key: memory.extra.get(key) for key in SYNCED_KEYS[:3]}
-    return {key: None if values[key] in ([], "open") else values[key] for key in SYNCED_KEYS}
 
 
 def digest(text: str, length: int = 6) -> str:

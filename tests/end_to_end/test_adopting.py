@@ -4,8 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
-from mdmem.exchange.sources import importable
-from tests.exchange.test_sources import topic
+from mdmem.exchange.inputs import importable
+from tests.exchange.test_inputs import topic
 from tests.support import Project
 
 README = Path(__file__).parents[2] / "README.md"
@@ -44,12 +44,12 @@ def test_the_readme_leads_to_a_pull_request_that_can_be_merged(tmp_path):
 
     assert project.status() == ""
     assert not list(project.root.glob(".claude/memory/*"))
-    left = (project.root / "CLAUDE.md").read_text(encoding="utf-8")
-    assert [words in left for words in ("Never push", "Refunds", "发票")] == [True, False, False]
+    assert (project.root / "CLAUDE.md").read_text(encoding="utf-8") == CLAUDE
     with project.open() as store:
-        assert store.stats()["total"] == NOTES + 2
+        assert store.stats()["total"] == NOTES
         assert (store.get("fix-7").title, store.get("fix-7").links) == ("About fix-7", ["fix-8"])
-        assert "ledger service" in store.context("how do refunds reach the ledger?").text
+        assert [hit.id for hit in store.search("refunds ledger")] == ["CLAUDE.md#payments"]
+        assert "ledger service" not in store.context("how do refunds reach the ledger?").text
         assert (store.check(), store.review(), importable(store.locations, store.list())) == (
             [],
             [],

@@ -8,29 +8,28 @@ from mdmem.capture.notices import describe
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, fail, near, note, print_json, print_table, report, say, warn
-from mdmem.exchange.importing import Imported
-from mdmem.exchange.places import is_instruction_file
+from mdmem.exchange.importer import Imported
+from mdmem.files.agent_files import is_instruction_file
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.state.provenance import origin_of
 from mdmem.text.lines import one_line
 
 IMPORT_EXAMPLES = """
-mdmem import CLAUDE.md --dry-run
-mdmem import .cursor/rules
-mdmem import . --move
-mdmem import AGENTS.md --sync --dry-run
+mdmem import . --move --dry-run
+mdmem import .cursor/rules --move
+mdmem import CLAUDE.md --section Deployment --move
+mdmem import lessons.md --items
+mdmem import ~/.codex/memories/MEMORY.md
 mdmem import ~/.claude/CLAUDE.md --scope user
 mdmem import ../backup.jsonl --scope team
 """
 _MOST_WARNINGS = 50
 _MOST_DRIFTED = 5
-_LONGEST_PREVIEW = 1500
+_LONGEST_GIST = 160
 # For each action, when it is done and in a dry run.
 _COUNT_LABELS = {
     "updated": ("Updated", "Would update"),
-    "retired": ("Retired", "Would retire"),
-    "edited": ("Edited here, and left", "Edited here, and left"),
     "known": ("Already known", "Already known"),
     "forgotten": ("Forgotten before", "Forgotten before"),
 }
@@ -40,22 +39,24 @@ def configure_import(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path",
         metavar="PATH",
-        help="Markdown, Cursor rules, JSON lines or a folder of notes; - reads standard input",
+        help="Markdown, JSON lines, a folder, or . for agents' notes; - reads standard input",
     )
     parser.add_argument(
         "--scope",
         choices=arguments.SCOPES,
-        help="where it goes (default: team from inside the repository, local from outside)",
+        help="where it goes (default: team for what git tracks, and otherwise local)",
     )
+    parser.add_argument("--items", action="store_true", help="a memory for each list item")
     parser.add_argument(
-        "--sync",
-        action="store_true",
-        help="also update memories whose source was reworded, and retire those that it lost",
+        "--section",
+        metavar="HEADING",
+        action="append",
+        help="only this section, with its subsections; may be repeated",
     )
     parser.add_argument(
         "--move",
         action="store_true",
-        help="take what was imported out of its source; rules that always apply stay there",
+        help="take what was imported out of its file",
     )
     arguments.add_dry_run(parser)
     arguments.add_allow_credentials(parser)
@@ -69,8 +70,9 @@ def run_import(args: argparse.Namespace) -> int:
                 scope=args.scope,
                 dry_run=args.dry_run,
                 allow_credentials=args.allow_credentials,
-                sync=args.sync,
                 move=args.move,
+                items=args.items,
+                sections=args.section or (),
             )
         except KeyboardInterrupt:
             if not args.dry_run:
@@ -80,35 +82,32 @@ def run_import(args: argparse.Namespace) -> int:
         print_json(imported.to_json())
     else:
         _describe_import(imported, args)
-    _warn_of_drift(imported, args)
+    _warn_of_drift(imported)
     for skipped in sorted(imported.skipped, key=lambda each: not each.is_fault)[:_MOST_WARNINGS]:
-        warn(f"skipped {skipped}")
+        warn(f"{'skipped ' * skipped.is_fault}{skipped}")
     if len(imported.skipped) > _MOST_WARNINGS:
-        warn(f"{len(imported.skipped) - _MOST_WARNINGS:,} more were skipped.")
+        warn(f"{len(imported.skipped) - _MOST_WARNINGS:,} more are not shown.")
     return int(any(skipped.is_fault for skipped in imported.skipped))
 
 
 def _describe_import(imported: Imported, args: argparse.Namespace) -> None:
     created, counts = imported.created, imported.counts
-    changes = [each for each in imported.outcomes if each.action not in ("known", "forgotten")]
+    changes = [each for each in imported.outcomes if each.action in ("created", "updated")]
     if len(changes) > len(created):
-        rows = [[action, memory.id, one_line(memory.text, 160)] for action, memory in changes]
-        print_table(["action", "id", "text"], rows)
+        print_table(["action", "id", "text"], [[action, m.id, _gist(m)] for action, m in changes])
     elif created and args.dry_run:
-        print_table(["scope", "type", "text"], [[m.scope, m.type, _preview(m)] for m in created])
+        print_table(["scope", "id", "text"], [[m.scope, m.id, _gist(m)] for m in created])
     elif created:
-        print_table(
-            ["id", "text"], [[m.id, one_line(m.stated_title or m.text, 160)] for m in created]
-        )
+        print_table(["id", "text"], [[m.id, _gist(m)] for m in created])
     scopes = Counter(memory.scope for memory in created)
     saved = ", ".join(f"{counted(count)} to the {scope} scope" for scope, count in scopes.items())
     sentences = [f"{'Would import' if args.dry_run else 'Imported'} {saved or 'nothing'}."]
     for action, (done, planned) in _COUNT_LABELS.items():
         if counts[action]:
             sentences.append(f"{planned if args.dry_run else done}: {counts[action]:,}.")
-    if imported.skipped:
-        sentences.append(f"Skipped: {len(imported.skipped):,}.")
-    elif not counts:
+    if faults := sum(each.is_fault for each in imported.skipped):
+        sentences.append(f"Skipped: {faults:,}.")
+    elif not (counts or imported.skipped):
         sentences.append(f"{args.path} holds no notes to import.")
     say(" ".join(sentences))
     _describe_move(imported, args)
@@ -117,55 +116,35 @@ def _describe_import(imported: Imported, args: argparse.Namespace) -> None:
     if counts["forgotten"]:
         note("`mdmem restore` lists what was forgotten.")
     if scopes["local"] and not args.scope:
-        note(
-            "Notes stay private unless git says that teammates get them. --scope team shares them."
-        )
-    if scopes["team"] and not (args.dry_run or args.move or args.sync):
-        is_loaded = any(is_instruction_file(origin_of(memory) or "") for memory in created)
-        if is_loaded:
-            finish = command("import", args.path, "--move")
-            note(f"Agents still load the source too. `{finish}` takes this text out of it.")
+        note("What git does not track stays private. To share it, name it with --scope team.")
+    is_loaded = any(is_instruction_file(origin_of(each) or "") for each in created)
+    if is_loaded and scopes["team"] and not args.move:
+        note("Agents still load the file too. --move takes this text out of it.")
 
 
-def _preview(memory: Memory) -> str:
-    """A piece in full, since how it was cut is what there is to judge."""
-    is_long_topic = len(memory.text) > _LONGEST_PREVIEW
-    return f"{memory.id}: {memory.title}" if is_long_topic else memory.text
+def _gist(memory: Memory) -> str:
+    return one_line(memory.stated_title or memory.text, _LONGEST_GIST)
 
 
 def _describe_move(imported: Imported, args: argparse.Namespace) -> None:
     for each in imported.moved:
         if not each.is_deleted:
-            verb = "Would trim" if args.dry_run else "Trimmed"
-            # An index loses links, which are no notes.
-            counts = f": {each.left:,} out, {each.stayed:,} left" if each.left else ""
-            say(f"{verb} {one_line(each.place, 200)}{counts}.")
+            say(f"{'Would trim' if args.dry_run else 'Trimmed'} {one_line(each.place, 200)}.")
     folders = Counter(os.path.dirname(each.place) for each in imported.moved if each.is_deleted)
     for folder, count in folders.items():
         files = counted(count, "file", "files")
         verb = "Would delete" if args.dry_run else "Deleted"
         say(f"{verb} {files} in {one_line(folder or '.', 200)}, moved whole.")
-    if any(each.stayed for each in imported.moved):
-        note("What always applies is left in its file, where agents see it on every task.")
     if imported.moved and not args.dry_run:
-        note("Agents get the rest once they are connected, as by `mdmem install claude`.")
+        note("Agents get the moved text once they are connected, as by `mdmem install claude`.")
 
 
-def _warn_of_drift(imported: Imported, args: argparse.Namespace) -> None:
-    scope = ["--scope", args.scope] if args.scope else []
-    sync = command("import", args.path, *scope, "--sync")
+def _warn_of_drift(imported: Imported) -> None:
     for origin, count in Counter(map(origin_of, imported.drifted)).most_common(_MOST_DRIFTED):
         stale = counted(count, "memory no longer matches", "memories no longer match")
         warn(f"{one_line(origin or '', 200)} has drifted since it was imported: {stale} it.")
     if imported.drifted:
-        warn(f"`{sync}` updates or retires all {len(imported.drifted):,}. --dry-run shows which.")
-    for action, memory in imported.outcomes:
-        if action == "edited":
-            warn(
-                f"{memory.id} was edited here, and has changed in its source too, so it is left. "
-                f"To follow the source: `{command('forget', memory.address)}`, and sync again. "
-                f"To keep it: `{command('set', memory.address, 'source=user')}`."
-            )
+        warn("The memories stay as they are. To follow a file, list it under `[stores] sources`.")
 
 
 CAPTURE_EXAMPLES = """

@@ -8,7 +8,7 @@ from contextlib import suppress
 from mdmem.cli import arguments
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
-from mdmem.exchange.sources import importable
+from mdmem.exchange.inputs import importable
 from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
@@ -52,13 +52,17 @@ def run_init(args: argparse.Namespace) -> None:
         memories = store.list(all=True)
         found = importable(store.locations, memories)
         count = sum(memory.scope == "team" for memory in memories)
+        sources = list(dict.fromkeys(each.origin for each in store.sources()))
         if args.json:
             about = {"path": str(store.locations.team), "memories": count, "changes": done}
-            print_json(about | {"importable": list(found)})
+            print_json(about | {"importable": list(found), "sources": sources})
             return
         for step in done:
             say(step.replace(f" {os.path.join(os.getcwd(), '')}", " "))
         say(f"{near(store.locations.team)} holds {counted(count)}.")
+        if sources:
+            files = counted(len(sources), "file", "files")
+            say(f"`mdmem search`, `verify` and `diff` also cover {files}, read in place.")
         if found:
             _offer(found, os.path.relpath(store.locations.project))
         if done:
@@ -66,10 +70,10 @@ def run_init(args: argparse.Namespace) -> None:
 
 
 def _offer(found: dict[str, int], project: str) -> None:
-    say("Found to import:")
+    say("Agents' notes to import:")
     for place, count in list(found.items())[:_MOST_LISTED]:
-        files = f" ({counted(count, 'file', 'files')})" if place.endswith("/") else ""
-        say(f"  {one_line(place, 200)}{files}")
+        private = ", as private notes" if os.path.isabs(place) else ""
+        say(f"  {one_line(place, 200)} ({counted(count, 'file', 'files')}{private})")
     if len(found) > _MOST_LISTED:
         say(f"  and {len(found) - _MOST_LISTED:,} more")
     say(f"`{command('import', project, '--dry-run')}` shows what they would give.")

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdmem.files.errors import InvalidInputError
+from tests.support import DATA
 
 NOTES = "# Shop\n\n## Tests\n- Run them with Vitest.\n- Never mock the database.\n"
 
@@ -20,16 +21,10 @@ def outside(tmp_path, name, content):
     return path
 
 
-def test_an_instruction_file_becomes_team_memories(project):
-    source = project.write_file("AGENTS.md", "\ufeff" + NOTES.replace("\n", "\r\n"))
-    before = source.read_bytes()
-    imported = project.json("import", "AGENTS.md")
-    assert [(m["action"], m["scope"], m["source"], m["text"]) for m in imported] == [
-        ("created", "team", "import:AGENTS.md", "Tests: Run them with Vitest."),
-        ("created", "team", "import:AGENTS.md", "Tests: Never mock the database."),
-    ]
-    assert project.found("vitest") == [imported[0]["id"]]
-    assert source.read_bytes() == before
+def committed(project, name, content):
+    file = project.write_file(name, content)
+    project.commit()
+    return file
 
 
 @pytest.mark.parametrize("name", ["rules.txt", "RULES.TXT"])
@@ -58,18 +53,6 @@ def test_a_second_import_changes_nothing_whatever_became_of_the_first(store, tmp
     assert (snapshot(tmp_path), store.details(kept.id)) == (before, details)
 
 
-def test_what_teammates_cannot_see_stays_private(project, store, tmp_path):
-    project.write_file(".gitignore", "mine.md\n")
-    sources = [
-        outside(tmp_path, "notes.md", "From outside."),
-        project.write_file("CLAUDE.local.md", "Named local."),
-        project.write_file("mine.md", "Ignored by git."),
-    ]
-    assert [store.import_notes(each).created[0].scope for each in sources] == ["local"] * 3
-    [shared] = store.import_notes(sources[0], scope="team").created
-    assert (shared.scope, shared.source) == ("team", "import:notes.md")
-
-
 @pytest.mark.parametrize(
     "globs",
     [
@@ -94,17 +77,6 @@ def test_a_rule_with_two_headers_and_a_stray_line_keeps_its_globs(project, store
     assert memory.extra["description"] == "Rules for the types"
 
 
-def test_a_whole_project_gives_its_instructions_only(project, store):
-    for name in ("README.md", "node_modules/a/CLAUDE.md", "api/CLAUDE.md", ".cursorrules"):
-        project.write_file(name, f"Written in {name}.")
-    project.write_file("web/.cursor/rules/a.mdc", "---\nglobs: *.ts\n---\nWeb rule.")
-    assert {m.text: m.paths for m in store.import_notes(project.root).created} == {
-        "Written in .cursorrules.": [],
-        "Written in api/CLAUDE.md.": ["api/"],
-        "Web rule.": ["web/**/*.ts"],
-    }
-
-
 def test_auto_memory_gives_one_machine_written_memory_a_topic(store, tmp_path):
     index = "# Memory\n## Some linked topics\n- [Uv](uv.md) — hint\n## Notes\n- CI is slow.\n"
     folder = outside(tmp_path, "memory/MEMORY.md", index).parent
@@ -113,7 +85,7 @@ def test_auto_memory_gives_one_machine_written_memory_a_topic(store, tmp_path):
     outside(tmp_path, "memory/uv.md", flat)
     outside(tmp_path, "memory/me.md", nested + "喜欢简短的回答。")
     noted, me, uv = created = store.import_notes(folder).created
-    assert (noted.text, uv.text) == ("Notes: CI is slow.", "Use uv.\n\n- Always.")
+    assert (noted.text, uv.text) == ("## Notes\n- CI is slow.", "Use uv.\n\n- Always.")
     assert (uv.type, uv.extra["description"]) == ("convention", "uv: see #12")
     assert (me.type, me.created) == ("preference", "2026-08-01")
     assert all(memory.machine_written and memory.scope == "local" for memory in created)
@@ -203,7 +175,91 @@ def test_markdown_on_standard_input_has_the_limit_of_a_file(project):
     assert "over 2 MiB" in done.stderr
 
 
-def test_a_marked_todo_is_one_under_any_heading(project):
-    project.write_file("CLAUDE.md", "## 注意事项\n- TODO: 迁移优惠券逻辑\n- Todos live in Jira.\n")
+def test_a_named_instruction_file_becomes_a_team_memory_for_each_section(project):
+    source = committed(project, "api/AGENTS.md", "\ufeff" + NOTES.replace("\n", "\r\n"))
 
-    assert [each["type"] for each in project.json("import", "CLAUDE.md")] == ["todo", "gotcha"]
+    [memory] = project.json("import", "api/AGENTS.md")
+
+    assert [memory[key] for key in ("id", "title", "scope", "source", "type", "paths")] == [
+        *("api/AGENTS/tests", "Tests", "team", "import:api/AGENTS.md", "convention", ["api/"])
+    ]
+    assert memory["text"] == "## Tests\n- Run them with Vitest.\n- Never mock the database."
+    assert project.status() == "?? .memory/api/AGENTS/tests.md\n"
+    assert source.exists()
+
+
+def test_what_git_does_not_track_stays_private(project, store, tmp_path):
+    project.write_file(".gitignore", "mine.md\n")
+    sources = [
+        outside(tmp_path, "notes.md", "From outside."),
+        committed(project, "CLAUDE.local.md", "Named local.\n\n@draft.md"),
+        committed(project, ".claude/agent-memory-local/a.md", "A sub-agent's own."),
+        project.write_file("mine.md", "Ignored by git."),
+        project.write_file("untracked.md", "Not added yet."),
+    ]
+    project.write_file("draft.md", "Included.")
+    for source in sources:
+        assert {memory.scope for memory in store.import_notes(source).created} == {"local"}
+    assert not snapshot(project.folder)
+    [shared] = store.import_notes(sources[0], scope="team").created
+    assert (shared.scope, shared.source) == ("team", "import:notes.md")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Pay\n\nRaises are in May. <private>Sam gets none.</private>",
+        "# Keys\n\nThey are in /home/samantha/keys.",
+        "---\ntags: [private]\n---\nSam is leaving.",
+    ],
+)
+def test_what_the_team_may_not_have_is_kept_private(project, store, content):
+    source = committed(project, "notes.md", content)
+
+    refused = store.import_notes(source, scope="team")
+    imported = store.import_notes(source)
+
+    assert (refused.created, len(refused.skipped)) == ([], 1)
+    assert [memory.scope for memory in imported.created] == ["local"]
+    assert "kept from the team" in imported.skipped[0].reason
+    assert store.import_notes(source).counts == {"known": 1}
+    assert project.status() == ""
+
+
+def test_a_changed_file_adds_what_is_new_and_reports_the_rest(project, store):
+    source = committed(project, "rules.md", "## Install\n\nUse npm.\n\n## Test\n\nRun make.\n")
+    install, _ = store.import_notes(source).created
+    source.write_text("## Install\n\nUse pnpm.\n\n## Test\n\nRun make.\n\n## Lint\n\nRun make.\n")
+
+    imported = store.import_notes(source)
+
+    assert ([each.id for each in imported.created], imported.drifted) == (["rules/lint"], [install])
+    assert store.get(install.id) == install
+
+
+@pytest.fixture
+def imported_before(project):
+    """The files of a project after `import .` with the first release, which cut otherwise."""
+    for name, content in json.loads((DATA / "earlier-import.json").read_bytes()).items():
+        project.write_file(name, content)
+    project.commit()
+    return project
+
+
+@pytest.mark.parametrize("items", [False, True])
+def test_what_the_first_release_imported_is_not_added_again(imported_before, store, items):
+    for name in ("", "CLAUDE.md", "api/AGENTS.md", ".cursor/rules", ".claude/memory"):
+        imported = store.import_notes(imported_before.root / name, items=items)
+        assert set(imported.counts) == {"known"}
+    assert imported_before.status() == ""
+
+
+def test_what_the_first_release_imported_can_still_be_moved(imported_before, store):
+    for name in ("", "api/AGENTS.md", ".cursor/rules"):
+        assert not store.import_notes(imported_before.root / name, move=True).created
+
+    assert [line[1:] for line in imported_before.status().splitlines()] == [
+        *("M .claude/memory/MEMORY.md", "D .claude/memory/cart.md", "D .cursor/rules/ts.mdc"),
+        *("M .memory/cart.md", "M api/AGENTS.md"),
+    ]
+    assert store.get("cart").text.endswith("Cart — round only at checkout")

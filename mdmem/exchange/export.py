@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mdmem.changes.plan import Change, Plan
 from mdmem.exchange import json_lines
-from mdmem.exchange.sources import followed
+from mdmem.exchange.inputs import followed
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory

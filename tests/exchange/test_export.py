@@ -98,7 +98,7 @@ def test_the_block_holds_live_pinned_team_memories_only(project, store):
     assert [omitted.id for omitted in update.omitted] == ["merge"]
     assert file.read_bytes().count(b"<!--") == 2
     assert not store.export_block(file).changed
-    assert [memory.text for memory in store.import_notes(file).created] == ["Ours: Keep this."]
+    assert [memory.text for memory in store.import_notes(file).created] == ["# Ours\n\nKeep this."]
 
     store.set("rule", pinned=False)
     store.export_block(file)
