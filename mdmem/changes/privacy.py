@@ -15,7 +15,7 @@ from mdmem.files.shell import command
 from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import credential_spans
-from mdmem.text.markdown import wiki_links
+from mdmem.text.markdown import markdown_targets, wiki_links
 from mdmem.text.private import PATH_START, home_paths, private_spans
 from mdmem.text.random_values import random_values
 
@@ -221,7 +221,7 @@ def _foreign(state: StoreState, memory: Memory) -> Iterator[tuple[str, Memory]]:
 def _mentioned_private_ids(state: StoreState, memory: Memory) -> Iterator[str]:
     """In a link, or anywhere if mdmem made the name: `cart` is also a word."""
     private = [each.index for scope, each in state.indexes.scopes.items() if scope != "team"]
-    for target in links.markdown_targets(memory.text):
+    for target in markdown_targets(memory.text):
         file = posixpath.join(posixpath.dirname(memory.id), unquote(target[1] or target[2]))
         id = posixpath.normpath(file).removesuffix(".md")
         yield from (id for index in private if file.endswith(".md") and id in index.slots)

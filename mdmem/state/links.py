@@ -13,7 +13,6 @@ from mdmem.search.document import link_facet, link_name
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
 from mdmem.text.markdown import linked_notes, wiki_links
-from mdmem.text.markdown import markdown_targets as markdown_targets
 from mdmem.text.scripts import composed
 
 MARKS = ("supersedes", "superseded_by")
