@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from mdmem.code import changed_lines, mentions, source
+from mdmem.code import changed_lines, claims, mentions, source
 from mdmem.code.changed_lines import Edit, Rewrite, Setting, Signature
 from mdmem.code.comparison import CodeChange, last_removal
-from mdmem.code.file_names import Resolver, is_told, sentence_with
+from mdmem.code.file_names import Resolver
 from mdmem.code.git import FileChange
 from mdmem.code.project_files import PathIndex
-from mdmem.code.references import is_record, listed, text_of
+from mdmem.code.references import listed, text_of
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 
 _FEW_FILES = 3
-_SHORT_TEXT = 600  # characters
 _REASONS = {  # by kind, the gravest first
     "deleted": "{name} is deleted",
     "moved": "{name} is moved to {detail}",
@@ -88,8 +87,8 @@ class _Evidence:
         resolver = Resolver(
             locations, change.tree.paths, change.removed_files(), change.git.ignored
         )
-        self._texts = {m.id: "" if is_record(m) else text_of(m, locations) for m in memories}
-        named = {m.id: resolver.named_by(m, partial(_is_untold, m)) for m in memories}
+        self._texts = {m.id: "" if claims.is_record(m) else text_of(m, locations) for m in memories}
+        named = {m.id: resolver.named_by(m, partial(_is_contradicted, m)) for m in memories}
         self._files = {id: files for id, (files, _) in named.items()}
         self._names = {id: names for id, (_, names) in named.items()}
         self._read(change, source.Names(set().union(*self._names.values())))
@@ -130,10 +129,6 @@ class _Evidence:
         named = (self._changed.get(each.path) for each in self._files[memory.id])
         return self._matching(memory.paths).union(filter(None, named))
 
-    def _is_short(self, memory: Memory) -> bool:
-        """In a long memory, some word or number passes a loose test by chance."""
-        return len(self._texts[memory.id]) <= _SHORT_TEXT
-
     def _files_in(self, memory: Memory, sentence: str) -> set[str]:
         files = (each for each in self._files[memory.id] if each.name in sentence)
         return {each.path for each in files if each.kind == "file" and source.is_code(each.path)}
@@ -143,7 +138,9 @@ class _Evidence:
         for file in self._files[memory.id]:
             if file.is_missing:
                 kind = "moved" if file.moved_to else "deleted"
-                yield Cause(kind, file.path, file.moved_to or "", sentence_with(memory, file.name))
+                yield Cause(
+                    kind, file.path, file.moved_to or "", claims.sentence_with(memory, file.name)
+                )
         for glob in memory.paths:
             matched = self._matching([glob]) & self._matching(memory.paths)
             lost = [file for file in matched if file.is_removal]
@@ -155,17 +152,22 @@ class _Evidence:
             word = source.parts_of(name)[-1]
             if name in self._gone:
                 last = last_removal(self._lost[name])
-                if last.evidence >= need and not is_told(memory, name, last):
-                    yield Cause("removed", name, last.path, sentence_with(memory, name), last.line)
+                if last.evidence >= need and not claims.stays_true(memory, name, last):
+                    yield Cause(
+                        "removed", name, last.path, claims.sentence_with(memory, name), last.line
+                    )
             elif (name in self._lost or word in self._signatures) and (
                 need < source.DEFINED or name != word or mentions.is_code_shaped(name)
             ):
-                for sentence in mentions.claims_about(self._texts[memory.id], name):
+                for sentence in claims.about(self._texts[memory.id], name):
                     yield from self._redefined(memory, name, sentence)
 
     def _redefined(self, memory: Memory, name: str, sentence: str) -> Iterator[Cause]:
         """For a name that lives on. It counts with its class and file, if the sentence has them."""
-        files, is_short = self._files_in(memory, sentence), self._is_short(memory)
+        files, is_short = (
+            self._files_in(memory, sentence),
+            mentions.is_short(self._texts[memory.id]),
+        )
         words = source.names_in(sentence) if is_short else mentions.quoted_names(sentence)
         for removal in self._lost.get(name, ()):
             if removal.evidence == source.DEFINED and removal.path in files:
@@ -178,9 +180,10 @@ class _Evidence:
 
     def values(self, memory: Memory) -> Iterator[tuple[Cause, Setting | None]]:
         """Each with the setting that must be rare. None in a file that the memory names itself."""
-        if not (stated := list(changed_lines.stated_values(self._texts[memory.id], self._values))):
+        text = self._texts[memory.id]
+        if not (stated := list(changed_lines.stated_values(text, self._values))):
             return
-        touched = {file.path for file in self.touched(memory)}
+        touched, is_short = {file.path for file in self.touched(memory)}, mentions.is_short(text)
         named = {each.path for each in self._files[memory.id]}
         named.update(p for p in touched for glob in memory.paths if glob.endswith(p.split("/")[-1]))
         for value, spelling, near, sentence in stated:
@@ -190,16 +193,14 @@ class _Evidence:
                 if (
                     (path in files or not files)
                     and (classes & source.names_in(context) or not classes)
-                    and changed_lines.is_tied(
-                        setting, near, self._is_short(memory), path in touched
-                    )
+                    and changed_lines.is_tied(setting, near, is_short, path in touched)
                 ):
                     cause = Cause("value", spelling, path, sentence, line)
                     yield cause, None if path in named else setting
 
 
-def _is_untold(memory: Memory, name: str, removal: source.Removal) -> bool:
-    return not is_told(memory, name, removal)
+def _is_contradicted(memory: Memory, name: str, removal: source.Removal) -> bool:
+    return not claims.stays_true(memory, name, removal)
 
 
 def _kept_by_many(settings: set[Setting], change: CodeChange) -> set[Setting]:

@@ -9,19 +9,20 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from mdmem.code import mentions, source
+from mdmem.code import claims, mentions, source
 
 _LONGEST_LINE = 400
 _SAME_LINE = 60  # of 100
 _NEAR = 40  # characters on each side of a value that may say what it is the value of
-_NUMBER = r"(?<![\w#.])(?<![A-Za-z]-)v?(\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+)"
+_NUMBER = r"(?<![\w#.])(?<![A-Za-z]-)(?<!\$(?=\d\b))v?(\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+)"
 _VALUE = re.compile(
     rf"""{_NUMBER}|"([^"\n]*+)"|'([^'\n]*+)'|\b([Tt]rue|[Ff]alse)\b"""
     r"|(?:(?<==)|(?<=: ))([a-z][\w./:-]*+(?<!:)$|#[0-9A-Fa-f]{6}\b)",  # unquoted: YAML, .env, CSS
     re.ASCII,
 )
 _STATED = re.compile(
-    rf"""{_NUMBER}|[A-Za-z][\w./:-]*\w|(?<=["'`“「])[^\s"'`“”「」]{{2,80}}+(?=["'`”」])""", re.ASCII
+    rf"""{_NUMBER}|[A-Za-z][\w./:-]*\w|(?<=["'`“「])[^\s"'`“”「」$]{{2,80}}+(?=["'`”」])""",
+    re.ASCII,
 )
 _ARROW = re.compile(r"\d[` ]*+(?:→|->)[` ]*+v?\d")
 _SWITCH = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
@@ -166,9 +167,9 @@ def stated_values(text: str, wanted: Collection[str]) -> Iterator[Stated]:
         (start, end), value = match.span(), _plain(match[1]) if match[1] else match[0].lower()
         if text.endswith((" is ", " are "), 0, start):
             value = _SWITCH.get(value, value)
-        sentence = mentions.claim_at(text, start, end) if value in wanted else ""
-        # "2.1 → 3.0" records a step, which a further one does not undo.
-        if sentence and not _ARROW.search(sentence):
+        sentence = claims.at(text, start, end) if value in wanted else ""
+        # "2.1 → 3.0" records a step, which a further one does not undo. "2. " numbers a list.
+        if sentence and not (_ARROW.search(sentence) or sentence.startswith(f"{match[0]}. ")):
             near = text[max(start - _NEAR, 0) : end + _NEAR]
             yield Stated(value, match[1] or match[0], near, sentence)
 
@@ -178,13 +179,11 @@ def is_tied(setting: Setting, near: str, is_short: bool, is_its_file: bool) -> b
     key, value = setting
     if _UNMISTAKABLE.fullmatch(value) or (mentions.is_code_shaped(key) and key in near):
         return True
-    if value in _TRIVIAL:
+    if value in _TRIVIAL or not is_short:
         return False
-    if len(value) > 1 and not value.isalpha() and _stems(key) and _stems(key) <= _stems(near):
-        return True
     if shared := _stems(key) & _stems(near) - _stems(value):
-        return is_short and (len(value) > 1 or 2 * len(shared) >= len(_stems(key)))
-    return is_short and is_its_file and value[0].isdigit() and len(value) > 1
+        return len(value) > 1 or 2 * len(shared) >= len(_stems(key))
+    return is_its_file and value[0].isdigit() and len(value) > 1
 
 
 def settings_in(code: str, wanted: set[Setting]) -> set[Setting]:

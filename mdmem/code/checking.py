@@ -8,9 +8,9 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from mdmem.code import cache, mentions, source
+from mdmem.code import cache, claims, mentions, source
 from mdmem.code.comparison import CodeChange, Tree, is_memory, last_removal
-from mdmem.code.file_names import Resolver, is_told
+from mdmem.code.file_names import Resolver
 from mdmem.code.git import Git, GitError
 from mdmem.code.history import MOST_SEARCHED, History
 from mdmem.code.project_files import walk
@@ -279,7 +279,7 @@ class _Checker:
 
     def _removed_after_writing(self, memory: Memory, name: str, removal: Removal) -> bool:
         """Whether the removal came after the text was last changed or confirmed."""
-        if is_told(memory, name, removal):
+        if claims.stays_true(memory, name, removal):
             return False
         written = self._name_written_at(memory, name)
         if removal.commit:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mdmem.code import mentions
-from mdmem.code.references import Reference, is_record, text_of
+from mdmem.code.references import Reference, text_of
 from mdmem.code.source import Removal
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
@@ -20,8 +20,8 @@ def roots_of(memory: Memory, locations: Locations) -> list[str]:
     Notes in app/.claude/memory/ write src/a.ts for app/src/a.ts, and name the rest from the top.
     """
     store = Path(memory.folder) if memory.scope == "shared" else locations.team
-    if memory.is_source:
-        store = memory.path
+    if memory.is_source:  # an instruction file is about its own folder
+        store = memory.path if memory.is_instruction else locations.team
     parts = store.relative_to(locations.root).parts[:-1]
     return ["".join(f"{part}/" for part in parts[:end]) for end in range(len(parts), -1, -1)]
 
@@ -102,21 +102,6 @@ def _by_closeness(
 def _ending(name: str) -> str:
     """From the character before the extension."""
     return name[max(name.rfind(".") - 1, 0) :]
-
-
-def is_told(memory: Memory, name: str, removal: Removal) -> bool:
-    """Whether the memory tells of the past or has the new name, so that it stays true."""
-    is_identifier = not fits(name, removal.path)
-    new_name = is_identifier and removal.moved_to
-    has_new_name = new_name and mentions.pattern_of(new_name).search(memory.text)
-    return bool(has_new_name) or is_record(memory) or mentions.tells_of_past(memory.text, name)
-
-
-def sentence_with(memory: Memory, name: str) -> str:
-    """The first that speaks of the name in the present, or else the memory's `paths`."""
-    text = composed(f"{memory.text}\n\n{memory.described}")
-    found = mentions.claims_about(text, name) or mentions.claims_about(text, name.split("/")[-1])
-    return found[0] if found else f"paths: {', '.join(memory.paths)}" if memory.paths else ""
 
 
 def respelled(spelling: str, path: str, new_path: str) -> str:

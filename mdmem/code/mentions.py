@@ -5,29 +5,26 @@ Identifiers are ASCII, so that 调用getUser函数 names getUser.
 
 import keyword
 import re
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
 
-from mdmem.code.source import DEFINED, QUOTED, USED, names_in, parts_of
+from mdmem.code.source import DEFINED, QUOTED, USED, definitions, names_in, parts_of
 from mdmem.text.scripts import HAN
-from mdmem.text.sentences import sentence_ends
 
 _SHORTEST = 3
-_MOST_PLACES = 20
+_SHORT_TEXT = 600  # characters
 # Any code may hold these, so they say nothing about the code that a memory is about.
-_LANGUAGE_WORDS = frozenset(
-    [word.lower() for word in keyword.kwlist]
-    + ["null", "nil", "undefined", "void", "self", "this", "super", "new", "const", "let", "var"]
-    + ["function", "constructor", "static", "public", "private", "export", "default", "throw"]
-    + ["catch", "switch", "case", "any", "str", "int", "bool", "string", "number", "boolean"]
-)
+_LANGUAGE_WORDS = {
+    *keyword.kwlist,
+    *("true", "false", "null", "NULL", "nil", "undefined", "void", "self", "this", "super", "new"),
+    *("const", "let", "var", "function", "constructor", "static", "public", "private", "export"),
+    *("default", "throw", "catch", "switch", "case", "any", "str", "int", "bool", "string"),
+}
 _QUALIFIED = re.compile(r"(?<![\w/-])[A-Z]\w*[a-z]\w*+(?:\.|::|#)[A-Za-z_]\w++", re.ASCII)
 _DASHED = re.compile(r"(?<![\w-])-{0,2}+\w++(?:-\w++)*+", re.ASCII)
 _CODE_SPAN = re.compile(r"`([^`]++)`")
-_FENCED = re.compile(r"^ *+```[\s\S]*?(?:^ *+```|\Z)", re.MULTILINE)
+FENCED = re.compile(r"^ *+```[\s\S]*?(?:^ *+```|\Z)", re.MULTILINE)
 # Not a file such as pdm.lock or *.csproj.
 _ONE_NAME_OR_CALL = re.compile(r"(?!\w+\.[a-z]{1,4}$)[^\s(=.*][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
 _URL = re.compile(r"://[!-~]++")
@@ -56,29 +53,6 @@ _POINTED_AT = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _INTRODUCED = re.compile(rf"\b(?i:{_KINDS}|calls?|calling|invokes?) (?=(\w++){_END})", re.ASCII)
-_SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: ).)*"
-_PAST_BEFORE = re.compile(
-    r"(?:(?:^|[.;:*-] |\n|\b(?:we|i|and) )(?:removed|deleted|dropped|renamed):?(?: the)?(?: old)?"
-    r"|(?:删除|移除|删掉|去掉)了)[ `]*+\Z"
-    r"|(?:\b(?:was|were|previously|formerly|originally|no longer)\b|曾经|以前|原先|不再"
-    r"|\b(?:(?:never|not|don't) use|avoid|instead of|rather than)\b"
-    r"|(?:禁止|不要|不得)使?用)"
-    rf"{_SAME_CLAUSE}\Z",
-    re.IGNORECASE,
-)
-_PAST_AFTER = re.compile(
-    r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|is gone|no longer exists"
-    r"|已经?被?(?:删除|移除))"
-    rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
-)
-# The write-up of a bug tells under these how the code was before the fix.
-_PAST_HEADING = re.compile(
-    r"##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
-    r"|what (?:happened|went wrong)|history|问题|现象|根因)[ :：]*$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
-_ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
 _NAME_LIKE = re.compile(
     r"""[\w.@+\[\]-]*+/[\w.@+\[\]/-]*+ | [\w.-]+\.[a-z]{1,4}\b    # src/cart, cart.py
       | [^\x00-\x7f]++\.[a-z]{1,4}\b                              # 计费.py
@@ -91,6 +65,11 @@ _QUOTED_FILE = re.compile(r"(?<=`)[^\s`/]++/[^`\n]{1,200}\.[a-z]{1,4}(?=`)")  # 
 _LINK = re.compile(r"\[\[[^\[\]\n]++\]\]")
 
 
+def is_short(text: str) -> bool:
+    """Loose evidence counts only for such a text. In a longer one, some word matches by chance."""
+    return len(text) <= _SHORT_TEXT
+
+
 def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     """Each with the evidence that it needs: USED, or DEFINED if it looks like an ordinary word.
 
@@ -101,12 +80,19 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     for spelling in sorted(files, key=len, reverse=True):
         text = text.replace(spelling, "/")
     # An example is full of local variables and libraries' names.
-    examples = _needs("\n".join(_FENCED.findall(text)))
-    return dict.fromkeys(examples, DEFINED) | _needs(_FENCED.sub("\n", text))
+    examples = "\n".join(FENCED.findall(text))
+    used = filter(
+        is_code_shaped, _needs(examples, takes_words=False).keys() - definitions("", examples)
+    )
+    prose = _needs(FENCED.sub("\n", text), takes_words=is_short(text))
+    return dict.fromkeys(sorted(used), DEFINED) | prose
 
 
-def _needs(text: str) -> dict[str, int]:
+def _needs(text: str, *, takes_words: bool) -> dict[str, int]:
     found = dict(_in_prose(text))
+    if takes_words:
+        words = (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text))
+        found = dict.fromkeys(words, DEFINED) | found
     for span in _CODE_SPAN.findall(text):
         # In a whole command or statement, plain words are mostly the language's own.
         plain = USED if _ONE_NAME_OR_CALL.fullmatch(span.strip()) else DEFINED
@@ -126,15 +112,9 @@ def _needs(text: str) -> dict[str, int]:
 
 
 def is_name(word: str) -> bool:
-    """Not a language's own word or __init__, the option -xvf, or the end of app-{os}-android."""
-    is_dunder = word.startswith("__") and word.endswith("__") and word.islower()
-    is_common = is_dunder or word in _LANGUAGE_WORDS or word in ("True", "False", "None", "NULL")
+    """Not a language's own word, __init__, the start of create_*, or the short option -xvf."""
+    is_common = word in _LANGUAGE_WORDS or (word.endswith("_") and word.islower())
     return len(word) >= _SHORTEST and (word[0] != "-" or word[1] == "-") and not is_common
-
-
-def pattern_of(name: str) -> re.Pattern[str]:
-    """Finds the name where it stands whole."""
-    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII)
 
 
 def quoted_names(text: str) -> set[str]:
@@ -146,49 +126,6 @@ def quoted_names(text: str) -> set[str]:
 def classes_of(word: str, text: str) -> set[str]:
     """Those that the text gives the word, as Cart in Cart.total."""
     return {parts[0] for parts in map(parts_of, _QUALIFIED.findall(text)) if parts[-1] == word}
-
-
-def claims_about(text: str, name: str) -> list[str]:
-    """The sentences that speak of the name in the present."""
-    return list(filter(None, (claim_at(text, *place) for place in _places(text, name))))
-
-
-def tells_of_past(text: str, name: str) -> bool:
-    """As in "we removed a.py" and "the bug was in a.py"; not "never delete a.py".
-
-    Such a note stays true, and is often written before the commit that it tells of.
-    """
-    return bool(_places(text, name)) and not claims_about(text, name)
-
-
-def _places(text: str, name: str) -> list[tuple[int, int]]:
-    return [match.span() for match in islice(pattern_of(name).finditer(text), _MOST_PLACES)]
-
-
-def claim_at(text: str, start: int, end: int) -> str:
-    """The sentence around a name or a value. Empty if it tells of the past there."""
-    cuts = _sentence_cuts(text)
-    at = bisect(cuts, start)
-    first, last = cuts[at - 1], max(cuts[at], end)
-    before, after = text[max(start - 80, first) : start], text[end : min(end + 100, last)]
-    headings = _headings(text)
-    is_past = (
-        _PAST_HEADING.match(text, headings[bisect(headings, start) - 1])
-        or _PAST_BEFORE.search(before)
-        or _PAST_AFTER.match(after)
-        or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))
-    )
-    return "" if is_past else text[first:last].strip()
-
-
-@lru_cache(maxsize=16)
-def _headings(text: str) -> list[int]:
-    return [0, *(match.start() for match in re.finditer("^##+ ", text, re.MULTILINE))]
-
-
-@lru_cache(maxsize=16)
-def _sentence_cuts(text: str) -> list[int]:
-    return [0, *sentence_ends(text), len(text)]
 
 
 @lru_cache(maxsize=20_000)
@@ -204,8 +141,6 @@ def _names(span: str) -> list[str]:
 
 def _in_prose(text: str) -> Iterator[tuple[str, int]]:
     """A name may come twice. The later one then has the weaker requirement, and wins."""
-    for name in (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text)):
-        yield name, DEFINED
     for name in dict.fromkeys(_PROSE_WORD.findall(text)):
         if "-" in name.strip("-") and not name.startswith("--"):
             yield name, DEFINED

@@ -9,7 +9,6 @@ from mdmem.files.memory import TITLE_KEYS, Memory
 
 _MOST_LISTED = 3
 _LABEL = r"(?a)[\w-]++"  # a value such as `root_cause: logic_error` is a category, not code
-_RECORD = r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)(?:$|[/_-])"
 
 
 class Reference(NamedTuple):
@@ -40,11 +39,6 @@ def is_about(memory: Memory, locations: Locations) -> bool:
     if memory.scope == "shared":
         return memory.path.is_relative_to(locations.root)
     return memory.scope != "user"
-
-
-def is_record(memory: Memory) -> bool:
-    """A retrospective or post-mortem, by its folder, name or type. All of it tells of the past."""
-    return bool(re.search(_RECORD, f"{memory.type}/{memory.id}"))
 
 
 def text_of(memory: Memory, locations: Locations) -> str:

@@ -607,3 +607,28 @@ def test_a_source_is_dated_by_its_lines_and_not_by_the_checkout(shop):
     os.utime(source, (time.time() + 60,) * 2)
 
     assert list(missing(shop).values()) == ["VAT_RATE is gone"]
+
+
+def test_a_long_write_up_needs_more_than_a_word_or_an_example(shop):
+    shop.write_file("src/kinds.py", "class Pattern: ...\ncreate_ = 1\n")
+    filler = "We looked at it for a long time. " * 100
+    shop.write("word", f"{filler}Follow the same Pattern, with any `create_*` tool.")
+    shop.write("example", f"{filler}\n\n```sh\nwc src/tax.py\n```")
+    shop.write("symptom", "**Symptom:** src/tax.py rounds early.")
+    shop.write("quoted", f"{filler}Subclass `Pattern`.")
+    shop.write("short", "Count it:\n\n```sh\nwc src/tax.py\n```")
+    shop.commit()
+    remove(shop, "src/tax.py", "src/kinds.py")
+
+    assert set(missing(shop)) == {"quoted", "short"}
+
+
+def test_a_source_that_is_no_instruction_file_writes_paths_from_the_project(shop):
+    shop.write_file(".memory/config.toml", '[stores]\nsources = ["docs/notes"]\n')
+    shop.write_file("docs/notes/a.md", "Plans go in plans/.\n")
+    for path in ("plans/a.txt", "docs/plans/b.txt"):
+        shop.write_file(path, path)
+    shop.commit()
+    remove(shop, "docs/plans")
+
+    assert missing(shop) == {}

@@ -1,0 +1,94 @@
+"""The sentences in which a memory says something of today's code. Only those can become false."""
+
+import re
+from bisect import bisect
+from functools import lru_cache
+from itertools import islice
+
+from mdmem.code.mentions import FENCED
+from mdmem.code.source import Removal
+from mdmem.files.memory import Memory
+from mdmem.text.scripts import composed
+from mdmem.text.sentences import sentence_ends
+
+_MOST_PLACES = 20
+_WRITE_UP = 3000  # characters. In a longer text, fenced code mostly illustrates a past case.
+_RECORD = re.compile(r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)(?:$|[/_-])")
+_SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: ).)*"
+_PAST_BEFORE = re.compile(
+    rf"""(?:(?:^|[.;:*-][ ]|\n|\b(?:we|i|and|then)[ ])(?:removed|deleted|dropped|renamed)
+            :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了)[ `]*+\Z
+      | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b | 曾经|以前|原先|不再
+          | \b(?:(?:never|not|don't)[ ]use|avoid|instead[ ]of|rather[ ]than)\b
+          | (?:禁止|不要|不得)使?用 | \*\*(?:before|(?:\w+[ ])?symptoms?)\b[^*]*+\*\*
+        )(?::(?=[ ]))?(?-x:{_SAME_CLAUSE})\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PAST_AFTER = re.compile(
+    r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|is gone|no longer exists"
+    rf"|已经?被?(?:删除|移除))|{_SAME_CLAUSE}\b(?:was|were)\b"
+)
+# The write-up of a bug tells under these how the code was before the fix.
+_PAST_SECTION = re.compile(
+    r"^##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
+    r"|what (?:happened|went wrong)|history|问题|现象|根因)[ :：]*$(?:\n(?!##+ ).*+)*+",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
+_ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
+
+
+def is_record(memory: Memory) -> bool:
+    """A retrospective or post-mortem, by its folder, name or type. All of it tells of the past."""
+    return bool(_RECORD.search(f"{memory.type}/{memory.id}"))
+
+
+def stays_true(memory: Memory, name: str, removal: Removal) -> bool:
+    """As "we removed a.py" and "the bug was in a.py" do; not "never delete a.py".
+
+    So does a text that has an identifier's new name too. Such a note often precedes its commit.
+    """
+    is_identifier = not removal.path.rstrip("/").endswith(name)
+    if is_record(memory) or (is_identifier and _places(memory.text, removal.moved_to)):
+        return True
+    return bool(_places(memory.text, name)) and not about(memory.text, name)
+
+
+def sentence_with(memory: Memory, name: str) -> str:
+    """The first that speaks of the name in the present, or else the memory's `paths`."""
+    text = composed(f"{memory.text}\n\n{memory.described}")
+    found = about(text, name) or about(text, name.split("/")[-1])
+    return found[0] if found else f"paths: {', '.join(memory.paths)}" if memory.paths else ""
+
+
+def about(text: str, name: str) -> list[str]:
+    return list(filter(None, (at(text, *place) for place in _places(text, name))))
+
+
+def _places(text: str, name: str | None) -> list[tuple[int, int]]:
+    found = re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.ASCII) if name else ()
+    return [match.span() for match in islice(found, _MOST_PLACES)]
+
+
+def at(text: str, start: int, end: int) -> str:
+    """The sentence around a name or a value. Empty if it makes no claim there."""
+    cuts, past = _layout(text)
+    place = bisect(cuts, start)
+    first, last = cuts[place - 1], max(cuts[place], end)
+    before, after = text[max(start - 80, first) : start], text[end : min(end + 100, last)]
+    is_past = (
+        any(opening <= start < closing for opening, closing in past)
+        or _PAST_BEFORE.search(before)
+        or _PAST_AFTER.match(after)
+        or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))
+    )
+    return "" if is_past else text[first:last].strip()
+
+
+@lru_cache(maxsize=16)
+def _layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    """Where sentences start and end, and the stretches that tell of the past."""
+    past = [match.span() for match in _PAST_SECTION.finditer(text)]
+    if past or len(text) > _WRITE_UP:
+        past += (match.span() for match in FENCED.finditer(text))
+    return [0, *sentence_ends(text), len(text)], past
