@@ -6,9 +6,9 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from mdmem.changes import typed_ids
-from mdmem.code import mentions
+from mdmem.code import claims, mentions
 from mdmem.code.checking import check_references
-from mdmem.code.file_names import respelled, sentence_with
+from mdmem.code.file_names import respelled
 from mdmem.code.references import Reference, listed, missing_among
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
@@ -30,7 +30,7 @@ class Stale(NamedTuple):
 
     def sentence_with(self, reference: Reference) -> str:
         """The sentence in doubt."""
-        return sentence_with(self.memory, reference.name)
+        return claims.sentence_with(self.memory, reference.name)
 
     def to_json(self) -> dict[str, Any]:
         missing = [each.to_json() | {"sentence": self.sentence_with(each)} for each in self.missing]
@@ -104,7 +104,7 @@ def _with_new_name(text: str, reference: Reference, *, is_path: bool = False) ->
 def _is_meant(match: re.Match[str], reference: Reference) -> bool:
     """Not where the text tells of the past, means another class's, or uses a word of prose."""
     text, (start, end), name = match.string, match.span(), reference.name
-    if not mentions.claim_at(text, start, end):
+    if not claims.at(text, start, end):
         return False
     if reference.kind != "identifier":
         return bool(mentions.files(text[start : end + 1]))  # the folder designs/, not "designs"

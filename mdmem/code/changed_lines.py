@@ -100,7 +100,7 @@ class Edit:
 
     def _is_replaced(self, setting: Setting, line: str) -> bool:
         key, value = setting
-        if value.isalpha() and value not in _TRIVIAL and value in self._new.lower():
+        if value[:1].isalpha() and value not in _TRIVIAL and value in self._new.lower():
             return False
         start = _unspaced(line.partition(key)[0] + key)
         rewritten = (each for each in self._added if key in each)

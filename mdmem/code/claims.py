@@ -5,7 +5,7 @@ from bisect import bisect
 from functools import lru_cache
 from itertools import islice
 
-from mdmem.code.mentions import FENCED
+from mdmem.code.mentions import FENCED, is_short
 from mdmem.code.source import Removal
 from mdmem.files.memory import Memory
 from mdmem.text.scripts import composed
@@ -31,9 +31,13 @@ _PAST_AFTER = re.compile(
 # The write-up of a bug tells under these how the code was before the fix.
 _PAST_SECTION = re.compile(
     r"^##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
-    r"|what (?:happened|went wrong)|history|问题|现象|根因)[ :：]*$(?:\n(?!##+ ).*+)*+",
+    r"|what (?:happened|went wrong)|history|问题|现象|根因"
+    r"|files (?:modified|changed|created)|(?:modified|changed) files|changes made)"
+    r"[ :：]*$(?:\n(?!##+ ).*+)*+",
     re.IGNORECASE | re.MULTILINE,
 )
+# "Added a check to a.py". A short memory may state a decision this way.
+_LOG_ENTRY = re.compile(r"(?:^[\W\d]*+| - |`: )(?:Added|Applied|Built|Created|Fixed|Moved) ")
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
 
@@ -78,6 +82,7 @@ def at(text: str, start: int, end: int) -> str:
     before, after = text[max(start - 80, first) : start], text[end : min(end + 100, last)]
     is_past = (
         any(opening <= start < closing for opening, closing in past)
+        or (not is_short(text) and _LOG_ENTRY.search(text[first:start][:200]))
         or _PAST_BEFORE.search(before)
         or _PAST_AFTER.match(after)
         or (_MOVED_BEFORE.search(before) and _ARROW_AFTER.match(after))

@@ -175,12 +175,16 @@ class Git:
         return [c for c in changes if c.verb != "changed" or c.old_object != c.new_object]
 
     def ignored(self, paths: list[str]) -> set[str]:
-        """Those that the ignore rules cover, whether or not they exist."""
-        asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+        """Those that the ignore rules cover as a file or as a folder, whether or not they exist."""
+        spellings = {f"./{path}": path for path in paths}
+        # Git refuses a link that is spelt as a folder.
+        files = (p for p in paths if p[-1] != "/" and not os.path.islink(self.checkout.root / p))
+        spellings |= {f"./{path}/": path for path in files}
+        asked = os.fsencode("".join(f"{each}\0" for each in spellings))
         command = ("check-ignore", "-z", "--stdin", "--no-index")
         with suppress(GitError):
             output = self.run(*command, input=asked, may_find_nothing=True, globs=True)
-            return {path[2:] for path in os.fsdecode(output).split("\0")}
+            return {spellings[each] for each in os.fsdecode(output).split("\0")[:-1]}
         return set()
 
     def committed(self, commit: str, folder: str) -> dict[str, GitFile]:

@@ -13,7 +13,7 @@ from mdmem.code.source import DEFINED, QUOTED, USED, definitions, names_in, part
 from mdmem.text.scripts import HAN
 
 _SHORTEST = 3
-_SHORT_TEXT = 600  # characters
+_SHORT_TEXT = 300  # characters
 # Any code may hold these, so they say nothing about the code that a memory is about.
 _LANGUAGE_WORDS = {
     *keyword.kwlist,
@@ -23,8 +23,8 @@ _LANGUAGE_WORDS = {
 }
 _QUALIFIED = re.compile(r"(?<![\w/-])[A-Z]\w*[a-z]\w*+(?:\.|::|#)[A-Za-z_]\w++", re.ASCII)
 _DASHED = re.compile(r"(?<![\w-])-{0,2}+\w++(?:-\w++)*+", re.ASCII)
-_CODE_SPAN = re.compile(r"`([^`]++)`")
-FENCED = re.compile(r"^ *+```[\s\S]*?(?:^ *+```|\Z)", re.MULTILINE)
+_CODE_SPAN = re.compile(r"`([^`\n]++(?:\n[^`\n]++)?+)`")
+FENCED = re.compile(r"^[ >]*+(```++)[\s\S]*?(?:^[ >]*+\1|\Z)", re.MULTILINE)
 # Not a file such as pdm.lock or *.csproj.
 _ONE_NAME_OR_CALL = re.compile(r"(?!\w+\.[a-z]{1,4}$)[^\s(=.*][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
 _URL = re.compile(r"://[!-~]++")
@@ -80,7 +80,7 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     for spelling in sorted(files, key=len, reverse=True):
         text = text.replace(spelling, "/")
     # An example is full of local variables and libraries' names.
-    examples = "\n".join(FENCED.findall(text))
+    examples = "\n".join(match[0] for match in FENCED.finditer(text))
     used = filter(
         is_code_shaped, _needs(examples, takes_words=False).keys() - definitions("", examples)
     )

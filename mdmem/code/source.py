@@ -29,8 +29,8 @@ NOT_CODE_FOLDERS = ("locales", "node_modules")
 _PROSE_NAMES = ("changelog", "changes", "history", "news", "readme", "license", "copying")
 _DATA_ENDINGS = (".json", ".txt", ".xml", ".html")
 
-# These, like what agents load from .claude/skills/, are mostly copied in from other projects.
-_COPIED_IN = re.compile(r"(?:^|/)(?:\.\w+/skills|vendor|third_party|dist)/")
+# These hold names that were copied in from other projects or, in migrations, are already history.
+_NOT_OWN = re.compile(r"(?:^|/)(?:\.\w+/skills|vendor|third_party|dist|[Mm]igrations)/")
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|e2e|fixtures)[/_.-]|[a-z.]Tests?[./]")
 
 _STRING = r""""(?:[^"\\\n]++|\\.){0,50}+"|'(?:[^'\\\n]++|\\.){0,50}+'"""
@@ -213,7 +213,7 @@ def removed_names(
     path: str, old: bytes, new: bytes, names: Names, commit: str | None = None
 ) -> dict[str, Removal]:
     """Those of the names that the old version's code holds, and the new one's does not."""
-    if _COPIED_IN.search(path):
+    if _NOT_OWN.search(path):
         return {}
     before, after = code_of(path, old), code_of(path, new)
     old_lines, new_lines = set(before.split("\n")), set(after.split("\n"))

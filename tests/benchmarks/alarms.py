@@ -45,7 +45,8 @@ def replay_diff(store, commits, notes):
     globs = [f":(glob){each}{inside}" for each in notes for inside in ("", "/**")]
     for commit in commits:
         git("checkout", "-qf", "--detach", commit)
-        if edited := git("diff", "--name-only", "--no-renames", "HEAD^", "HEAD", "--", *globs):
+        options = ("--name-only", "--no-renames", "--diff-filter=d")  # a deleted note stays so
+        if edited := git("diff", *options, "HEAD^", "HEAD", "--", *globs):
             git("--literal-pathspecs", "restore", "--source=HEAD^", "-SW", "--", *edited)
         alarms = store.diff("HEAD^").endangered
         counts.append(len(alarms))

@@ -194,6 +194,7 @@ def test_what_the_repository_only_quoted_was_never_its_own(shop):
         "tests/test_a.py": 'reply = {"field_one": 1}\n',
         "tests/test_b.py": "def factory(): ...\n",
         "vendor/jq.js": "function each_node() {}\n",
+        "db/migrations/0002.sql": "drop table old_carts;\n",
         "ci.sh": "grep -q a b\n",
         "other/roster.md": "",
         "cli.py": 'parser.add_argument("--dry-run")\n',
@@ -201,7 +202,7 @@ def test_what_the_repository_only_quoted_was_never_its_own(shop):
     for path, content in files.items():
         shop.write_file(path, content)
     shop.write("roster", "Ann leads.")
-    shop.write("words", "The factory function, each_node and `grep` are slow.")
+    shop.write("words", "The factory function, each_node, old_carts and `grep` are slow.")
     shop.write("m", "ssh_connect, `--no-tags`, `Addressed:`, field_one, [us](roster.md), --dry-run")
     shop.commit()
     remove(shop, *files)
@@ -243,6 +244,16 @@ def test_what_is_restored_or_only_ignored_is_not_gone(shop):
     assert missing(shop) == {"m": "src/tax.py is gone; VAT_RATE is gone"}
 
     shop.git("checkout", "HEAD~", "--", "src/tax.py")
+    assert missing(shop) == {}
+
+
+def test_a_link_that_was_committed_in_place_of_an_ignored_folder_is_not_gone(shop):
+    shop.write_file(".gitignore", ".venv/\n")
+    shop.write_file(".venv", "../elsewhere")
+    shop.write("m", "Use the environment in `.venv/`.")
+    shop.commit()
+    remove(shop, ".venv")
+
     assert missing(shop) == {}
 
 
@@ -615,6 +626,8 @@ def test_a_long_write_up_needs_more_than_a_word_or_an_example(shop):
     shop.write("word", f"{filler}Follow the same Pattern, with any `create_*` tool.")
     shop.write("example", f"{filler}\n\n```sh\nwc src/tax.py\n```")
     shop.write("symptom", "**Symptom:** src/tax.py rounds early.")
+    shop.write("log", f"{filler}\n\n- Added rounding to src/tax.py.")
+    shop.write("list", "## Files Modified\n\n- src/tax.py")
     shop.write("quoted", f"{filler}Subclass `Pattern`.")
     shop.write("short", "Count it:\n\n```sh\nwc src/tax.py\n```")
     shop.commit()
