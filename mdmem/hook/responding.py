@@ -149,7 +149,7 @@ def _blocks(
     """A block from each store that has one. The first block's marks come first in the record."""
     blocks: list[str] = []
     for context in _contexts(store, request):
-        if blocks and block.tokens_in("".join([*blocks, context.text])) > block.LARGEST_BUDGET:
+        if blocks and block.tokens_of([*blocks, context.text]) > block.HOST_LIMIT:
             break  # it is not recorded, so a later call brings it
         blocks += filter(None, [context.text])
         entry["given"] = [*entry.get("given", ()), *context.marks]

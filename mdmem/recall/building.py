@@ -15,19 +15,18 @@ from mdmem.recall.packing import (
     pack,
     seen_key,
 )
-from mdmem.recall.request import Request, files_named_in
+from mdmem.recall.request import Request, files_of
 from mdmem.search.embeddings import Embedder
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
-from mdmem.text.private import without_private
 from mdmem.text.prompts import human_words
 
 
 def build(state: StoreState, request: Request, embedder: Embedder) -> Context:
-    limit, budget = _limits(state, request)
+    _limits(state, request)  # a bad limit is refused even if nothing is found
     conversation = request.conversation
     request = request._replace(prompt=human_words(request.prompt))
-    paths = _paths(state, request)
+    paths = files_of(request, request.cwd or str(state.locations.project))
     if paths:
         state.include_stores_above(paths)
 
@@ -50,18 +49,23 @@ def build(state: StoreState, request: Request, embedder: Embedder) -> Context:
     if not (candidates or request.opens):
         return Context("", [], near_misses, [], topic=topic)
 
-    offered = distinct(candidates)
-    context = _packed(state, request, list(offered.values()), limit, budget)
-    if not request.preview:
-        _record(state, request, context, offered)
+    context = give(state, request, candidates)
     ids = {each.memory.id for each in candidates}
     omitted = [*context.omitted, *(each for each in near_misses if each.id not in ids)]
     return context._replace(omitted=omitted, topic=topic)
 
 
-def _packed(
-    state: StoreState, request: Request, candidates: list[Candidate], limit: int, budget: int
-) -> Context:
+def give(state: StoreState, request: Request, candidates: list[Candidate]) -> Context:
+    """Packs them, and records what is given."""
+    offered = distinct(candidates)
+    context = _packed(state, request, list(offered.values()))
+    if not request.preview:
+        _record(state, request, context, offered)
+    return context
+
+
+def _packed(state: StoreState, request: Request, candidates: list[Candidate]) -> Context:
+    limit, budget = _limits(state, request)
     seen, contents = _seen(request, candidates), Contents()
     room = block.HOST_LIMIT if request.budget is None else budget
     if request.opens and CONTENTS_MARK not in seen:
@@ -82,19 +86,6 @@ def _limits(state: StoreState, request: Request) -> tuple[int, int]:
     return min(limit, block.MOST_MEMORIES), min(budget, block.LARGEST_BUDGET)
 
 
-def _paths(state: StoreState, request: Request) -> list[str]:
-    """Those given, those that the prompt names, and those that the command reads."""
-    cwd = request.cwd or str(state.locations.project)
-    paths = list(request.paths)
-    if request.prompt:
-        paths += files_named_in(without_private(request.prompt), cwd)
-    if request.command:
-        from mdmem.recall.shell import files_read_by
-
-        paths += files_read_by(request.command, cwd)
-    return paths
-
-
 def _about_call(state: StoreState, request: Request) -> list[Candidate]:
     candidates = []
     if request.error:
@@ -111,8 +102,8 @@ def _about_call(state: StoreState, request: Request) -> list[Candidate]:
 
 
 def _seen(request: Request, candidates: list[Candidate]) -> frozenset[str]:
-    """A conversation's own summary counts as seen."""
-    if not (conversation := request.conversation):
+    """A conversation's own summary counts as seen. A hold has chosen by what was seen already."""
+    if request.holds or not (conversation := request.conversation):
         return request.seen
     summaries = (each.memory for each in candidates if each.memory.type == "summary")
     return conversation.given | {
@@ -129,4 +120,4 @@ def _record(
 
         given = [(m, offered[m.address].reason, False) for m in context.memories]
         given += [(m, offered[m.address].reason, True) for m in context.pointers]
-        recent.record(state, request.conversation.host, given)
+        recent.record(state, request.conversation.host, given, is_held=request.holds)

@@ -60,7 +60,7 @@ def about_command(state: StoreState, command: str) -> list[Candidate]:
 
 def triggered_by(state: StoreState, actions: list[Action]) -> list[Candidate]:
     return [
-        _candidate(memory, trigger)
+        _candidate(memory, trigger)._replace(is_asked_for=True)
         for memory in state.indexes.having(HAS_TRIGGERS)
         for trigger in memory.triggers
         if not memory.is_done_todo and _is_triggered(trigger, actions)
@@ -90,7 +90,8 @@ def _candidate(memory: Memory, words: str) -> Candidate:
 
 def described_by_command(state: StoreState, command: str) -> list[Candidate]:
     """A pointer to the note that would clearly be needed if the command's words were a prompt."""
-    acting = (each for each in shell.actions(command) if not each.only_looks)
+    # Git's words, such as checkout, main and origin, say nothing about the work.
+    acting = (a for a in shell.actions(command) if not a.only_looks and a.name[0] != "git")
     words = dict.fromkeys(word for each in acting for word in each.words if " " not in word)
     if not words:
         return []
@@ -173,7 +174,7 @@ class _Matcher:
         action = self._action
         shared = [word for word in quoted.arguments if word in action.arguments]
         words = " ".join([*quoted.name[: len(action.name)], *shared])
-        is_rule = bool(_RULE.search(sentence.lower()))
+        is_rule = is_worded_as_rule(sentence)
         is_bare = len(quoted.name) == 1 and not shared
         is_subject = len(memory.text) <= block.LONGEST_TEXT or sentence == memory.stated_title
         # `pnpm` alone is not about `pnpm test`, unless it is in a rule or has no subcommands.
@@ -210,6 +211,10 @@ class _Matcher:
 
     def _rarity(self, word: str) -> float:
         return max((self._indexes.distinctness(term) for term in terms(word)), default=0)
+
+
+def is_worded_as_rule(sentence: str) -> bool:
+    return bool(_RULE.search(sentence.lower()))
 
 
 def _has_word(text: str, word: str) -> bool:

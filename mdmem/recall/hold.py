@@ -1,58 +1,49 @@
 """The memories that hold a call: the agent reads them before the command or the write runs."""
 
 from mdmem.recall import shell
-from mdmem.recall.packing import Candidate, Context, distinct, pack, pointer_key, seen_key
+from mdmem.recall.building import give
+from mdmem.recall.command_recall import about_actions, is_worded_as_rule, triggered_by
+from mdmem.recall.packing import Candidate, Context, pointer_key, seen_key
 from mdmem.recall.request import Request, files_of
 from mdmem.state.conversation import Conversation
 from mdmem.state.store_state import StoreState
 
 
 def hold(state: StoreState, request: Request, conversation: Conversation) -> Context:
-    if written := files_of(request, request.cwd):
-        state.include_stores_above(written)
-    offered = distinct(holding(state, conversation, request.command, written))
-    settings = state.settings
-    context = pack(state, offered.values(), settings.context_limit, settings.context_budget)
-    if context.text:
-        from mdmem.recall import recent
-
-        state.record_use(context.memories)
-        given = [(m, offered[m.address].reason, False) for m in context.memories]
-        recent.record(state, conversation.host, given, is_held=True)
-    return context
-
-
-def holding(
-    state: StoreState, conversation: Conversation, command: str, written: list[str]
-) -> list[Candidate]:
     """A memory holds one call at most, until the agent loses its context.
 
     `triggers` hold even if the agent has had the memory: someone asked for it at this moment.
     """
-    actions = list(dict.fromkeys(shell.actions(command)))
-    candidates, rules = [], []
-    if acting := [each for each in actions if not each.only_looks]:
-        from mdmem.recall.command_recall import about_actions, triggered_by
-
-        looking = [each for each in actions if each.only_looks]
-        spared = {each.reason for each in triggered_by(state, looking)}
-        candidates += [each for each in triggered_by(state, actions) if each.reason not in spared]
-        rules += about_actions(state, acting)
-    if written:
+    actions = list(dict.fromkeys(shell.actions(request.command)))
+    found = _about_command(state, actions)
+    if written := files_of(request, request.cwd):
         from mdmem.recall.file_recall import about_files
 
-        rules += about_files(state, written, conversation.topic)
+        state.include_stores_above(written)
+        found += about_files(state, written, conversation.topic)
     given, held = conversation.given, conversation.held
-    candidates += [
+    rules = [each for each in found if each.memory.is_standing_rule and not each.is_pointer]
+    unseen = [each for each in rules if seen_key(each.memory) not in given]
+    holding = [
         each
-        for each in rules
-        if each.memory.is_standing_rule
-        and not each.is_pointer
-        and seen_key(each.memory) not in given
-    ]
-    return [
-        each
-        for each in candidates
+        for each in (*_triggered(state, actions), *unseen)
         if not each.memory.is_guess
         and held.isdisjoint([seen_key(each.memory), pointer_key(each.memory)])
+    ]
+    return give(state, request, holding) if holding else Context("", [], [])
+
+
+def _triggered(state: StoreState, actions: list[shell.Action]) -> list[Candidate]:
+    """Less the triggers that the commands which only look would meet by themselves."""
+    looks = {each.reason for each in triggered_by(state, [a for a in actions if a.only_looks])}
+    return [each for each in triggered_by(state, actions) if each.reason not in looks]
+
+
+def _about_command(state: StoreState, actions: list[shell.Action]) -> list[Candidate]:
+    """A test or a lint can be run again with no harm done, so only a firm rule holds one."""
+    acting = [each for each in actions if not each.only_looks]
+    for_checks = about_actions(state, [each for each in acting if each.only_checks])
+    return [
+        *about_actions(state, [each for each in acting if not each.only_checks]),
+        *(each for each in for_checks if is_worded_as_rule(each.memory.title)),
     ]

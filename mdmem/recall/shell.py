@@ -31,7 +31,7 @@ _WRAPPERS = {
     *("if", "then", "else", "do", "while", "until", "!", "{"),
 }
 _SHELLS = {"sh", "bash", "zsh"}
-_MOST_FILES = 50
+_MOST_FILES, _MOST_COMMANDS, _MOST_FORMS = 50, 200, 4
 
 _HERE_DOCUMENT = re.compile(
     r"""(?<!<)<<-?[ ]*["'\\]?(\w++)["']?([^\n]{0,2000}+)\n.*?(?:^[ \t]*\1\r?$|\Z)""", re.M | re.S
@@ -45,7 +45,7 @@ _PIECE = re.compile(
     |(?P<separator>[;|&()\n])""",
     re.VERBOSE | re.DOTALL,
 )
-_QUOTING = re.compile(r""""((?:\\.|[^"\\])*)"|'([^']*)'|\\([ ()\[\]$&;])""", re.DOTALL)
+_QUOTING = re.compile(r""""((?:\\.|[^"\\])*)"|'([^']*)'|\\([ ()\[\]$&;"'])""", re.DOTALL)
 
 # Each runs the program or script that follows it: `uv run pytest`, `npx tsx build.ts`.
 _LAUNCHER = re.compile(
@@ -64,6 +64,7 @@ _ONLY_LOOKS = re.compile(
     r"|gh (?:pr (?:checks|diff)|search)|kubectl (?:get|describe|logs)|docker (?:ps|logs|images)"
     r"|.* (?:list|ls|view|status|--version|--info))(?: |$)"
 )
+_ONLY_CHECKS = re.compile(r"(?!git )(?:\S+ )?(?:test|pytest|vitest|jest|lint|typecheck|mypy|tsc)\b")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _PLACEHOLDER = re.compile(r"[<$*{]|\.\.\.|…")
 
@@ -86,6 +87,10 @@ class Action(NamedTuple):
         is_trial = "--help" in self.arguments or "--dry-run" in self.arguments
         return is_trial or self.name[0] in _READERS or bool(_ONLY_LOOKS.match(start))
 
+    @property
+    def only_checks(self) -> bool:
+        return bool(_ONLY_CHECKS.match(" ".join(self.name)))
+
     def is_named(self, name: tuple[str, ...]) -> bool:
         """`git push` names `git push -u origin`, and so does `git push origin`."""
         words = [self.name[0], *filter(_SUBCOMMAND.fullmatch, self.words[1:])]
@@ -104,7 +109,7 @@ class Places(NamedTuple):
 
 def actions(command: str) -> Iterator[Action]:
     for words in simple_commands(command):
-        yield from forms(words)
+        yield from islice(forms(words), _MOST_FORMS)
 
 
 def forms(words: list[str]) -> Iterator[Action]:
@@ -151,7 +156,7 @@ def _split(command: str) -> list[tuple[list[str], list[str]]]:
             found.append((words, targets))
             words, targets = [], []
         is_target = piece["redirection"] is not None
-    return found
+    return found[:_MOST_COMMANDS]
 
 
 def _leads_in(word: str) -> bool:
@@ -166,13 +171,19 @@ def program_of(words: Sequence[str]) -> str:
 def places(command: str, cwd: str) -> Places:
     """Any argument of a reading program that is a file counts; a pattern or a flag seldom is."""
     read, written, folders = [], [], []
+    made: list[str] = []
     for words, targets in _split(command):
         program = program_of(words) if words else ""
         if program in ("cd", "pushd"):
             # Claude Code's cwd is the one after the command, when the folder is already entered.
-            entered = list(filter(os.path.isdir, _paths(words[-1:], cwd)))
+            named = _paths(words[-1:], cwd)
+            entered = [
+                p for p in named if os.path.isdir(p) or p in made or os.path.isabs(words[-1])
+            ]
             cwd = entered[0] if entered else cwd
             folders += entered
+        elif program == "mkdir":
+            made += _paths(words[1:], cwd)
         elif words[2:] and words[1] in _PLACE_OPTIONS:
             folders += filter(os.path.isdir, _paths(words[2:3], cwd))
         elif program in _READERS:
@@ -227,8 +238,3 @@ def _paths(words: list[str], cwd: str) -> list[str]:
 
 def only_reads(command: str) -> bool:
     return all(program_of(words) in {*_READERS, "cd"} for words in simple_commands(command))
-
-
-def files_read_by(command: str, cwd: str) -> list[str]:
-    found = places(command, cwd)
-    return [*found.written, *found.read]

@@ -65,6 +65,8 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
         ("Ask before adding a dependency.", "uv add httpx", True),
         ("Ask before adding a dependency.", "pip install -r requirements.txt", False),
         ("Don't run the full test suite.", "uv run pytest", True),
+        ("Never run `npm test`; it hangs.", "npm test", True),
+        ("`npm test` takes a minute.", "npm test", False),
         ("Never start the dev server.", "npm run dev", True),
         ("Do not use `npm` here.", "npm install", True),
         ("Use `git status --short`.", "git status --short", False),
@@ -126,6 +128,17 @@ def test_a_write_is_held_and_a_read_is_not(chat, project):
     assert not chat.about_to_write("src/auth/new.py")
     assert "[fact]" in chat.edit("src/auth/new.py").context
     assert "[auth]" in Chat(project, session="b").about_to_run("echo x >> src/auth/.env").reason
+
+
+def test_a_folder_of_many_rules_holds_one_write(chat, project):
+    for number in range(69):
+        text = f"Service{number} owns table t{number}. " + f"Column{number} is kept. " * 12
+        project.write(f"rule-{number}", text, type="convention", paths="db/")
+
+    reason = chat.about_to_write("db/a.sql").reason
+
+    assert reason.count("[rule-") == 69 and len(reason) < 10_000
+    assert not chat.about_to_write("db/b.sql")
 
 
 def test_after_compaction_the_repeat_goes_through_and_another_call_is_held(chat):

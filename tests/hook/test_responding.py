@@ -159,6 +159,7 @@ def test_an_opening_that_never_arrived_comes_with_the_first_prompt(chat, project
 
 
 def test_an_empty_opening_is_not_made_up_for_later(chat, project):
+    project.write_file(".memory/config.toml", "[context]\ncontents = 0\n")
     assert not chat.open()
     project.write("flaky", "Fix the flaky test.", type="todo")
     assert not chat.say("thanks")

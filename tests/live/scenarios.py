@@ -73,6 +73,7 @@ def test_conversation(host, project):
     )
     given = {**OPENING, "vitest": 1}
     assert counts(turn.requests[0].text) == given
+    assert shop.listed(turn.requests[0].text) == set(shop.MEMORIES)
     for request, id in zip(
         turn.requests[1:5], ("sessions", "cents", "seeding", "tunnel"), strict=True
     ):
@@ -147,6 +148,7 @@ def test_compaction(host, project):
     turn = host.say(f"{RELATED} {shop.RELATED_IN_CHINESE}", resume=True)
 
     assert "Rounding was fixed" in turn.sent, "the host has compacted"
+    assert shop.listed(turn.sent) == set(shop.MEMORIES), "the contents come again"
     assert {"releases", "vitest", "refunds"} <= set(counts(turn.sent))
     assert delivered_times(host, "releases") == delivered_times(host, "vitest") == 2
     assert not saved(project, "summary>")
@@ -172,6 +174,7 @@ def test_subagent(host):
     )
     first = next(request.text for request in turn.requests if request.is_subagent)
     at_start = {"releases": 1} | ({} if host.name == "codex" else {"vitest": 1})
+    assert shop.listed(first) == {"releases", "push", "schema"}, "the standing rules"
     assert counts(first) == at_start, "only Codex hides the task from hooks"
     assert counts(turn.sent_to_subagent) == {**at_start, "sessions": 1, "push": 1}
     assert PAUSE in turn.sent_to_subagent and "sessions" not in counts(turn.sent)

@@ -25,6 +25,7 @@ from mdmem.recall.shell import places
         ("git mv a.py src", ["a.py", "src/a.py"]),
         ("install -m 755 a.py bin/a", ["bin/a"]),
         ("cd src && rm -f b.py", ["src/b.py"]),
+        ("mkdir -p db/new && cd db/new && touch a.sql", ["db/new/a.sql"]),
         ("bash -c 'date > stamp'", ["stamp"]),
         ("curl -sL example.test -o data.json; dd if=a.py of=image", ["data.json", "image"]),
         ("Set-Content -Path a.py -Value text", ["a.py"]),
