@@ -30,6 +30,8 @@ _NEAR = 1000  # characters from a label to its value
 
 _LABEL = r"(?:(?:ADR|Decision|Document) [Ss]tatus|Status|STATUS|(?:文档|决策|当前)?(?:状态|狀態))"
 _STATUS_LINE = rf"(?:^(?! {{2}})[^\w|\n]*|[·|•] +){_LABEL} *[:：](.*)|^[-+] status *:(.*)"
+# Some templates have a line for the successor, and the status often stays "accepted".
+_SUCCESSOR_LINE = r"(?im)^(?! {2})[^\w\n]*+superseded by *[:|] *((?:\[|ADR\W?\d|\d).*)"
 _STATUS_HEADING = rf"[\W\d]*{_LABEL}\W*$"
 _DETAILS_HEADING = r"(?i)[\W\d]*(?:metadata|(?:document |adr )?information|元数据|基本信息)\W*$"
 _HEADING = r"(?m)^(?:(#{1,6}) +(.*)|(\w.*)\n(=|-)\4{2,} *$)"
@@ -48,7 +50,8 @@ def stated_retirement(text: str) -> str:
     text = text[:_LONGEST_READ]
     # Nearly every note is ruled out first, since the patterns are slow to compile.
     labelled = (part[:_NEAR].lower() for label in _LABELS for part in text.split(label)[1:])
-    if not any(word in part for part in labelled for word in _MAY_RETIRE):
+    has_word = any(word in part for part in labelled for word in _MAY_RETIRE)
+    if not (has_word or "superseded by" in text[:_NEAR].lower()):
         return ""
     words = [retiring_word(each) for each in _own_statuses(without_fences(text))]
     return words[0] if words and all(words) else ""
@@ -72,6 +75,8 @@ def _own_statuses(text: str) -> list[str]:
         opening += sections.pop(0)[2]
     if sections and re.match(_DETAILS_HEADING, sections[0][1]):
         opening += sections[0][2]
+    if successor := re.search(_SUCCESSOR_LINE, opening):
+        return [f"superseded by {successor[1]}"]
     if labelled := list(_labelled(opening)):
         return labelled
     top = min((level for level, _, _ in sections), default=0)
