@@ -167,7 +167,7 @@ def test_an_earlier_install_still_answers_and_is_told_to_upgrade(project):
     [missing] = found("broken")
     assert missing.message == "Missing: hooks. Run `mdmem install cursor`."
     due = {check.area for check in found("warning") if "mdmem install" in check.message}
-    assert due == {"claude", "codex", "gemini"}
+    assert due == {"claude", "codex", "gemini", "cursor", "vscode"}  # the last two: instructions
     assert sum("The hook answers" in check.message for check in found("ok")) == 3
 
 
