@@ -7,17 +7,24 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from mdmem.capture import notices, saving
+from mdmem.capture import notices, saving, sharing
 from mdmem.capture.findings import may_be_assent
 from mdmem.capture.hints import COMMAND_HINT, command_key, save_hint
-from mdmem.capture.noting import Noted, findings_in, note_findings, note_progress
+from mdmem.capture.noting import (
+    Noted,
+    findings_in,
+    note_findings,
+    note_progress,
+    record_captured,
+    was_captured,
+)
 from mdmem.capture.summary import holds_private
 from mdmem.capture.transcripts import read_transcript
 from mdmem.capture.turns import Transcript, Turn, abridged
 from mdmem.files.errors import InvalidInputError, MdmemError, WriteError
 from mdmem.files.memory import Memory
 from mdmem.files.settings import load_settings
-from mdmem.state.conversation import Conversation
+from mdmem.state.conversation import Conversation, digest
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import without_private
@@ -70,6 +77,9 @@ def capture_event(
         with noted.editing(2 * _LOCK_SECONDS):
             _note(noted, event)
             hint = _hint(noted, event)
+            if _has_published(event):
+                with open_state() as state:
+                    return EventResult([], hint=_sharing_hint(state, noted) or hint)
             if event.moment == "tool" or (event.moment == "prompt" and not noted.pending):
                 return EventResult([], hint=hint)
             with open_state() as state:
@@ -86,12 +96,27 @@ def _is_worth_reading(noted: Noted, event: Event) -> bool:
         log_fault(str(noted.locations.team), str(problem))
     if settings.capture_mode == "off" or event.moment == "opening":
         return False
-    if event.moment != "tool" or event.edited:
+    if event.moment != "tool" or event.edited or _has_published(event):
         return True
     if event.failed is False:
         noted.load()
         return command_key(event.command) in noted.hints.failures
     return bool(event.failed)
+
+
+def _has_published(event: Event) -> bool:
+    is_done = event.moment == "tool" and not (event.failed or event.agent)
+    return is_done and sharing.publishes(event.command)
+
+
+def _sharing_hint(state: StoreState, noted: Noted) -> str | None:
+    """Each memory is named once, in whichever conversation."""
+    memories = sharing.worth_sharing(state, noted.conversation.session)
+    by_key = {digest(f"offered {memory.id}"): memory for memory in memories}
+    new = {key: each for key, each in by_key.items() if not was_captured(noted.locations, key)}
+    for key in new:
+        record_captured(noted.locations, key)
+    return sharing.reminder(list(new.values())) if new else None
 
 
 def _hint(noted: Noted, event: Event) -> str | None:

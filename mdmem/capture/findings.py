@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     personal: bool  # about this person rather than the project
     turn: int  # its place among the turns
     refusal: str = ""  # why it cannot be saved
+    audience: str = ""  # team or private, if the user said which
 
 
 class _Rule(NamedTuple):
@@ -57,6 +58,7 @@ class _Statement(NamedTuple):
     kind: str
     fact: str
     refusal: str = ""  # why an explicit request cannot be saved
+    audience: str = ""
 
 
 class _Place(NamedTuple):
@@ -82,11 +84,11 @@ def findings(turns: Sequence[Turn]) -> list[Finding]:
             continue
         before = turns[index - 1] if index else turn
         answered = before.text if before.role == "assistant" else ""
-        for kind, fact, refusal in _established(human_words(turn.text), answered):
+        for kind, fact, *rest in _established(human_words(turn.text), answered):
             text = prose.as_sentence(fact)
             memory_type, personal = _memory_type(kind, fact), _is_personal(kind, fact)
             if text.lower() not in found or kind == "request":
-                found[text.lower()] = Finding(text, kind, memory_type, personal, index, refusal)
+                found[text.lower()] = Finding(text, kind, memory_type, personal, index, *rest)
     return list(found.values())
 
 
@@ -96,8 +98,15 @@ def _established(prompt: str, answered: str) -> Iterator[_Statement]:
     if "…" in prompt:
         prompt = re.sub(r"(?m)(?:^|(?<=[.!?。！？])) ?…", "", prompt)
     agreed = _agreed(answered, prompt) if answered else []
-    yield from (_Statement("confirmed", rule) for rule in agreed)
-    yield from (s for s in _statements(prompt) if not (agreed and may_be_assent(s.fact)))
+    found = [_Statement("confirmed", rule) for rule in agreed]
+    found += (s for s in _statements(prompt) if not (agreed and may_be_assent(s.fact)))
+    # It is not always clear which sentence such a wish is about, so it covers them all.
+    is_private = found and asks_for_privacy(prompt)
+    yield from (each._replace(audience="private") if is_private else each for each in found)
+
+
+def asks_for_privacy(text: str) -> bool:
+    return any(map(phrases.KEEP_PRIVATE.matches, prose.sentences(text)))
 
 
 def _is_personal(kind: str, fact: str) -> bool:
@@ -190,7 +199,12 @@ def _requested(sentence: str, place: _Place) -> list[_Statement]:
     place = place._replace(
         earlier=[*place.earlier[:_MOST_READ], before] if _trimmed(before) else place.earlier
     )
-    found = [_Statement("request", fact, _refusal(fact, sentence, place)) for fact in facts]
+    request = sentence[len(before) : len(sentence) - len(after)]
+    is_for_team = phrases.NAMES_THE_TEAM.matches(request) or any(
+        map(phrases.SHARE_IT.matches, place.later)
+    )
+    audience = "team" if is_for_team else ""
+    found = [_Statement("request", f, _refusal(f, sentence, place), audience) for f in facts]
     if labelled and sentence.endswith(("?", "？")) and phrases.QUESTION.matches(_trimmed(after)):
         return [_Statement("request", _trimmed(after), "it is a question")]
     if labelled:
@@ -224,6 +238,8 @@ def _facts_after(before: str, after: str, place: _Place) -> list[str]:
 
 def _goes_on(sentence: str) -> bool:
     if phrases.ERRAND.matches(sentence) and not phrases.STEP.matches(sentence):
+        return False
+    if phrases.SHARE_IT.matches(sentence):
         return False
     return not any(
         each.matches(sentence)

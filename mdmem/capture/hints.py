@@ -168,7 +168,7 @@ WEIGHED = {
 }
 
 
-def save_hint(prompt: str, capture_mode: str = "team") -> str | None:
+def save_hint(prompt: str, capture_mode: str = "asked") -> str | None:
     """A line for the agent if the prompt looks like a correction, preference, decision or note."""
     if capture_mode == "off":
         return None

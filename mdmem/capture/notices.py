@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from mdmem.capture.saving import Captured
+from mdmem.changes import privacy
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.state.chains import superseding_step
@@ -17,7 +18,8 @@ def describe(captured: Captured, project: Path, *, dry_run: bool = False) -> str
     if memory is None:
         return printable(f"Did not save a statement: {captured.reason}.")
     if captured.action in ("reinforced", "unchanged"):
-        return printable(f"Already known: {quoted(memory.text)} [{memory.id}]")
+        known = f"Already known: {quoted(memory.text)} [{memory.id}]"
+        return "\n  ".join(map(printable, [known, *_how_to_share(memory)]))
     verbs = {"created": ("Saved", "Would save"), "updated": ("Updated", "Would update")}
     place = _place(memory, project) + (f", since {captured.reason}" if captured.reason else "")
     lines = [f"{verbs[captured.action][dry_run]} {place}: {quoted(memory.text)}"]
@@ -28,9 +30,17 @@ def describe(captured: Captured, project: Path, *, dry_run: bool = False) -> str
         )
     if not dry_run:
         lines.append(f"To undo: {command('forget', memory.address)}")
-        if memory.scope != "team" and memory.type != "summary":
-            lines.append(f"To share it: {command('promote', memory.address)}")
+        lines += _how_to_share(memory)
     return "\n  ".join(map(printable, lines))
+
+
+def _how_to_share(memory: Memory) -> list[str]:
+    if memory.scope == "team" or memory.type == "summary":
+        return []
+    if privacy.is_marked(memory) or privacy.why_private(memory.text):
+        return []
+    promote = command("promote", memory.address)
+    return [f'To share it: {promote} (or say "share that with the team")']
 
 
 def quoted(text: str) -> str:

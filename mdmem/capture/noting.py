@@ -1,8 +1,6 @@
 """Noting what a conversation established. It needs no index, so it is done before any save."""
 
 import json
-import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,24 +10,17 @@ from mdmem.capture.findings import Finding, findings
 from mdmem.capture.hints import HintPacing
 from mdmem.capture.summary import SummaryProgress, advance
 from mdmem.capture.turns import Transcript, Turn, abridged
+from mdmem.changes.privacy import with_relative_paths
+from mdmem.changes.validation import name_for
 from mdmem.files.folders import private_folder
 from mdmem.files.globs import is_absolute, within_project
 from mdmem.files.locations import Locations
-from mdmem.files.memory import new_name
 from mdmem.state.conversation import Conversation, digest
 from mdmem.text.credentials import find_credentials
 from mdmem.text.folding import fold
 
-FOR_THE_TEAM = ("request", "confirmed")
+REQUESTED = ("request", "confirmed")
 _STORED_FIELDS = ("progress", "pending", "handled", "summaries", "is_answering", "reply", "hints")
-# /api/users is a route. A path starts at a folder that machines have, or that this one has.
-_USUAL_ROOTS = frozenset(
-    {"home", "Users", "root", "tmp", "var", "etc", "opt", "usr", "mnt", "srv", "private"}
-    | {"Volumes", "workspace", "workspaces"}
-)
-_START = r"(?:(?<![A-Za-z0-9_./~*}>)\]-])|(?<=file://))"
-_FIRST_FOLDER = _START + r"/([\w.-]+)/[\w.]"
-_OTHER_ABSOLUTE = _START + r"(?:~/|[A-Za-z]:[\\/]\w|\\\\[\w.-]+\\\w)"
 
 
 class Noted:
@@ -83,7 +74,7 @@ class Noted:
 
 def findings_in(noted: Noted, turns: Sequence[Turn]) -> list[Finding]:
     project = noted.locations.project
-    return [f._replace(text=_with_relative_paths(f.text, project)) for f in findings(turns)]
+    return [f._replace(text=with_relative_paths(f.text, project)) for f in findings(turns)]
 
 
 def note_findings(noted: Noted, found: Sequence[Finding], *, is_replay: bool) -> list[str]:
@@ -107,7 +98,7 @@ def note_findings(noted: Noted, found: Sequence[Finding], *, is_replay: bool) ->
             refusals.append(reason)
         else:
             waiting.add(key)
-            noted.pending[new_name(finding.text)] = finding
+            noted.pending[name_for(finding.text)] = finding
     noted.handled = list(handled)
     return refusals
 
@@ -124,8 +115,8 @@ def note_progress(noted: Noted, transcript: Transcript) -> None:
 
 
 def fingerprint(finding: Finding) -> str:
-    """A request to remember differs from the same words said earlier in passing."""
-    return digest(f"{finding.kind in FOR_THE_TEAM} {fold(finding.text)}")
+    """A request to remember differs from the same words said in passing, or for someone else."""
+    return digest(f"{finding.kind in REQUESTED}{finding.audience} {fold(finding.text)}")
 
 
 def was_captured(locations: Locations, key: str) -> bool:
@@ -136,19 +127,6 @@ def was_captured(locations: Locations, key: str) -> bool:
 def record_captured(locations: Locations, key: str) -> None:
     with suppress(FileExistsError):
         (private_folder(locations, "captured") / key).touch(exist_ok=False)
-
-
-def _with_relative_paths(text: str, project: Path) -> str:
-    root = _START + re.escape(str(project))
-    text = re.sub(root + r"[/\\](?=[\w.*])", "", text)
-    return re.sub(root + r"[/\\]?(?!\.?[A-Za-z0-9_-])", "./", text)
-
-
-def holds_absolute_path(text: str) -> bool:
-    return bool(re.search(_OTHER_ABSOLUTE, text)) or any(
-        folder in _USUAL_ROOTS or os.path.isdir(f"/{folder}")
-        for folder in re.findall(_FIRST_FOLDER, text)
-    )
 
 
 def _project_files(files: Iterable[str], project: Path, cwd: str | None) -> tuple[str, ...]:

@@ -76,8 +76,19 @@ OTHER_LANGUAGES = """merke/merk_dir/merke_dir/merken_sie_sich/recuerda/recuerde/
     "\n", ""
 )
 
+_TEAM = "(the/our/my) (whole/entire) team/teammates/everyone/everybody"
+_TEAM_IN_CHINESE = "(整个/我们/全) 团队/全组/大家/所有人"
+_ALONE = "privately/locally/for_me/for_myself/for_me_only/in_private"
+_FOR_WHOM = f"""{_ASK} {_REMEMBER}/save/note {_THIS} (|) for/with {_TEAM} (|) (please) END
+    {_ASK} {_REMEMBER} {_THIS} (|) (just/only) {_ALONE} (|) END
+    ^ for {_TEAM} | (please) {_REMEMBER} {_THIS} END
+    {_ASK_IN_CHINESE} 为/给/替/帮 {_TEAM_IN_CHINESE} {_KEEP_IN_CHINESE} {_THIS_IN_CHINESE} END
+    {_ASK_IN_CHINESE} 团队/私下/私密 {_KEEP_IN_CHINESE} {_THIS_IN_CHINESE} END
+    {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} (|) (并) (给/共享给/分享给) 团队 (共享) (|) END"""
+
 REQUEST_WITH_COLON = Pattern(
-    f"""{_ASK} {_REMEMBER} {_THIS} :, {_ASK} {_REMEMBER}/note/save {_THIS} (to_self) {_LATER} :/|
+    f"""{_FOR_WHOM.replace("END", ":")}
+    {_ASK} {_REMEMBER} {_THIS} :, {_ASK} {_REMEMBER}/note/save {_THIS} (to_self) {_LATER} :/|
     {_ASK} keep/bear {_THIS} in mind {_LATER} :/|, {_ASK} make a note {_LATER} :/|
     {_ASK} make a note :, ^ for future reference |
     ^ (a_few/some/one/two/quick) thing/things/note/something to remember (about_this_project) :
@@ -86,7 +97,8 @@ REQUEST_WITH_COLON = Pattern(
     ^ (bitte/por_favor/пожалуйста) (|) {OTHER_LANGUAGES} (bitte/das/esto/isto/ceci/это) :""",
 )
 REQUEST_WITHOUT_COLON = Pattern(
-    f"""{_ASK} {_REMEMBER} that, {_ASK} {_REMEMBER} {_THIS} |, ^ {_REMEMBER}/记住
+    f"""{_FOR_WHOM.replace("END", "that/|")}
+    {_ASK} {_REMEMBER} that, {_ASK} {_REMEMBER} {_THIS} |, ^ {_REMEMBER}/记住
     {_ASK} make a note that, {_ASK_IN_CHINESE} (这个/这点) (你) (要) {_KEEP_IN_CHINESE} |
     {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} 这个/这点/这一点/这条 |""",
     unless="""i/we/you said/told/asked/were/discussed/talked, remember ?
@@ -94,6 +106,28 @@ REQUEST_WITHOUT_COLON = Pattern(
     remember the ... where/we/you, remember that time/bug/day, is/are failing
     we're/you're/goal/task, we/you are
     记一下 | 然后/再/看看, 记住 密码/账号/了/用户/这个报错""",
+)
+NAMES_THE_TEAM = Pattern(f"{_TEAM}, {_TEAM_IN_CHINESE}")  # in a request's own words
+SHARE_IT = Pattern(  # a whole sentence after a request
+    f"""^ share this/that/it with {_TEAM} (please) $, ^ this/that is for {_TEAM} $
+    ^ (把) (这个/这条/它) 分享给/共享给/同步给 {_TEAM_IN_CHINESE} (吧) $""",
+)
+_IT = "this/that/it/these/this_one/this_note"
+_OTHERS = "team/teammates/anyone/anybody/others/colleagues/coworkers/everyone"
+KEEP_PRIVATE = Pattern(
+    f"""don't/not/never/without (to/be) share/sharing/shared/publish/commit/push {_IT}/|
+    don't/not/never/without ... share/sharing/shared/tell/telling/show/mention ... {_OTHERS}
+    not/isn't (meant/intended) for (the/my/our) {_OTHERS}/repo/sharing, not be shared/committed
+    keep/stay/stays/remain {_IT} (strictly) private/local/confidential/secret/personal/quiet
+    keep {_IT} to/for yourself/myself/me, keep {_IT} out/off/away/from ... {_OTHERS}/repo/git
+    this/that/it (is/stays) (strictly) private/confidential/personal |, it's private/confidential |
+    | privately/confidentially/confidential/private (note) |, {_REMEMBER}/save {_THIS} (|) {_ALONE}
+    just/only for me/myself, | for me |, for me/my_eyes only, between us/you_and_me/ourselves, in confidence
+    {_OTHERS}/nobody/no_one (else) (must/should/needs_to) not/never know/see
+    {_OTHERS} mustn't/shouldn't/doesn't/can't (need_to) know/see, nobody/no_one else
+    不要/别/不能/不许/不用/勿/不可 ... 分享/共享/告诉/公开/外传/透露
+    不要/别/不能/不许/勿 让/给/跟/和 ... 团队/别人/同事/其他人/大家/任何人
+    保密/私下/私密/仅自己/仅限我/只给我/只有我/不公开/不共享/不分享/别提交/不要提交这""",
 )
 ASSERTION = Pattern(  # says how things are
     """^ i/my/we/our/use, is/are/has/have/must/always/never/only/every/uses/needs/runs/lives/go/goes

@@ -26,6 +26,11 @@ _BLOCKS = {"```": "```", "~~~": "~~~", '"""': '"""', "/*": "*/", "<!--": "-->"}
 _PLAIN_WORD = r"[^\W\d_]+(?:'[a-z]+)?[,:]? (?!-)"
 # These keep their small letter, as does any word without a vowel.
 _PROGRAM = r"[^aeiouy]+|py.*|.*(?:ctl|lint|fmt|env)|uvx?|git|pipx?|yarn|bun|cargo|docker|curl|ruff"
+_PATH = r"(?<![!-~])[!-~]{1,200}/[^\s，]{1,200}"
+_SMALL_WORDS = (
+    r"(?i)\b(?:the|an?|is|are|in|on|to|of|for|and|not|never|always|we|use|says|means|with)\b",
+    "[的是在要用不都别把了请和我，、]",
+)
 
 
 class Line(NamedTuple):
@@ -89,7 +94,14 @@ def as_sentence(fact: str) -> str:
 def ended(sentence: str) -> str:
     if revealed(sentence[-2:]).rstrip('"”」').endswith(tuple(".!?。！？")):
         return sentence
-    return sentence + ("。" if has_chinese(sentence) else ".")
+    return sentence + ("。" if _is_chinese(sentence) else ".")
+
+
+def _is_chinese(sentence: str) -> bool:
+    """Either language may hold names in the other, so the small words between them decide."""
+    words = re.sub(_PATH, " ", sentence)
+    english, chinese = (len(re.findall(each, words)) for each in _SMALL_WORDS)
+    return has_chinese(words) and chinese >= english
 
 
 def _prose(row: str) -> Line:

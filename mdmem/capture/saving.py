@@ -5,13 +5,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mdmem.capture import sharing
 from mdmem.capture.findings import Finding
 from mdmem.capture.noting import (
-    FOR_THE_TEAM,
+    REQUESTED,
     Noted,
     findings_in,
     fingerprint,
-    holds_absolute_path,
     note_findings,
     note_progress,
     record_captured,
@@ -19,7 +19,7 @@ from mdmem.capture.noting import (
 )
 from mdmem.capture.summary import summary_text
 from mdmem.capture.transcripts import read_transcript
-from mdmem.changes import add, edit
+from mdmem.changes import add, edit, privacy, promote
 from mdmem.changes.commit import commit
 from mdmem.changes.plan import Plan
 from mdmem.files.errors import InvalidInputError
@@ -95,6 +95,8 @@ def _plan_finding(plan: Plan, noted: Noted, id: str, is_compared: bool) -> Captu
     if known and scope == "local" != known.scope:
         return Captured("unchanged", known)  # a private remark never changes a shared file
     try:
+        if known and finding.audience == "team" == scope and _can_be_shared(state, known):
+            return Captured("created", promote.promote(plan, known))
         keys = _keys(noted, finding, scope)
         action, memory = add.add(plan, finding.text, keys, scope=scope, new_id=id)
     except InvalidInputError as error:
@@ -106,21 +108,27 @@ def _plan_finding(plan: Plan, noted: Noted, id: str, is_compared: bool) -> Captu
     return Captured("created", memory, conflicts, reason)
 
 
+def _can_be_shared(state: StoreState, memory: Memory) -> bool:
+    return memory.scope == "local" and not privacy.why_kept_private(state, memory)
+
+
 def _scope(state: StoreState, finding: Finding) -> tuple[str, str]:
-    """The scope, and why it is not the team's where the user may have expected that."""
-    if finding.kind not in FOR_THE_TEAM or state.settings.capture_mode != "team":
+    if finding.audience == "private":
+        return "local", "you asked to keep it private"
+    if finding.kind not in REQUESTED:
         return "local", ""
-    if finding.personal:
-        return "local", "it is about you"
-    if holds_absolute_path(finding.text):
-        return "local", "it holds an absolute path"
-    return "team", ""
+    mode, is_for_team = state.settings.capture_mode, finding.audience == "team"
+    return sharing.choose_scope(
+        mode, finding.text, is_for_team=is_for_team, is_personal=finding.personal
+    )
 
 
 def _keys(noted: Noted, finding: Finding, scope: str) -> dict[str, Any]:
     layer, confidence = ("short", 0.8) if finding.kind in _SHORT_LIVED else ("long", 0.9)
     keys = {"source": "user", "type": finding.type, "layer": layer, "confidence": confidence}
     origin = {"session": noted.conversation.session, "branch": noted.branch}
+    if finding.audience == "private":
+        keys["tags"] = [privacy.PRIVATE_TAG]
     return keys if scope == "team" else keys | origin
 
 

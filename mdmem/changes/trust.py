@@ -52,6 +52,11 @@ def check_may_change_pin(basis: str | None, memory: Memory) -> None:
         )
 
 
+def check_may_share(basis: str) -> None:
+    if basis != USER_SAID:
+        raise InvalidInputError(f"Only the user decides to share a private memory. {_ASK}")
+
+
 def check_may_pin(basis: str) -> None:
     if basis != USER_SAID:
         raise InvalidInputError(f"Only the user decides what opens every conversation. {_ASK}")

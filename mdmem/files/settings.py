@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from mdmem.files.reading import read_bytes
 
 NO_HOME = Path(os.devnull, "mdmem")  # the user scope of someone with no home folder
-CAPTURE_MODES = ("off", "private", "team")  # narrowest first
+CAPTURE_MODES = ("off", "private", "asked", "team")  # narrowest first
 
 
 class _Folders(Protocol):
@@ -50,7 +50,7 @@ class Settings(NamedTuple):
     context_hold: bool = True
     cleanup_short_days: float = 60
     cleanup_long_days: float = 180
-    capture_mode: str = "team"
+    capture_mode: str = "asked"
     watch_idle_minutes: float = 30
     stores_sources: tuple[str, ...] = ()
     stores_include: tuple[str, ...] = ()
@@ -82,7 +82,7 @@ OPTIONS = {
     "context.hold": Option("Hold a command or a write once, to give a rule about it first."),
     "cleanup.short_days": Option("Idle days until a short memory lapses.", 1, 36500),
     "cleanup.long_days": Option("Idle days until a long memory awaits `confirm`.", 1, 36500),
-    "capture.mode": Option("`team`, `private` or `off`. The narrower of the two files counts."),
+    "capture.mode": Option("`asked`, `team`, `private` or `off`. Of two, the narrower counts."),
     "watch.idle_minutes": Option("When an unused watcher exits. Your own file only.", 0.001, 1440),
     "stores.sources": Option("Tracked files, folders and globs of the project to read in place."),
     "stores.include": Option("Folders of other stores to read, nearest first. Your own file only."),
@@ -109,14 +109,15 @@ def config_files(locations: _Folders) -> tuple[Path, Path]:
 def load_settings(locations: _Folders) -> Settings:
     """A bad setting keeps its default and is named in `problems`."""
     settings, (user_file, team_file) = user_settings(locations.user), config_files(locations)
-    if team_file == user_file or not os.path.lexists(team_file):
-        return settings
-    return _with_file(settings, team_file, is_user_file=False)
+    if team_file != user_file and os.path.lexists(team_file):
+        settings = _with_file(settings, team_file, is_user_file=False)
+    return settings._replace(capture_mode=settings.capture_mode or Settings().capture_mode)
 
 
 def user_settings(user: Path) -> Settings:
-    path = user / "config.toml"
-    return _with_file(Settings(), path, is_user_file=True) if os.path.lexists(path) else Settings()
+    """`capture_mode` is empty unless the file names one: the default must not narrow the team's."""
+    path, unset = user / "config.toml", Settings(capture_mode="")
+    return _with_file(unset, path, is_user_file=True) if os.path.lexists(path) else unset
 
 
 def _with_file(settings: Settings, path: Path, *, is_user_file: bool) -> Settings:
@@ -182,8 +183,8 @@ def _with_setting(settings: Settings, name: str, value: Any, is_user_file: bool)
     elif name == "capture.mode":
         value = value.lower()
         if value not in CAPTURE_MODES:
-            raise ValueError('must be "team", "private" or "off"')
-        value = min(value, settings.capture_mode, key=CAPTURE_MODES.index)
+            raise ValueError('must be "asked", "team", "private" or "off"')
+        value = min(value, settings.capture_mode or value, key=CAPTURE_MODES.index)
     return settings._replace(**{field: value})
 
 

@@ -187,14 +187,14 @@ def _type_of(key: Key) -> Any:
 
 @_with_header_keys
 class Remember(_Saving):
-    """Save one lasting fact, worded to stand alone. Never a credential. Returns similar
-    memories."""
+    """Save one lasting fact, worded to stand alone. Never a credential. Pass scope: team for
+    what a teammate would need about the project, never for what is personal."""
 
     text: str
     basis: Basis = Field(
         description="user_said: their own statement. verified: you checked it. guess: kept private"
     )
-    scope: Scope | None = Field(None, description="local is private; user spans projects")
+    scope: Scope | None = Field(None, description="Default local (private); user spans projects")
     supersedes: Items = Field([], description="Ids it makes outdated")
     ttl: str | None = Field(None, description="Expire after 12h, 7d or 3m (months)")
 
@@ -207,9 +207,11 @@ class Update(_Saving):
     id: str
     basis: Basis
     text: str | None = None
+    scope: Scope | None = Field(None, description="team shares it, if the user asks")
 
 
 class Forget(Arguments):
     """Move a memory to the trash, if the user asks or it was never true."""
 
     id: str
+    basis: Basis | None = None

@@ -11,10 +11,10 @@ Tidy this project's memory. Below are {shown} of the {total} items that need rev
 `read` the memory, check it against the code and the git history, and then do one of these:
 
 - It is partly wrong: `update` its text or paths, with basis verified. Change only what is wrong.
-- The fact itself has changed: `remember` the new one, with basis verified and the old id in \
-supersedes.
+- The fact itself has changed: `remember` the new one, with basis verified, the old one's \
+scope, and its id in supersedes.
 - It was never true, or is of no further use: `forget` it.
-- It holds, or you cannot tell: leave it, and say so.
+- It holds, is pinned, or you cannot tell: leave it, and say so.
 
 Change no code, and do not commit. End with one line for each item: what you found, where, and \
 what you did. The user reviews the result with `git diff`.

@@ -1,6 +1,8 @@
 """What each tool does. Each runs inside one session of the store, and answers in text."""
 
-from mdmem.changes import trust
+from mdmem.capture import phrases, sharing
+from mdmem.capture.findings import asks_for_privacy
+from mdmem.changes import privacy, trust
 from mdmem.changes.add import Added
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import KEYS
@@ -58,16 +60,23 @@ def read(store: Store, given: Read) -> str:
 def remember(store: Store, given: Remember) -> str:
     keys = {name: value for name, value in given.header_keys.items() if value}
     standing = trust.standing(given.basis, keys.get("type"))
-    scope = trust.scope_for(standing, given.scope)
     if "pinned" in keys:
         trust.check_may_pin(standing)
     outdated = [store.get(id) for id in given.supersedes]
     for old in outdated:
         trust.check_may_change(standing, old)
-    is_plain_guess = standing == trust.GUESS and given.text.strip() and not outdated
+    scope, reason = _scope(store, given, standing, outdated)
+    if asks_for_privacy(given.text):
+        keys["tags"] = list(dict.fromkeys([*keys.get("tags", ()), privacy.PRIVATE_TAG]))
     with store.session() as state:
-        if is_plain_guess and (known := same_fact(state, given.text, "team")):
-            return results.sentences(f"Already known: {results.named(known)}.")
+        known = given.text.strip() and same_fact(state, given.text, "team")
+        own = given.text.strip() and same_fact(state, given.text, "local")
+    is_own_copy = given.scope == "local" and standing != trust.GUESS
+    if known and scope == "local" and not (outdated or is_own_copy or standing == trust.SUMMARY):
+        advice = "To change its keys, use update." if keys or given.ttl else None
+        return results.sentences(f"Already known: {results.named(known)}.", advice)
+    if own and scope == "team" and not known and _is_shared_now(own, given):
+        store.promote(own.address)
     added = store.add(
         given.text,
         scope=scope,
@@ -78,6 +87,8 @@ def remember(store: Store, given: Remember) -> str:
     )
     verb = "Saved" if added.action == "created" else "Already known:"
     lines = [f"{verb} {results.named(added.memory)}."]
+    if added.memory.scope == "local" and standing in (trust.USER_SAID, trust.VERIFIED):
+        lines += _about_sharing(store, added.memory, reason)
     lists = [name for name in keys if KEYS[name].is_list]
     if added.action != "created" and (
         unsaved := [name for name in lists if set(keys[name]) - set(getattr(added.memory, name))]
@@ -87,6 +98,45 @@ def remember(store: Store, given: Remember) -> str:
     lines += filter(None, [store.pin_warning() if "pinned" in keys else None])
     saved = results.sentences(*lines, *added.hints, separator="\n")
     return "\n".join([saved, *_about_similar(store, added, standing)])
+
+
+def _scope(store: Store, given: Remember, standing: str, outdated: list[Memory]) -> tuple[str, str]:
+    """The scope, and why it is not the team's where the agent may have expected that."""
+    asked = trust.scope_for(standing, given.scope)
+    if given.scope == "team":
+        _check_may_share(store)
+    if asked not in (None, "team"):
+        return asked, ""
+    if asks_for_privacy(given.text):
+        return "local", "it says to keep it private"
+    mode = store.settings.capture_mode
+    if not asked and mode == "team" and (own := privacy.scope_of_successor(outdated)) != "team":
+        return own, ""
+    is_personal = phrases.PERSONAL.matches(given.text)
+    text = privacy.without_own_home(given.text, store.locations.project)
+    return sharing.choose_scope(mode, text, is_for_team=bool(asked), is_personal=is_personal)
+
+
+def _check_may_share(store: Store) -> None:
+    if (mode := store.settings.capture_mode) in sharing.NEVER_SHARING_MODES:
+        raise InvalidInputError(
+            f"capture.mode is {mode}, so agents write nothing to the team. Use remember without "
+            "scope, and with supersedes to correct a team memory. The user can promote it."
+        )
+
+
+def _is_shared_now(memory: Memory, given: Remember) -> bool:
+    """The private copy moves, and none stays behind. If it is marked private, that is refused."""
+    is_agents_own = memory.machine_written and not memory.is_guess
+    return given.basis == trust.USER_SAID or is_agents_own or privacy.is_marked(memory)
+
+
+def _about_sharing(store: Store, memory: Memory, reason: str) -> list[str]:
+    if reason:
+        return [f"It stays private, since {reason}."]
+    if privacy.is_marked(memory) or store.settings.capture_mode in sharing.NEVER_SHARING_MODES:
+        return []
+    return ["If the user asks to share it, use update with scope team."]
 
 
 def _about_similar(store: Store, added: Added, standing: str) -> list[str]:
@@ -116,8 +166,18 @@ def update(store: Store, given: Update) -> str:
             "If it is outdated, use remember with supersedes, or forget."
         )
     text = None if given.text is None or given.text.strip() == memory.text else given.text
+    if given.scope not in (None, memory.scope):
+        if text is not None or keys:
+            raise InvalidInputError("Nothing was changed. Make the edit first, and then share it.")
+        return _share(store, memory, given)
     if text is None and not keys:
+        if given.scope == "team":
+            return results.sentences(f"Already shared: {results.named(memory)}.")
         return _vouch(store, memory, given.basis)
+    if text is not None and memory.scope == "team":
+        _check_may_share(store)
+        if asks_for_privacy(text) and not asks_for_privacy(memory.text):
+            raise InvalidInputError("The team reads this one. Save private words with remember.")
     if text is not None:
         # Whoever wrote or confirmed the old words has not seen these.
         keys |= trust.keys_for(trust.standing(given.basis, memory.type)) | {"confirmed": None}
@@ -125,6 +185,16 @@ def update(store: Store, given: Update) -> str:
     warning = store.pin_warning() if updated.pinned else None
     dropped = results.dropped(memory, updated)
     return results.sentences(f"Updated {results.named(updated)}.", *dropped, warning)
+
+
+def _share(store: Store, memory: Memory, given: Update) -> str:
+    if given.scope != "team":
+        raise InvalidInputError("update only moves a memory to the team. Use remember and forget.")
+    _check_may_share(store)
+    trust.check_may_share(given.basis)
+    (shared,) = store.apply([Step("promote", memory)])
+    done = f"Shared {results.named(shared.memory)}. Commit its file to pass it on."
+    return results.sentences(done, *shared.notes)
 
 
 def _vouch(store: Store, memory: Memory, basis: str) -> str:
@@ -135,14 +205,14 @@ def _vouch(store: Store, memory: Memory, basis: str) -> str:
     else:
         names = ", ".join(name for name, key in KEYS.items() if "update" in key.mcp_tools)
         raise InvalidInputError(f"Nothing to change. Give text or one of {names}.")
-    sharing = f"The user can share it with `{command('promote', memory.address)}`."
-    is_local = memory.scope == "local"
-    return results.sentences(f"Vouched for {results.named(memory)}.", sharing if is_local else None)
+    advice = _about_sharing(store, memory, "") if memory.scope == "local" else []
+    return results.sentences(f"Vouched for {results.named(memory)}.", *advice)
 
 
 def forget(store: Store, given: Forget) -> str:
-    (forgotten,) = store.apply([Step("forget", store.get(given.id, to_change=True))])
-    memory = forgotten.memory
+    memory = store.get(given.id, to_change=True)
+    trust.check_may_change_pin(given.basis, memory)
+    (forgotten,) = store.apply([Step("forget", memory)])
     undoing = f"`{command('restore', memory.address)}` brings it back."
     return results.sentences(f"Forgot {results.named(memory)}.", undoing, *forgotten.notes)
 

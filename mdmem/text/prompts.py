@@ -2,14 +2,24 @@
 
 LONGEST_PROMPT = 100_000  # the rest of a longer one is not read
 
+# Messages from other agents and from the host itself.
+_DELIVERED = (
+    "<task-notification",
+    "<teammate-message",
+    "<cross-session-message",
+    "<agent-message",
+    "<channel source=",
+    "<scheduled-task",
+    "<subagent_notification",
+    "[SYSTEM NOTIFICATION",
+    "Another Claude session sent a message",
+)
 _MACHINE_OPENINGS = (
+    *_DELIVERED,
     "<command-name>",
     "<command-message>",
     "<local-command-",
     "<bash-",
-    "<task-notification",
-    "<teammate-message",
-    "<subagent_notification",
     "<turn_aborted",
     "<user_shell_command",
     "<user_action",
@@ -51,7 +61,12 @@ def human_words(prompt: str) -> str:
     prompt = prompt.partition(_GEMINI_ATTACHMENTS)[0].lstrip("\ufeff").strip()
     if prompt.startswith(_CODEX_EDITOR_CONTEXT):
         prompt = prompt.partition(_CODEX_REQUEST)[2].partition(":")[2].strip()
-    return "" if prompt.startswith(_MACHINE_OPENINGS) else prompt
+    if prompt.startswith(_MACHINE_OPENINGS):
+        return ""
+    # A host may join what arrived meanwhile to what the user typed, and nothing marks its end.
+    for opening in _DELIVERED:
+        prompt = prompt.partition(f"\n{opening}")[0]
+    return prompt.rstrip()
 
 
 def without_spans(text: str, opening: str, closing: str) -> str:
