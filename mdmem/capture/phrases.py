@@ -122,7 +122,8 @@ KEEP_PRIVATE = Pattern(
     keep {_IT} to/for yourself/myself/me, keep {_IT} out/off/away/from ... {_OTHERS}/repo/git
     this/that/it (is/stays) (strictly) private/confidential/personal |, it's private/confidential |
     | privately/confidentially/confidential/private (note) |, {_REMEMBER}/save {_THIS} (|) {_ALONE}
-    just/only for me/myself, | for me |, for me/my_eyes only, between us/you_and_me/ourselves, in confidence
+    just/only for me/myself, | for me |, for me/my_eyes only
+    between us/you_and_me/ourselves, in confidence
     {_OTHERS}/nobody/no_one (else) (must/should/needs_to) not/never know/see
     {_OTHERS} mustn't/shouldn't/doesn't/can't (need_to) know/see, nobody/no_one else
     不要/别/不能/不许/不用/勿/不可 ... 分享/共享/告诉/公开/外传/透露

@@ -29,6 +29,7 @@ from mdmem.similarity import neighbours
 from mdmem.similarity.neighbours import Neighbour
 from mdmem.state.conversation import Conversation, digest
 from mdmem.state.store_state import StoreState
+from mdmem.state.summaries import line_of_work
 from mdmem.text.credentials import find_credentials
 
 _SHORT_LIVED = ("decision", "todo")
@@ -149,7 +150,10 @@ def save_summary(state: StoreState, noted: Noted, *, dry_run: bool = False) -> C
         noted.summaries = [digest(each) for each in (old.text if old else "", text)]
         noted.save()
     # With the time, so that the last conversation of a day is known.
-    keys = {"created": state.now.isoformat(), "branch": noted.branch}
+    keys = {
+        "created": state.now.isoformat(),
+        "branch": noted.branch or line_of_work(state.locations),
+    }
 
     def save(plan: Plan) -> Memory:
         if old:

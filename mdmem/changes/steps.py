@@ -8,8 +8,10 @@ from mdmem.changes.commit import Committed, commit
 from mdmem.changes.plan import Plan
 from mdmem.files.errors import CredentialError, InvalidInputError, MdmemError
 from mdmem.files.memory import Memory
+from mdmem.files.shell import command
 from mdmem.files.writing import changed_meanwhile
-from mdmem.state import links
+from mdmem.search.document import SUMMARY
+from mdmem.state import links, summaries
 from mdmem.state.remedies import Step
 from mdmem.state.store_state import StoreState
 
@@ -88,6 +90,7 @@ def _take(plan: Plan, step: Step, version: str, forgotten: set[str]) -> Memory:
             return promote.promote(plan, memory)
         case "forget":
             plan.notes += _about_backlinks(plan.state, memory, forgotten)
+            plan.notes += _about_summaries(plan.state, memory, forgotten)
             return trash.put(plan, memory, version, memory.revision)
         case "restore":
             return trash.restore(plan, memory, step.version, step.keys.get("id"))
@@ -99,6 +102,16 @@ def _about_backlinks(state: StoreState, memory: Memory, forgotten: set[str]) -> 
     ids = [each.id for each in linking if each.address not in forgotten and state.is_live(each)]
     more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
     return [f"Still linking to {memory.id}: {', '.join(ids[:_MOST_NAMED])}{more}."] if ids else []
+
+
+def _about_summaries(state: StoreState, memory: Memory, forgotten: set[str]) -> list[str]:
+    kept = (each for each in state.live(SUMMARY) if each.address not in forgotten)
+    return [
+        f"The summary {each.id} repeats it, and is given to agents without that. "
+        f"To remove it too: {command('forget', each.address)}"
+        for each in kept
+        if memory.type != "summary" and summaries.repeating(each, memory)
+    ][:_MOST_NAMED]
 
 
 def _refused(refusals: list[tuple[Step, MdmemError]], total: int) -> MdmemError:

@@ -15,6 +15,7 @@ from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
 from mdmem.similarity.neighbours import same_fact
 from mdmem.state.remedies import Step
+from mdmem.state.summaries import line_of_work
 from mdmem.store import Store
 
 MOST_RESULTS = 20
@@ -82,7 +83,7 @@ def remember(store: Store, given: Remember) -> str:
         scope=scope,
         ttl=given.ttl,
         supersedes=[old.address for old in outdated],
-        branch=store.locations.branch if standing == trust.SUMMARY else None,
+        branch=line_of_work(store.locations) if standing == trust.SUMMARY else None,
         **keys | trust.keys_for(standing),
     )
     verb = "Saved" if added.action == "created" else "Already known:"

@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 from mdmem.files.memory import Memory
 from mdmem.text.lines import one_line
 from mdmem.text.sentences import sentence_ends
+from mdmem.text.times import has_relative_time
 
 OPENING_TAG = "<mdmem-memories>"
 CLOSING_TAG = "</mdmem-memories>"
@@ -120,7 +121,8 @@ def shortened(title: str, most_chars: int) -> str:
 
 
 def _entry(memory: Memory, text: str, labels: Sequence[str]) -> str:
-    labels = [*cautions(memory), *labels]
+    written = memory.created if memory.created and has_relative_time(text) else ""
+    labels = [*cautions(memory), *([f"written on {written[:10]}"] if written else []), *labels]
     suffix = f" ({'; '.join(labels)})" if labels else ""
     return inert(f"- {text}{suffix} {bracketed_id(memory)}")
 

@@ -9,6 +9,7 @@ from mdmem.recall.packing import Candidate, Contents
 from mdmem.search.document import GUESS, OPEN_TODO, PINNED, SUMMARY
 from mdmem.state.conversation import Conversation
 from mdmem.state.store_state import StoreState
+from mdmem.state.summaries import is_from_here
 
 _FIRST_TODOS = 3  # these come before the guesses
 _MOST_GUESSES = 2
@@ -21,9 +22,8 @@ def opening(state: StoreState, conversation: Conversation | None) -> list[Candid
     pins = [Candidate(memory, reason="pinned") for memory in pinned(state)]
     if conversation and conversation.agent:
         return pins
-    branch = state.locations.branch
-    summaries = [memory for memory in _own(state, SUMMARY) if memory.branch in (branch, None)]
-    summaries.sort(key=lambda memory: (memory.branch == branch, memory.timestamp))
+    summaries = [each for each in _own(state, SUMMARY) if is_from_here(each, state.locations)]
+    summaries.sort(key=lambda memory: (bool(memory.branch), memory.timestamp))
     # Every opening shows these two kinds, so counting that as use would keep them from expiring.
     last_summary = [
         Candidate(m, label="from the last conversation", reason="last summary", counts_as_use=False)

@@ -11,6 +11,7 @@ from mdmem.recall import block
 from mdmem.search.passages import best_sentences
 from mdmem.state import chains
 from mdmem.state.store_state import StoreState
+from mdmem.state.summaries import without_forgotten
 from mdmem.text.credentials import find_credentials
 
 OVER_LIMIT = "over the limit"
@@ -222,7 +223,8 @@ def pack(
 
     Those that are asked for may fill `room` tokens. The `contents` count towards neither.
     """
-    in_order = sorted(candidates, key=lambda candidate: candidate.is_pointer)
+    current = (_as_given(state, candidate) for candidate in candidates)
+    in_order = sorted(current, key=lambda candidate: candidate.is_pointer)
     warnings: dict[str, list[str]] = {}
     while True:
         packer = _Packer(state, limit, budget, room, seen, warnings)
@@ -242,6 +244,12 @@ class _Entry(NamedTuple):
     candidate: Candidate
     conflicting: Memory | None  # another of the block
     line: str
+
+
+def _as_given(state: StoreState, candidate: Candidate) -> Candidate:
+    if candidate.memory.type != "summary":
+        return candidate
+    return candidate._replace(memory=without_forgotten(candidate.memory, state.locations))
 
 
 class _Packer:

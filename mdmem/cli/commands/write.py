@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from mdmem.changes import privacy
 from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
 from mdmem.changes.validation import allows_credentials
@@ -25,9 +26,11 @@ from mdmem.files.editing import compose
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
 from mdmem.files.keys import KEYS, LIST_KEYS, checked, kind_of, known_key, with_defaults
+from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory, reparsed
 from mdmem.files.values import split_items
 from mdmem.state.remedies import Step
+from mdmem.store import Store
 from mdmem.text.lines import one_line
 
 ADD_EXAMPLES = """
@@ -318,10 +321,23 @@ def configure_promote(parser: argparse.ArgumentParser) -> None:
     arguments.add_allow_credentials(parser)
 
 
+def _to_share(store: Store, memories: list[Memory]) -> list[Memory]:
+    """A filter passes over what must stay private, where an id is refused."""
+    chosen = []
+    with store.session() as state:
+        for memory in (each for each in memories if each.scope != "team"):
+            if reason := privacy.why_kept_private(state, memory):
+                note(f"Left out {memory.id}, since {reason}.")
+            else:
+                chosen.append(memory)
+    return chosen
+
+
 def run_promote(args: argparse.Namespace) -> None:
     with opened(args.dir) as store:
         memories = selection.selected(store, args)
-        steps = [Step("promote", each) for each in memories if args.ids or each.scope != "team"]
+        chosen = memories if args.ids else _to_share(store, memories)
+        steps = [Step("promote", each) for each in chosen]
         results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
 
     def sentence(result: Applied) -> str:

@@ -22,7 +22,7 @@ export async function replaceMemory(id) {
   const [memory] = await Promise.all([get("memory", { id }), overview ?? fetchOverview()]);
   const values = Object.fromEntries(INHERITED.map((key) => [key, memory[key]]));
   const title = memory.heading.length ? memory.title : "";
-  new NewMemory({ ...values, extra: { title } }, [memory]);
+  new NewMemory({ ...values, scope: memory.scope, extra: { title } }, [memory]);
 }
 
 export async function editMemory(id, { asText } = {}) {

@@ -149,10 +149,11 @@ export function createFields(values, { isNew }) {
       for (const name of names) if (!isEdited(name)) fill(name, valueIn(memory, name));
     },
 
-    /** Unless the user chose a scope, a successor is sent with none, and the store chooses. */
+    /** Unless the user chose a scope, a successor is sent with none, and the store chooses.
+     * A copy of a private memory's words keeps that memory's scope. */
     setSuperseding(isSuperseding) {
       controls.scope.options[0].hidden = !isSuperseding;
-      if (!isScopeChosen) fill("scope", isSuperseding ? "" : "team");
+      if (!isScopeChosen) fill("scope", isSuperseding ? "" : (values.scope ?? "team"));
     },
   };
 }
