@@ -52,7 +52,7 @@ class Plan:
     def __init__(self, state: StoreState, allow_credentials: bool = False) -> None:
         self.state = state
         self.allow_credentials = allow_credentials
-        self.allow_untracked = False  # the user chose to share files that git does not track
+        self.allow_untracked = False  # an import has asked git already, for all of its files
         self.changes: list[Change] = []
         self.notes: list[str] = []  # what else the user should know, such as keys that were dropped
         self.records: list[Callable[[], object]] = []  # for the usage ledger, once all is written
@@ -205,6 +205,11 @@ class Plan:
             is_waived = before is None and validation.allows_credentials(after)
             is_allowed = allow or self.allow_credentials or is_waived
             privacy.refuse_leaks(after, before, old if before else "", new, is_allowed=is_allowed)
+            is_judged = before is None and not self.allow_untracked
+            if origin := is_judged and privacy.untracked_origin(self.state, after):
+                raise InvalidInputError(
+                    f"Not saved: it came from {origin}, which git does not track."
+                )
         privacy.refuse_private_ids(self.state, after, before, together=self.team_ids)
 
     def _refuse_place(self, memory: Memory, data: bytes, *, is_new: bool) -> None:

@@ -76,7 +76,9 @@ def remember(store: Store, given: Remember) -> str:
     if known and scope == "local" and not (outdated or is_own_copy or standing == trust.SUMMARY):
         advice = "To change its keys, use update." if keys or given.ttl else None
         return results.sentences(f"Already known: {results.named(known)}.", advice)
-    if own and scope == "team" and not known and _is_shared_now(own, given):
+        is_kept: bool = bool(own and privacy.why_kept_private(state, own))
+    # The private copy moves, so that none stays behind. If it must stay private, this is refused.
+    if own and scope == "team" and not known and (is_kept or _may_move(own, standing)):
         store.promote(own.address)
     added = store.add(
         given.text,
@@ -126,10 +128,8 @@ def _check_may_share(store: Store) -> None:
         )
 
 
-def _is_shared_now(memory: Memory, given: Remember) -> bool:
-    """The private copy moves, and none stays behind. If it is marked private, that is refused."""
-    is_agents_own = memory.machine_written and not memory.is_guess
-    return given.basis == trust.USER_SAID or is_agents_own or privacy.is_marked(memory)
+def _may_move(memory: Memory, standing: str) -> bool:
+    return standing == trust.USER_SAID or (memory.machine_written and not memory.is_guess)
 
 
 def _about_sharing(store: Store, memory: Memory, reason: str) -> list[str]:

@@ -44,7 +44,7 @@ def without_forgotten(summary: Memory, locations: Locations) -> Memory:
 
 
 def _last_forgotten(locations: Locations) -> list[Memory]:
-    found = []
+    found: list[Memory] = []
     for scope in SCOPES:
         trash = locations.trash(scope)
         names = [] if is_behind_link(trash, locations) else sorted(scan(str(trash)))
