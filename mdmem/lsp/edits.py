@@ -9,20 +9,20 @@ from mdmem.changes import move
 from mdmem.changes.commit import commit
 from mdmem.changes.plan import Change, Plan
 from mdmem.files.memory import Memory
-from mdmem.files.writing import Edit
+from mdmem.files.writing import Edit, explained
 from mdmem.lsp.documents import Document
 from mdmem.lsp.workspace import Opened, memory_in
 
 
 def planned(at: Opened, operation: Callable[[Plan], object]) -> types.WorkspaceEdit:
-    """The operation sees the editor's unsaved text in place of the files. Nothing is written."""
+    """The operation sees the editor's unsaved text in place of the files. No file is written."""
 
     def on_unsaved_text(plan: Plan) -> None:
         for document in at.workspace.documents():
             saved, typed = plan.peek(document.path), document.text.encode(errors="replace")
             if typed != saved and (memory := memory_in(at.state, document)):
-                before = at.state.indexes.get(memory.scope, memory.id)
-                plan.include(Change(Edit(document.path, saved, typed), before, memory))
+                # As if it were saved already: the plan judges only what the operation adds.
+                plan.include(Change(Edit(document.path, typed, typed), memory, memory))
         operation(plan)
 
     texts: dict[Path, types.TextDocumentEdit] = {}
@@ -30,6 +30,8 @@ def planned(at: Opened, operation: Callable[[Plan], object]) -> types.WorkspaceE
     for edit, *_ in commit(at.state, on_unsaved_text, dry_run=True).changes:
         document = at.workspace.document(edit.path, edit.old or b"")
         if edit.moved_to:
+            with explained(f"make {edit.moved_to.parent}"):
+                edit.moved_to.parent.mkdir(parents=True, exist_ok=True)  # Helix does not
             renames.append(types.RenameFile(document.uri, at.workspace.uri_of(edit.moved_to)))
         elif found := document.edits_to((edit.new or b"").decode("utf-8-sig", "replace")):
             texts[edit.path] = text_edit(document, *found)

@@ -184,7 +184,6 @@ class Editor:
                 Path(path_of(change["uri"])).touch(exist_ok=False)
             elif change.get("kind") == "rename":
                 old, new = (Path(path_of(change[key])) for key in ("oldUri", "newUri"))
-                new.parent.mkdir(exist_ok=True)
                 old.rename(new)
                 if old in self.texts:
                     self.type(new, self.texts[old])

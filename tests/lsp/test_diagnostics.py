@@ -1,8 +1,11 @@
+import os
+import shutil
+
 import pytest
 
 from mdmem.files.uris import path_of
 from tests.lsp.client import Editor
-from tests.support import Project
+from tests.support import Project, wait_until
 
 FAULTY = (
     "---\r\ntags: [中文]\r\nimportnace: 0.4\r\ntype: gotca\r\n---\r\n\r\n"
@@ -127,3 +130,26 @@ def test_it_is_silent_without_a_store_until_there_is_one(tmp_path, editor):
 )
 def test_a_uri_becomes_a_path(uri, windows, path):
     assert path_of(uri, windows=windows) == path
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for git is a shell script")
+def test_typing_is_answered_while_git_hangs(project, tmp_path):
+    code = project.write_file("src/cart.py", "def compute_total():\n    return 1\n")
+    path = project.write("m", "Totals are in cart.py.", paths="[src/*.py]")
+    project.commit()
+    asked, go_on, git = (tmp_path / name for name in ("asked", "go-on", "git"))
+    waiting = f"while [ ! -e '{go_on}' ]; do sleep 0.05; done"
+    git.write_text(f"#!/bin/sh\ntouch '{asked}'\n{waiting}\nexec '{shutil.which('git')}' \"$@\"\n")
+    git.chmod(0o755)
+    editor = Editor(project.root, env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    try:
+        editor.type(code), editor.type(path)
+        wait_until(asked.exists)
+
+        assert "src/" in editor.complete(path, "---\npaths: [s‸]\n---\n`compute_total()` [[x]]")
+        assert editor.underlined(path) == [("stale-path", "s"), ("dead-link", "[[x]]")]
+        assert editor.actions(path, "[[x]]")
+        assert editor.ask("hover", path, "paths")
+    finally:
+        go_on.touch()
+        editor.stop()

@@ -15,6 +15,7 @@ def test_rename_edits_unsaved_and_closed_files_and_writes_nothing(project, store
     project.commit()
     store.record_use("old")
     editor.type(old, "Old, edited.\n")
+    editor.type(project.folder / "unrelated.md", "---\ntags: [private]\n---\nNot for the team.")
     editor.type(opened, "Unsaved words.\n\n见 [[old|this]] and [it](old.md).\n")
 
     prepared = editor.ask("prepareRename", opened, "old")
@@ -127,7 +128,7 @@ def test_the_other_remedies_of_review(project, editor):
             "Use ghp_" + "q7Lw2ZxK9mVb4RtN8cYh3JdF6sGp1AeU5oXi",
             "ghp_",
             "It is no secret",
-            "allow_credentials: true",
+            "allow_credentials: ",
         ),
     ]:
         path = editor.type(project.folder / "new.md", text)
