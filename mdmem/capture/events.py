@@ -41,7 +41,7 @@ class Event(NamedTuple):
 
     host: str
     name: str  # the host's own
-    moment: str  # opening, prompt, tool, turn end, compaction or closing
+    moment: str  # opening, prompt, before tool, tool, task, task end, turn end, compaction, closing
     session: str
     agent: str  # set inside a subagent
     cwd: str
@@ -52,7 +52,7 @@ class Event(NamedTuple):
     summary: str  # the host's own, after compaction
     touched: list[str]
     edited: list[str]
-    command: str = ""  # of a shell call that has finished
+    command: str = ""  # of a shell call
     failed: bool | None = None  # None where the host does not say
     error: str = ""  # the part of its output that may say why
 

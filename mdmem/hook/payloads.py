@@ -60,7 +60,7 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
 
     def located(paths: list[str]) -> list[str]:
         usable = [path for path in paths[:_MOST_FILES] if len(path) < 4096 and "\0" not in path]
-        return [os.path.join(cwd, _clean(path)) for path in usable]
+        return [os.path.join(cwd, os.path.expanduser(_clean(path))) for path in usable]
 
     is_failure = name.endswith("Failure")
     failed, error = None, ""

@@ -1,18 +1,16 @@
 """The answer to one event. It runs in the watcher or, failing that, in the hook's own process."""
 
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from mdmem.capture.events import Event, capture_event
-from mdmem.hook.other_stores import stores_of
+from mdmem.hook.blocks import blocks_for
+from mdmem.hook.subagents import STARTED, agent_of, for_task, take_task
 from mdmem.hosts import find_host
 from mdmem.hosts.base.last_run import record_run
-from mdmem.recall import block
-from mdmem.recall.packing import Context, seen_key
-from mdmem.recall.request import Request, files_of
+from mdmem.recall.packing import seen_key
+from mdmem.recall.request import Request
 from mdmem.recall.shell import only_reads
 from mdmem.state.conversation import Conversation, Entry, digest, remove_old_conversations
 from mdmem.store import Store
@@ -22,11 +20,6 @@ from mdmem.text.prompts import human_words
 _TAKES_CONTEXT = ("opening", "prompt", "tool")
 _SHOWN_TO_THE_USER = (*_TAKES_CONTEXT, "turn end")
 _COMPACTED = Entry(reset="compaction")
-_STARTED = Entry(reset="start")
-_UNNAMED_AGENT = "unnamed"
-_TASKS = "tasks"  # in an agent's place: the journal of the tasks that were handed out
-_MOST_OTHER_STORES = 3
-_OTHER_STORE = "(These are from another store. `mdmem show ID --dir {}` opens one.)"
 
 
 def respond(
@@ -43,7 +36,7 @@ def respond(
     if probe:
         return {"blocks": [store.context(preview=True).text]}
     call = Event(**event)
-    conversation = Conversation(store.locations, call.session, call.host, _agent(store, call))
+    conversation = Conversation(store.locations, call.session, call.host, agent_of(store, call))
     with suppress(OSError):  # where the private folder is denied, recall still works
         if call.moment == "opening" and not call.agent:
             remove_old_conversations(store.locations)
@@ -53,16 +46,16 @@ def respond(
         if not (is_before or conversation.is_first_hook(_fingerprint(call), entry)):
             return {}
     if call.moment in ("task", "task end"):
-        return _for_task(store, call) if call.moment == "task" and call.prompt else {}
+        return for_task(store, call) if call.moment == "task" and call.prompt else {}
     call = call._replace(agent=conversation.agent)
     if (entries := _entries_after_reset(conversation, call)) is not None:
         # A call that was held just before a compaction is repeated after it.
         held = {each["held"] for each in conversation.entries if "held" in each}
         conversation.clear(then=[*(Entry(held=each) for each in held), *entries])
     elif (call.agent or call.moment == "opening") and not conversation.entries:
-        conversation.record(_STARTED)
+        conversation.record(STARTED)
     if call.moment == "opening" and call.agent:
-        _take_task(store, conversation, call)
+        take_task(store, conversation, call)
     if call.moment == "before tool":
         return _hold(store, conversation, call)
     return _answer(store, conversation, call, until)
@@ -98,7 +91,7 @@ def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str,
     if not (request.prompt or request.paths or request.command or request.opens):
         return {}
     start = (event.source or "startup") if event.moment == "opening" else ""
-    return _blocks(store, conversation, request, Entry(has_opening=request.opens, start=start))
+    return blocks_for(store, conversation, request, Entry(has_opening=request.opens, start=start))
 
 
 def _hold(store: Store, conversation: Conversation, event: Event) -> dict[str, Any]:
@@ -112,77 +105,8 @@ def _hold(store: Store, conversation: Conversation, event: Event) -> dict[str, A
         holds=True,
         conversation=conversation,
     )
-    answer = _blocks(store, conversation, request, Entry(held=call))
+    answer = blocks_for(store, conversation, request, Entry(held=call))
     return answer if answer["blocks"] else {}
-
-
-def _for_task(store: Store, event: Event) -> dict[str, Any]:
-    """What is added to a sub-agent's task. With no start of its own, it gets its opening so too."""
-    has_start = find_host(event.host).has_agent_ids
-    agent = _TASKS if has_start else _UNNAMED_AGENT
-    conversation = Conversation(store.locations, event.session, event.host, agent)
-    if not has_start:
-        conversation.record(_STARTED)
-    conversation.entries = []  # each sub-agent begins with nothing
-    request = Request(event.prompt, cwd=event.cwd, opens=not has_start, conversation=conversation)
-    return _blocks(store, conversation, request, Entry(task=True, has_opening=request.opens))
-
-
-def _take_task(store: Store, conversation: Conversation, event: Event) -> None:
-    """A start does not say which task is its own, so only what all waiting tasks have is given."""
-    tasks = Conversation(store.locations, event.session, event.host, _TASKS)
-    marks: set[str] = set()
-    waiting = 0
-    for entry in tasks.entries:
-        given = set(entry.get("given", ()))
-        if "task" in entry:
-            marks = marks & given if waiting else given
-        waiting += 1 if "task" in entry else -bool(waiting)
-    if waiting:
-        tasks.record(_STARTED)
-        conversation.record(Entry(given=sorted(marks)))
-
-
-def _blocks(
-    store: Store, conversation: Conversation, request: Request, entry: Entry
-) -> dict[str, Any]:
-    """A block from each store that has one. The first block's marks come first in the record."""
-    blocks: list[str] = []
-    for context in _contexts(store, request):
-        if blocks and block.tokens_of([*blocks, context.text]) > block.HOST_LIMIT:
-            break  # it is not recorded, so a later call brings it
-        blocks += filter(None, [context.text])
-        entry["given"] = [*entry.get("given", ()), *context.marks]
-        entry["topic"] = entry.get("topic") or context.topic
-        conversation.entries.append(entry)  # so that the next store does not repeat it
-    record = {key: value for key, value in entry.items() if value}
-    return {"blocks": blocks, "record": record, "journal": conversation.journal_file}
-
-
-def _contexts(store: Store, request: Request) -> Iterator[Context]:
-    yield store._recall(request)
-    for folder, there in islice(_elsewhere(store, request).items(), _MOST_OTHER_STORES):
-        with Store(folder) as other:
-            other.fixed_time = store.fixed_time
-            context = other._recall(there)
-        note = block.inert(_OTHER_STORE.format(folder))
-        text = context.text.replace(block.CLOSING_TAG, f"{note}\n{block.CLOSING_TAG}")
-        yield context._replace(text=text)
-
-
-def _elsewhere(store: Store, request: Request) -> dict[str, Request]:
-    """For each other store: the files that it serves, and the command if that runs there."""
-    files, root = files_of(request, request.cwd), str(store.locations.root)
-    blank = Request(cwd=request.cwd, holds=request.holds, conversation=request.conversation)
-    requests: dict[str, Request] = {}
-    for folder, file in stores_of(files, request.command, request.cwd, root):
-        there = requests.get(folder, blank)
-        if not file:
-            requests[folder] = there._replace(command=request.command, error=request.error)
-        elif file in files:
-            requests[folder] = there._replace(paths=[*there.paths, file])
-    requests.pop(str(store.locations.team), None)
-    return requests
 
 
 def _error(event: Event) -> str:
@@ -198,16 +122,6 @@ def _fingerprint(event: Event) -> str:
     return digest("\0".join([*parts, without_private(human_words(event.prompt))]))[:12]
 
 
-def _agent(store: Store, event: Event) -> str:
-    """Where sub-agents have no id, the events during the delegating tool call are theirs."""
-    if find_host(event.host).has_agent_ids or event.moment == "opening":
-        return event.agent
-    delegated = Conversation(store.locations, event.session, event.host, _UNNAMED_AGENT)
-    if event.moment in ("task end", "prompt", "turn end"):
-        delegated.clear()
-    return _UNNAMED_AGENT if delegated.entries and event.moment != "task" else ""
-
-
 def _entries_after_reset(conversation: Conversation, event: Event) -> list[Entry] | None:
     """The new journal, if the agent lost its context by compaction, /clear or a resume."""
     host, entries = find_host(event.host), conversation.entries
@@ -215,13 +129,13 @@ def _entries_after_reset(conversation: Conversation, event: Event) -> list[Entry
         return None if entries and entries[-1].get("start") == "compact" else [_COMPACTED]
     if event.source == "compact":  # Codex may have sent the opening of a resume just before
         is_reopened = any(entry.get("start") == "compact" for entry in entries)
-        return None if _COMPACTED in entries and not is_reopened else [_STARTED]
+        return None if _COMPACTED in entries and not is_reopened else [STARTED]
     if event.source == "resume" and host.resume_drops_opening:
-        return [_STARTED, *(entry for entry in entries if "start" not in entry)]
+        return [STARTED, *(entry for entry in entries if "start" not in entry)]
     is_compaction = event.moment == "compaction"
     is_reset = is_compaction or (event.moment == "opening" and event.source != "resume")
     if not host.compaction_in_transcript:
-        return [_COMPACTED if is_compaction else _STARTED] if is_reset else None
+        return [_COMPACTED if is_compaction else STARTED] if is_reset else None
     # Such a host announces compactions that never happen, so its transcript decides.
     last = Entry(reset="" if event.agent else host.last_compaction(event.transcript))
     is_new = bool(last["reset"]) and last not in entries
