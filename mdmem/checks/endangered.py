@@ -164,11 +164,9 @@ class _Evidence:
 
     def _redefined(self, memory: Memory, name: str, sentence: str) -> Iterator[Cause]:
         """For a name that lives on. It counts with its class and file, if the sentence has them."""
-        files, is_short = (
-            self._files_in(memory, sentence),
-            mentions.is_short(self._texts[memory.id]),
-        )
-        words = source.names_in(sentence) if is_short else mentions.quoted_names(sentence)
+        files = self._files_in(memory, sentence)
+        is_short = mentions.is_short(self._texts[memory.id])
+        words = source.names_in(sentence) if is_short else mentions.arguments_of(name, sentence)
         for removal in self._lost.get(name, ()):
             if removal.evidence == source.DEFINED and removal.path in files:
                 yield Cause("left", name, removal.path, sentence, removal.line)

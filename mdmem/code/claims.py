@@ -18,7 +18,7 @@ _SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: 
 _PAST_BEFORE = re.compile(
     rf"""(?:(?:^|[.;:*-][ ]|\n|\b(?:we|i|and|then)[ ])(?:removed|deleted|dropped|renamed)
             :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了)[ `]*+\Z
-      | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b | 曾经|以前|原先|不再
+      | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b | 曾经|当时|以前|原先|不再
           | \b(?:(?:never|not|don't)[ ]use|avoid|instead[ ]of|rather[ ]than)\b
           | (?:禁止|不要|不得)使?用 | \*\*(?:before|(?:\w+[ ])?symptoms?)\b[^*]*+\*\*
         )(?::(?=[ ]))?(?-x:{_SAME_CLAUSE})\Z""",
@@ -38,6 +38,7 @@ _PAST_SECTION = re.compile(
 )
 # "Added a check to a.py". A short memory may state a decision this way.
 _LOG_ENTRY = re.compile(r"(?:^[\W\d]*+| - |`: )(?:Added|Applied|Built|Created|Fixed|Moved) ")
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?:[^~\n]++|~(?!~))++~~")
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
 
@@ -96,4 +97,5 @@ def _layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
     past = [match.span() for match in _PAST_SECTION.finditer(text)]
     if past or len(text) > _WRITE_UP:
         past += (match.span() for match in FENCED.finditer(text))
+    past += (match.span() for match in _STRUCK_OUT.finditer(text))
     return [0, *sentence_ends(text), len(text)], past

@@ -117,10 +117,10 @@ def is_name(word: str) -> bool:
     return len(word) >= _SHORTEST and (word[0] != "-" or word[1] == "-") and not is_common
 
 
-def quoted_names(text: str) -> set[str]:
-    """Those that are in code spans or shaped like code."""
-    spans = " ".join(_CODE_SPAN.findall(text))
-    return names_in(spans) | set(filter(is_code_shaped, names_in(text)))
+def arguments_of(name: str, text: str) -> set[str]:
+    """The words in calls of the function. None for a plain name, which many classes may have."""
+    calls = re.findall(rf"(?<!\w){re.escape(name)}\(([^()]*+)", text)
+    return names_in(" ".join(calls)) if is_code_shaped(name) or parts_of(name)[1:] else set()
 
 
 def classes_of(word: str, text: str) -> set[str]:

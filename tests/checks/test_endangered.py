@@ -381,7 +381,7 @@ class {name}:
     ):
         pass
 
-    def close(self):
+    def close(self, url):
         pass
 """
 
@@ -392,6 +392,7 @@ class {name}:
         ("`Reader.fetch_all` stops at `max_rows`.", "max_rows=10", "limit=10"),
         ("fetch_all in a.py stops at max_rows.", "max_rows=10", "limit=10"),
         ("Call `Reader.fetch_all(query, max_rows)`.", "    query:", "    db,\n        query:"),
+        ("Why. " * 99 + "Call `Reader.fetch_all(max_rows=5)`.", "max_rows=10", "limit=10"),
         ("`Reader.page_size` is 50.", "= 50", "= 80"),
         ("page_size in a.py is 50.", "= 50", "= 80"),
         ("Always call `Reader.close`.", "def close", "def shut"),
@@ -433,6 +434,9 @@ def test_of_two_classes_in_one_file_only_the_named_one_counts(project):
         ("Call `fetch_all(query, max_rows)`.", "max_rows=10,", "max_rows=10, verbose=False,"),
         ("`fetch_all` is slow.", "max_rows", "limit"),
         ("Never use `fetch_all`; page instead.", "fetch_all", "each"),
+        ("~~Read ~/a with `fetch_all`.~~", "fetch_all", "each"),
+        ("Why. " * 99 + "`fetch_all` comes before `trim(max_rows)`.", "max_rows=10", "n=max_rows"),
+        ("Why. " * 99 + "Call `pool.close(url)`.", "close(self, url)", "close(self)"),
         ("The leak was in `fetch_all`.", "fetch_all", "each"),
         ("以前用 `fetch_all` 读取。", "fetch_all", "each"),
     ],
