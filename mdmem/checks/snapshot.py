@@ -36,6 +36,7 @@ class Snapshot(StoreState):
 
     def __init__(self, whole: StoreState, entries: Mapping[str, GitFile] | None = None) -> None:
         self.locations, self.now, self.progress = whole.locations, whole.now, None
+        self.whole = whole
         self.ledger = Ledger(self.locations)  # never read, so it stays empty
         self._held: dict[str, bytes] | None = None
         self.indexes = _TeamIndexes(whole.indexes.scopes["team"])

@@ -12,7 +12,7 @@ from mdmem.changes import privacy, supersede
 from mdmem.changes.cleanup import lapse_reason
 from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
 from mdmem.checks import clashes
-from mdmem.checks.snapshot import shown_path
+from mdmem.checks.snapshot import Snapshot, shown_path
 from mdmem.checks.subject import Fault, FileText, Place, ReviewItem, Subject
 from mdmem.files.globs import is_absolute
 from mdmem.files.keys import misspelled_key
@@ -136,7 +136,9 @@ def _private_in_team(
     if privacy.is_marked(memory):
         message = "it is marked private, but the team reads it. Remove the mark, or the file"
         yield text.of_key("tags"), "marked-private", message
-    if id := next(privacy.private_ids(subject.state, memory), None):
+    # Only this machine knows its private names, so this alone looks beyond the team's files.
+    state = subject.state.whole if isinstance(subject.state, Snapshot) else subject.state
+    if id := next(privacy.private_ids(state, memory), None):
         message = "it names a private memory, which the team does not have. Leave the name out"
         yield text.of_name(id) or text.of_opening(), "private-id", message
 

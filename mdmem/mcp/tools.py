@@ -72,11 +72,11 @@ def remember(store: Store, given: Remember) -> str:
     with store.session() as state:
         known = given.text.strip() and same_fact(state, given.text, "team")
         own = given.text.strip() and same_fact(state, given.text, "local")
+        is_kept = own and privacy.why_kept_private(state, own)
     is_own_copy = given.scope == "local" and standing != trust.GUESS
     if known and scope == "local" and not (outdated or is_own_copy or standing == trust.SUMMARY):
         advice = "To change its keys, use update." if keys or given.ttl else None
         return results.sentences(f"Already known: {results.named(known)}.", advice)
-        is_kept: bool = bool(own and privacy.why_kept_private(state, own))
     # The private copy moves, so that none stays behind. If it must stay private, this is refused.
     if own and scope == "team" and not known and (is_kept or _may_move(own, standing)):
         store.promote(own.address)

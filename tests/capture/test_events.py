@@ -6,7 +6,7 @@ from mdmem.files.writing import writing
 from mdmem.watch.fault_log import recent_faults
 from tests.hook.chat import HOSTS, Chat, files_of
 
-RULE = "Remember: invoices are numbered per tenant."
+RULE = "Remember for the team: invoices are numbered per tenant."
 PROPOSAL = "Shall we make it a rule that every migration has a down step?"
 
 
@@ -22,7 +22,9 @@ def work(chat):
 
 def test_the_user_is_told_what_where_what_it_contradicts_and_how_to_undo(project):
     project.write("jobs", "Background jobs are queued in Redis.")
-    message = Chat(project).say("Remember: background jobs are not queued in Redis.").message
+    message = (
+        Chat(project).say("Remember for the team: background jobs are not queued in Redis.").message
+    )
     [new] = [memory for memory in memories(project) if memory.id != "jobs"]
     assert f".memory/{new.id}.md" in message and new.text in message
     assert "may contradict" in message and "[jobs]" in message
@@ -31,13 +33,13 @@ def test_the_user_is_told_what_where_what_it_contradicts_and_how_to_undo(project
 
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("transcript", [True, False])
-def test_a_confirmed_proposal_goes_to_the_team(project, host, transcript):
+def test_a_confirmed_proposal_is_saved_privately(project, host, transcript):
     chat = Chat(project, host, transcript=transcript)
     chat.say("The rollback failed again.")
     assert not chat.reply(PROPOSAL)
-    assert "for the team" in chat.say("Yes, do that.").message
+    assert "Saved privately" in chat.say("Yes, do that.").message
     assert not chat.reply("Agreed.")
-    assert [(m.scope, "down step" in m.text) for m in memories(project)] == [("team", True)]
+    assert [(m.scope, "down step" in m.text) for m in memories(project)] == [("local", True)]
 
 
 def test_a_proposal_is_found_in_the_transcript_when_the_turn_was_interrupted(project):

@@ -34,7 +34,10 @@ def transcript(tmp_path):
         (["TODO for later: add an index on orders.created_at."], "local", "short"),
     ],
 )
-def test_only_a_request_or_a_confirmation_reaches_the_team(store, transcript, turns, scope, layer):
+def test_in_team_mode_only_a_request_or_a_confirmation_is_shared(
+    project, store, transcript, turns, scope, layer
+):
+    project.write_file(".memory/config.toml", '[capture]\nmode = "team"')
     [captured] = store.capture(transcript(*turns))
     memory = store.get(captured.memory.id)
     assert (memory.scope, memory.layer, memory.machine_written) == (scope, layer, False)
@@ -43,7 +46,7 @@ def test_only_a_request_or_a_confirmation_reaches_the_team(store, transcript, tu
 
 
 def test_paths_in_the_project_become_relative(project, store, transcript):
-    said = f"Remember: the schema is generated into {project.root}/db/schema.sql by the build."
+    said = f"Remember for the team: the schema is put into {project.root}/db/schema.sql by make."
     [captured] = store.capture(transcript(said))
     assert captured.memory.scope == "team" and "into db/schema.sql by" in captured.memory.text
 

@@ -27,8 +27,8 @@ def standing(memory):
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
-        ({"basis": "user_said"}, ("team", "user", "long", 0.9)),
-        ({"basis": "verified"}, ("team", "agent", "long", 0.8)),
+        ({"basis": "user_said"}, ("local", "user", "long", 0.9)),
+        ({"basis": "verified", "scope": "team"}, ("team", "agent", "long", 0.8)),
         ({"basis": "guess", "scope": "team"}, ("local", "agent", "short", 0.3)),
         ({"basis": "user_said", "type": "Summary"}, ("local", "agent", "short", 0.6)),
     ],
