@@ -209,12 +209,12 @@ def private_ids(state: StoreState, memory: Memory) -> Iterator[str]:
 
 def _foreign(state: StoreState, memory: Memory) -> Iterator[tuple[str, Memory]]:
     """The memories of other scopes that it names, each with the key."""
-    indexes = state.indexes
+    indexes, others = state.indexes, [scope for scope in SCOPES if scope != memory.scope]
     mentions = (("text", id) for id in _mentioned_private_ids(state, memory))
     for key, reference in [*links.references_in(memory), *mentions]:
-        if not links.in_scopes(reference, [memory.scope], indexes) and (
-            other := links.in_scopes(reference, SCOPES, indexes)
-        ):
+        # The others first: a miss in a scope that a large plan is filling takes long.
+        other = links.in_scopes(reference, others, indexes)
+        if other and not links.in_scopes(reference, [memory.scope], indexes):
             yield key, other
 
 

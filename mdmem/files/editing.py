@@ -155,12 +155,15 @@ def _items_on(key: str, line: str) -> list[str]:
     return []
 
 
+def _is_plain(text: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w ./:@+*()-]*(?<![ :])", text)) and ": " not in text
+
+
 class _OneLineDumper(yaml.SafeDumper):
     """Quotes whatever header.py might take for something else."""
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        is_plain = re.fullmatch(r"\w[\w ./:@+*()-]*(?<![ :])", data) and ": " not in data
-        style = None if is_plain else '"'
+        style = None if _is_plain(data) else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
 
     def ignore_aliases(self, data: Any) -> bool:
@@ -174,6 +177,15 @@ def _written(key: str, value: Any) -> str:
     """One line of standard YAML that reading turns back into the value."""
     if kind_of(key) == "date":
         return str(value)
+    # The dumper would take a fifth of an import's time, for values that need no escape.
+    if value == []:
+        return "[]"
+    if isinstance(value, str) and not re.search(r'[^ -~]|["\\]', value):
+        if not _is_plain(value):
+            return f'"{value}"'
+        other_types = _OneLineDumper.yaml_implicit_resolvers.get(value[0], ())
+        if ":" not in value and not any(pattern.match(value) for _, pattern in other_types):
+            return value
     return _dumped_scalar(value) if isinstance(value, str | int | float) else _dumped(value)
 
 

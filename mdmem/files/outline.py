@@ -20,6 +20,7 @@ _OWN_MARKER = re.compile(r"<!-- mdmem:\S+ (?:(begin)|end) -->")
 
 # Cursor and Windsurf say globs, Copilot applyTo, Kiro fileMatchPattern and Claude Code paths.
 _GLOB_KEYS = ("globs", "applyto", "filematchpattern")
+_READ_KEYS = ("name", "title", "description", "metadata", "date", "modified", "updated")
 _EVERYTHING = {"*", "**", "**/*"}
 # How Cursor and Continue, Kiro, Windsurf and Augment say that a rule's globs do not limit it.
 _ALWAYS = {"alwaysapply": "true", "inclusion": "always", "trigger": "always_on"}
@@ -208,7 +209,11 @@ def _flattened(header: dict[str, Any]) -> dict[str, Any]:
 
 
 def _key(spelling: str) -> str:
-    return "paths" if spelling.lower() in _GLOB_KEYS else known_key(spelling) or spelling.lower()
+    """Keys that nothing here reads keep their case."""
+    lower = spelling.lower()
+    if lower in _GLOB_KEYS:
+        return "paths"
+    return known_key(spelling) or (lower if lower in (*_ALWAYS, *_READ_KEYS) else spelling)
 
 
 def _values(entries: list[Entry]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def said(imported):
 
 def test_a_topic_keeps_its_name_title_date_and_links(project, store):
     text = "MERGED on Monday as PR 12.\n\n- See [[cart_fixes]].\n- And [the fixes](cart_fixes.md)."
-    more = "  modified: 2026-03-01T10:00:00Z\n"
+    more = "  modified: 2026-03-01T10:00:00Z\n  originSessionId: a1\n"
     project.write_file(".claude/memory/cart-total.md", topic("cart-total", text, more))
     project.write_file(".claude/memory/cart_fixes.md", "# Cart fixes\n\n- One.\n- Two.\n")
     project.write_file(".claude/memory/MEMORY.md", "- Done: [Total](cart-total.md) — cents\n")
@@ -35,6 +35,7 @@ def test_a_topic_keeps_its_name_title_date_and_links(project, store):
         "2026-03-01",
     )
     assert (total.text, total.links) == (text, ["cart_fixes"])
+    assert total.extra["originSessionId"] == "a1"
     assert (fixes.id, fixes.title) == ("cart_fixes", "Cart fixes")
 
 
