@@ -30,6 +30,8 @@ from mdmem.files.errors import WriteError as WriteError
 from mdmem.files.memory import Memory as Memory
 from mdmem.files.memory import Problem as Problem
 from mdmem.files.settings import Settings as Settings
+from mdmem.learn.candidates import Lesson as Lesson
+from mdmem.learn.lessons import Learned as Learned
 from mdmem.recall.packing import Context as Context
 from mdmem.recall.packing import Omitted as Omitted
 from mdmem.recall.recent import Given as Given

@@ -681,6 +681,27 @@ class Store:
         with self.session() as state:
             return saving.capture_file(state, Path(transcript), dry_run=dry_run)
 
+    def learn(self, limit: int = 20, *, all: bool = False) -> mdmem.Learned:
+        """What past conversations and reverts suggest remembering, the likeliest first.
+
+        It saves nothing. `all` includes what is known or was dismissed.
+        Raises InvalidInputError for a limit under 1.
+        """
+        from mdmem.learn import lessons
+
+        with self.session() as state, state.with_instructions():
+            return lessons.learn(state, limit, everything=all)
+
+    def dismiss(self, ids: Sequence[str]) -> None:
+        """Keeps these items out of `learn`, until they come up in a later conversation.
+
+        Raises InvalidInputError for a malformed id, or WriteError.
+        """
+        from mdmem.learn import settled
+
+        with self.session() as state:
+            settled.dismiss(state, ids)
+
     # Import and export
 
     def import_notes(

@@ -141,7 +141,7 @@ def _statements(prompt: str) -> Iterator[_Statement]:
     is_remark = (
         len(prompt) <= LONGEST_REQUEST and sum(len(x.text) for x in lines) <= _LONGEST_REMARK
     )
-    own, previous, taken = _own_rows(lines), "", ""
+    own, previous, taken = own_rows(lines), "", ""
     earlier: list[str] = []
     for row, line in enumerate(lines):
         sentences = line.sentences()
@@ -164,7 +164,7 @@ def _statements(prompt: str) -> Iterator[_Statement]:
                 earlier.append(sentence)
 
 
-def _own_rows(lines: list[prose.Line]) -> range:
+def own_rows(lines: list[prose.Line]) -> range:
     """Nothing shows where an unfenced paste ends, so it is taken to run to the end."""
     rows = [row for row, line in enumerate(lines) if line.text]
     last = lines[rows[-1]].text if len(rows) > 2 else ""

@@ -56,6 +56,7 @@ _GROUPS = {
     "Bring in and send out": {
         "import": ("exchange", "Take in instruction files and other tools' notes"),
         "capture": ("exchange", "Save what a conversation's transcript teaches"),
+        "learn": ("learn", "List what past conversations and reverts suggest remembering"),
         "export": ("exchange", "Write JSON lines, or a block of pinned memories in AGENTS.md"),
     },
     "See and tune what agents get": {

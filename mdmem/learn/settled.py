@@ -76,17 +76,21 @@ class Known:
 
     def _written(self, memory: Memory, words: str) -> float:
         """By its header, or else the commit that brought those words, or else its file."""
+        saved = self._state.now.timestamp()
+        with suppress(OSError):
+            saved = memory.path.stat().st_mtime
         if memory.created:
-            is_day = len(memory.created) == len("2026-03-14")
-            return moment(memory.created).timestamp() + (DAY if is_day else 0)
+            created = moment(memory.created).timestamp()
+            if "T" in memory.created:
+                return created
+            # The date is the writer's own, in any zone. A file saved on that day has the hour.
+            return saved if abs(saved - created - DAY / 2) < DAY else created + DAY
         with suppress(GitError, ValueError):
             line = max(words.splitlines(), key=len)
             git = Git.of(self._state.locations).offline()
             options = ("--format=%at", "--no-textconv", f"-S{line}")
             return min(map(int, git.line("log", *options, "--", str(memory.path)).split()))
-        with suppress(OSError):
-            return memory.path.stat().st_mtime
-        return self._state.now.timestamp()
+        return saved
 
 
 @lru_cache(maxsize=256)

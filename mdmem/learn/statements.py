@@ -6,14 +6,14 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from mdmem.capture import prose
-from mdmem.capture.findings import _own_rows as own_rows
+from mdmem.capture.findings import own_rows
 from mdmem.capture.hint_weights import THRESHOLD, WEIGHTS
 from mdmem.capture.hints import EXPLICIT, WEIGHED
 from mdmem.capture.phrases import QUESTION, TEMPORARY
 from mdmem.learn.candidates import Candidate, Evidence
 from mdmem.search.words import terms
 from mdmem.similarity.likeness import compare_texts
-from mdmem.text.credentials import credential_spans
+from mdmem.text.credentials import credential_spans, find_credentials
 from mdmem.text.lines import one_line
 from mdmem.text.scripts import is_cjk
 
@@ -96,7 +96,7 @@ def statements(prompt: Evidence) -> Iterator[Statement]:
 def _holds_credential(prompt: str, passage: str) -> bool:
     """The words that show a value to be one may stand outside the passage."""
     values = (prompt[start:end] for _, start, end in credential_spans(prompt))
-    return any(value[:8] in passage for value in values)
+    return any(value[:8] in passage for value in values) or bool(find_credentials(passage))
 
 
 def _passage(

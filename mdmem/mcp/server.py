@@ -17,6 +17,7 @@ from mcp.server.stdio import stdio_server
 import mdmem
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError, UnknownIdError
 from mdmem.mcp import arguments, tools
+from mdmem.mcp.learn import BY_COMMAND, EAGER_CLIENTS, learn_prompt
 from mdmem.mcp.opener import Opener
 from mdmem.mcp.tidy import tidy_prompt
 from mdmem.recall import block
@@ -35,10 +36,10 @@ PINNED = types.Resource(
 )
 
 
-TIDY = types.Prompt(
-    name="tidy",
-    description="Check the memories that need review against the code, and correct them",
-)
+_PROMPTS = {
+    "tidy": (tidy_prompt, "Check the memories that need review against the code, and correct them"),
+    "learn": (learn_prompt, "Turn what past conversations and reverts teach into memories"),
+}
 _ROOTS_SECONDS = 1
 # The other interfaces, and the module that needs the optional numpy.
 _NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web", "mdmem.search.vectors")
@@ -150,14 +151,20 @@ class _Handlers:
         return types.ReadResourceResult(contents=[contents])
 
     async def _list_prompts(self, *_: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[TIDY])
+        listed = [types.Prompt(name=name, description=what) for name, (_, what) in _PROMPTS.items()]
+        return types.ListPromptsResult(prompts=listed)
 
     async def _get_prompt(
-        self, _: object, request: types.GetPromptRequestParams
+        self, context: Any, request: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        if request.name != TIDY.name:
-            raise MCPError(types.INVALID_PARAMS, f"The only prompt is {TIDY.name}.")
-        content = types.TextContent(type="text", text=await self._text_of(tidy_prompt))
+        if request.name not in _PROMPTS:
+            raise MCPError(types.INVALID_PARAMS, f"The prompts are {' and '.join(_PROMPTS)}.")
+        client = getattr(context.session.client_params, "client_info", None)
+        if request.name == "learn" and client and client.name in EAGER_CLIENTS:
+            text = BY_COMMAND
+        else:
+            text = await self._text_of(_PROMPTS[request.name][0])
+        content = types.TextContent(type="text", text=text)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
     async def _text_of(self, run: Callable[..., str]) -> str:

@@ -35,6 +35,7 @@ filled in, `origin`, `extra`, `problems` and `revision`.
 | `context` | `{text, memories, pointers, omitted: [{id, reason}], save_hint, tokens}` |
 | `recent` | `[memory + time, reason, is_pointer, is_held, host]` |
 | `capture`, `import` | `[memory + action]` |
+| `learn` | `[{kind, text, count, evidence: [{id, source, date, text, …}]}]`; any of the ids dismisses the item |
 | `diff` | See [Pull requests](pull-requests.md) |
 | `export` | `[record]`; with a file `{path, count}`; with `--block` `{path, changed, text, memories, omitted}` |
 | `init` | `{path, memories, changes}` |

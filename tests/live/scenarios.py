@@ -10,7 +10,7 @@ from mdmem.capture.transcripts import read_transcript
 from mdmem.hook.payloads import event_in
 from mdmem.watch import client
 from mdmem.watch.fault_log import recent_faults
-from tests.live import shop
+from tests.live import shop, transcripts
 from tests.live.model import ScriptedModel, Step
 from tests.live.programs import PROGRAMS
 from tests.live.shop import CHATTER, CORRECTION, HINT, NOTICE, PAUSE, RELATED, RULE, counts
@@ -180,6 +180,21 @@ def test_subagent(host):
     assert PAUSE in turn.sent_to_subagent and "sessions" not in counts(turn.sent)
     assert counts(host.say("go on", read, resume=True).sent)["sessions"] == 1
     record(host, "subagent")
+
+
+def test_past_conversations(host, project):
+    project.write_file("check.sh", transcripts.SCRIPT)
+    install(host)
+    tries = [host.shell("sh check.sh"), host.shell("sh check.sh --offline")]
+
+    host.say(transcripts.PROMPT, *tries, *host.delegate(transcripts.SUBAGENTS_TASK), subagent=[])
+    if os.environ.get("LIVE_RECORD"):
+        transcripts.record(host.name, host.home, project.root)
+    host.say("hello", tries[0])
+
+    said, failure = project.json("learn")
+    assert said["text"] == transcripts.PROMPT
+    assert failure["count"] == 2 and "`sh check.sh --offline` worked" in failure["text"]
 
 
 def test_user_install(host, project):

@@ -12,7 +12,7 @@ from mdmem.exchange.inputs import importable
 from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
-from mdmem.files.locations import locate
+from mdmem.files.locations import Locations, locate
 from mdmem.files.shell import command
 from mdmem.hosts import find_host, host_names
 from mdmem.hosts.base.host import Host
@@ -20,6 +20,7 @@ from mdmem.hosts.settings.target import store_or_its_place, target_of
 from mdmem.install import git_hook, host_settings
 from mdmem.install.doctor import Check, examine
 from mdmem.install.host_settings import FileEdit, Plan, user_target
+from mdmem.learn.conversations import Conversations
 from mdmem.text.lines import one_line
 
 INIT_EXAMPLES = """
@@ -65,6 +66,8 @@ def run_init(args: argparse.Namespace) -> None:
             say(f"`mdmem search`, `verify` and `diff` also cover {files}, read in place.")
         if found:
             _offer(found, os.path.relpath(store.locations.project))
+        for sentence in _past_conversations(store.locations):
+            say(sentence)
         if done:
             note('Next: `mdmem add "A fact."`, or `mdmem install claude` to connect an agent.')
 
@@ -77,6 +80,12 @@ def _offer(found: dict[str, int], project: str) -> None:
     if len(found) > _MOST_LISTED:
         say(f"  and {len(found) - _MOST_LISTED:,} more")
     say(f"`{command('import', project, '--dry-run')}` shows what they would give.")
+
+
+def _past_conversations(locations: Locations) -> list[str]:
+    count = Conversations(locations).count()
+    found = counted(count, "past conversation", "past conversations")
+    return [f"Found {found}. `mdmem learn` reads what may be worth remembering."] if count else []
 
 
 INSTALL_EXAMPLES = """
@@ -106,6 +115,9 @@ def run_install(args: argparse.Namespace) -> None:
     plan = host_settings.plan_install(target, host)
     steps, notes = host_settings.next_steps(target, host), host_settings.limits(target, host)
     _carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
+    with suppress(NoStoreError):
+        for sentence in [] if args.json else _past_conversations(locate(find_store(args.dir))):
+            say(sentence)
 
 
 def _chosen_host(args: argparse.Namespace) -> Host | None:
