@@ -37,6 +37,19 @@ EXAMPLES = {
     "DANGLING": Examples(
         ["Never edit it by hand.", "都这样做"], ["Never edit a file that is generated."]
     ),
+    "NAMES_THE_TEAM": Examples(["Remember for our team:", "为团队记住："], ["Remember this:"]),
+    "SHARE_IT": Examples(
+        ["Share this with the team.", "这条分享给团队。"],
+        ["Don't share this with the team.", "Share the dashboard with the team on Mondays."],
+    ),
+    "KEEP_PRIVATE": Examples(
+        ["Keep it to yourself.", "Not for the team.", "别跟同事说。"],
+        [
+            "Keep the bucket private.",
+            "Never share state between tests.",
+            "Private methods go last.",
+        ],
+    ),
     "ASSERTION": Examples(["the API is on port 81", "我叫小林"], ["the last agent", "pagination"]),
     "CONDITION": Examples(["For hotfixes,", "发版前，"], ["That fixed it,"]),
     "NEXT_REQUEST": Examples(["we squash, now fix the build"], ["for hotfixes, add a tag"]),

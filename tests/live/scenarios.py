@@ -132,7 +132,7 @@ def test_tools(host, project):
     turn = host.say(
         "hello",
         host.mcp("search", query="退款"),
-        host.mcp("remember", text="Carts expire after 30 days.", basis="verified"),
+        host.mcp("remember", text="Carts expire after 30 days.", basis="verified", scope="team"),
     )
 
     assert "幂等键" in turn.sent and saved(project, "Carts expire")
@@ -261,7 +261,7 @@ def test_saving_after_entering_a_worktree(host, project):
         "work in a worktree",
         Step(tool="ToolSearch", arguments={"query": "select:EnterWorktree"}),
         Step(tool="EnterWorktree", arguments={"name": "side"}),
-        host.mcp("remember", text="Carts expire after 30 days.", basis="verified"),
+        host.mcp("remember", text="Carts expire after 30 days.", basis="verified", scope="team"),
         flags=["--allowedTools=EnterWorktree,mcp__mdmem"],
     )
 

@@ -189,3 +189,15 @@ def test_a_card_whose_file_has_just_changed_is_not_confirmed(project, store, vis
     press(page, "Confirm")
     expect(toast(page)).to_contain_text("has changed since the page showed it")
     assert store.get("cache").is_guess
+
+
+def test_a_private_memorys_replacement_stays_private_without_superseding_it(store, visit):
+    old = store.add("Dana leaves in March.", scope="local")
+    page = visit()
+    page.get_by_text("Dana leaves in March.").first.click()
+    press(page, "Replace")
+    field(page, "Text").fill("Dana leaves in April.")
+    page.get_by_label(f"Supersede {old.id}").uncheck()
+    save(page)
+
+    assert [memory.scope for memory in store.list()] == ["local", "local"]
