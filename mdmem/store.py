@@ -625,7 +625,11 @@ class Store:
                 return context
             from mdmem.capture.hints import save_hint
 
-            return context._replace(save_hint=save_hint(prompt, state.settings.capture_mode))
+            if not (hint := save_hint(prompt, state.settings.capture_mode)):
+                return context
+            from mdmem.recall.repeats import naming_the_repeated
+
+            return context._replace(save_hint=naming_the_repeated(state, prompt, hint))
 
     def _recall(self, request: Request) -> mdmem.Context:
         """What `context` and the hook both call."""

@@ -70,6 +70,11 @@ def _answer(store: Store, conversation: Conversation, event: Event, until: float
     answer: dict[str, Any] = {}
     if event.moment in _TAKES_CONTEXT:
         answer = {**_recall(store, conversation, event), "hint": captured.hint}
+        if captured.hint and event.moment == "prompt":
+            from mdmem.recall.repeats import naming_the_repeated
+
+            with store.session() as state:
+                answer["hint"] = naming_the_repeated(state, event.prompt, captured.hint)
     if event.moment in _SHOWN_TO_THE_USER and not event.agent:
         # What an ended conversation had left to tell is told with the next opening.
         waiting = conversation.notices(from_any="has_opening" in answer.get("record", ()))

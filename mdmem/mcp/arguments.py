@@ -115,7 +115,7 @@ class Arguments(BaseModel):
 
 class Search(Arguments):
     """Search this project's memory (conventions, decisions, gotchas, todos) before you decide how
-    something is done here. With no query, lists by the filters."""
+    something is done here. With no query: the contents, or a list by filters."""
 
     query: str = ""
     rewordings: Phrases = Field([], description="Synonyms, translations")

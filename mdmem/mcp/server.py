@@ -25,7 +25,8 @@ from mdmem.text.lines import one_line
 
 INSTRUCTIONS = (
     "This project's memory: what the team has learned, kept as Markdown files and reviewed like "
-    "code. Search it before you decide how something is done here. Remember what the user tells "
+    "code. If you were not given its contents, call search with no arguments first. "
+    "Search it before you decide how something is done here. Remember what the user tells "
     "you to, their corrections, and what was hard to find out; not what the code already shows."
 )
 PINNED = types.Resource(

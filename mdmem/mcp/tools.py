@@ -10,6 +10,8 @@ from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.mcp import results
 from mdmem.mcp.arguments import Forget, Read, Remember, Search, Update
+from mdmem.recall import block
+from mdmem.recall.contents import contents
 from mdmem.recall.opening import pinned_context
 from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
@@ -32,6 +34,9 @@ def search(store: Store, given: Search) -> str:
         "since": given.since,
     }
     wordings = [wording for wording in (given.query, *given.rewordings) if wording.strip()]
+    is_bare = not (wordings or any(filters.values()) or "limit" in given.model_fields_set)
+    if is_bare and (listed := _contents(store)):
+        return f"{results.LABEL}\n{listed}"
     found = _found(store, wordings, limit + 1, filters)
     # Models guess at tags and types, and would take an empty answer for "nothing is known".
     if not found and wordings and any(filters.values()) and _found(store, wordings, 1, {}):
@@ -42,6 +47,11 @@ def search(store: Store, given: Search) -> str:
         return "No memory matches. Try rewordings, in English and Chinese, or fewer filters."
     more = f"\nMore match. Add filters, or raise limit up to {MOST_RESULTS}."
     return results.listing(store, found[:limit]) + (more if len(found) > limit else "")
+
+
+def _contents(store: Store) -> str:
+    with store.session() as state:
+        return block.block(contents(state, block.LARGEST_BUDGET).lines)
 
 
 def _found(store: Store, wordings: list[str], limit: int, filters: Filters) -> list[Candidate]:

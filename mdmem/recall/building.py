@@ -4,6 +4,7 @@ Each kind of recall is imported only for a request that needs it, since a hook w
 """
 
 from mdmem.recall import block
+from mdmem.recall.contents import lists_everything
 from mdmem.recall.opening import contents_beside, opening
 from mdmem.recall.packing import (
     CONTENTS_MARK,
@@ -15,7 +16,8 @@ from mdmem.recall.packing import (
     pack,
     seen_key,
 )
-from mdmem.recall.request import Request, files_of
+from mdmem.recall.request import Request, files_of, new_files_of
+from mdmem.search.document import HAS_PATHS
 from mdmem.search.embeddings import Embedder
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
@@ -26,9 +28,10 @@ def build(state: StoreState, request: Request, embedder: Embedder) -> Context:
     _limits(state, request)  # a bad limit is refused even if nothing is found
     conversation = request.conversation
     request = request._replace(prompt=human_words(request.prompt))
-    paths = files_of(request, request.cwd or str(state.locations.project))
-    if paths:
-        state.include_stores_above(paths)
+    cwd = request.cwd or str(state.locations.project)
+    paths, new_paths = files_of(request, cwd), new_files_of(request, cwd)
+    if paths or new_paths:
+        state.include_stores_above([*paths, *new_paths])
 
     candidates: list[Candidate] = []
     near_misses: list[Omitted] = []
@@ -38,12 +41,9 @@ def build(state: StoreState, request: Request, embedder: Embedder) -> Context:
 
         candidates, near_misses, topic = about_prompt(state, request, embedder)
     candidates += _about_call(state, request)
-    if paths:
-        from mdmem.recall.file_recall import about_files
-
-        candidates += about_files(
-            state, paths, topic or (conversation.topic if conversation else "")
-        )
+    candidates += _about_files(
+        state, paths, new_paths, topic or (conversation.topic if conversation else "")
+    )
     if request.opens:
         candidates = [*candidates[: state.settings.context_limit], *opening(state, conversation)]
     if not (candidates or request.opens):
@@ -86,6 +86,19 @@ def _limits(state: StoreState, request: Request) -> tuple[int, int]:
     return min(limit, block.MOST_MEMORIES), min(budget, block.LARGEST_BUDGET)
 
 
+def _about_files(
+    state: StoreState, paths: list[str], new_paths: list[str], topic: str
+) -> list[Candidate]:
+    """A name that is not on disk may be no file at all, so only `paths` count for it."""
+    new_paths = new_paths if new_paths and state.indexes.frequency(HAS_PATHS) else []
+    if not (paths or new_paths):
+        return []
+    from mdmem.recall.file_recall import about_files
+
+    asked_for = [each for each in about_files(state, new_paths, topic) if each.is_asked_for]
+    return [*about_files(state, paths, topic), *asked_for]
+
+
 def _about_call(state: StoreState, request: Request) -> list[Candidate]:
     candidates = []
     if request.error:
@@ -95,8 +108,12 @@ def _about_call(state: StoreState, request: Request) -> list[Candidate]:
     if request.command:
         from mdmem.recall.command_recall import about_command, described_by_command
 
-        candidates += about_command(state, request.command)
-        if not request.error:  # a hook has time for only one search
+        quoting = about_command(state, request.command)
+        # Notes quote commands in passing, which says less than their names in the contents.
+        if is_listed := lists_everything(state, request.marks):
+            quoting = [c for c in quoting if not c.is_pointer or c.memory.is_standing_rule]
+        candidates += quoting
+        if not (request.error or is_listed):  # a hook has time for only one search
             candidates += described_by_command(state, request.command)
     return candidates
 

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block
-from mdmem.recall.packing import Contents, withheld_reason
-from mdmem.search.document import GUESS, INDEX, LEADING, link_facet
+from mdmem.recall.packing import CONTENTS_MARK, Contents, withheld_reason
+from mdmem.search.document import GUESS, INDEX, LEADING, SUMMARY, link_facet
 from mdmem.state.store_state import StoreState
 
 _HEADING = (
@@ -23,6 +23,7 @@ _RULES = "Standing rules, which hold for every task:"
 _OTHERS = "Other memories:"
 _LONGEST_RULE_TITLE = 160
 _MOST_READ = 10_000  # reading more would outlast a hook
+_USUALLY_LISTED = 200
 _COUNTS_TOKENS = 90
 _LONGEST_GROUP_NAME = 30
 
@@ -49,6 +50,12 @@ def contents(
         listed = ordered._replace(others=[], unread=[]) if only_rules else ordered
         ordered.written[key] = _written(state, listed, room, key[2:])
     return ordered.written[key]
+
+
+def lists_everything(state: StoreState, marks: Container[str]) -> bool:
+    """Whether the agent has had contents, of a store that is small enough to be named whole."""
+    indexes = state.indexes
+    return CONTENTS_MARK in marks and len(indexes) - indexes.frequency(SUMMARY) <= _USUALLY_LISTED
 
 
 def _ordered(state: StoreState) -> _Ordered:

@@ -13,9 +13,10 @@ from mdmem.recall import block
 from mdmem.recall.opening import by_weight
 from mdmem.recall.packing import Candidate
 from mdmem.search.document import HAS_PATHS
+from mdmem.search.everyday_words import GENERIC_TERMS
 from mdmem.search.filters import about
 from mdmem.search.ranking import Hit
-from mdmem.search.words import terms
+from mdmem.search.words import terms, tokens
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 
@@ -26,6 +27,9 @@ _MOST_MENTIONS_IN_FULL = 3
 _FEW_MENTIONS = 2  # memories that name one file
 _TOPIC_SHARE = 0.6  # of the topic's best score in the whole store
 _MOST_RANKED = 30
+_TITLE_START = 60  # characters
+_NO_SUBJECT = GENERIC_TERMS | {"test", "spec"}
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class _Tie(NamedTuple):
@@ -55,7 +59,7 @@ def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Can
             points = dict(hit.term_points) if hit else {}
             if tie.closeness == NAMES_FILE:
                 points |= dict.fromkeys(terms(tie.file.name)[:1], 1 + sum(points.values()))
-            reason = f"file: {os.path.relpath(tie.file, state.locations.root)}"
+            reason = _reason(state, tie.file)
             candidate = Candidate(
                 tie.memory,
                 points,
@@ -67,7 +71,34 @@ def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Can
                 and tie.closeness != IN_PACKAGE,
             )
             placed.append(((tie.closeness, place), candidate))  # the files take turns
-    return [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
+    tied = [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
+    return tied or [each for path in paths[:1] for each in _named_like(state, path)]
+
+
+def _named_like(state: StoreState, path: str) -> list[Candidate]:
+    """Pointers to the few memories whose title starts out on the words of the file's name."""
+    file = state.locations.project / path
+    name = [term for term in _words(file.name.partition(".")[0]) if term not in _NO_SUBJECT]
+    rarest = min(name, key=state.indexes.frequency, default="")
+    if len(name) < 2 or state.indexes.frequency(rarest) > _MOST_RANKED:
+        return []
+    found = [
+        memory
+        for memory in state.indexes.having(rarest)
+        if memory.is_claim and set(name) <= set(_words(memory.title[:_TITLE_START]))
+    ]
+    return [
+        Candidate(memory, is_pointer=True, reason=_reason(state, file), counts_toward_limit=True)
+        for memory in (found if len(found) <= _FEW_MENTIONS else ())
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return [token.term for token in tokens(text) if token.kind == "word"]
+
+
+def _reason(state: StoreState, file: Path) -> str:
+    return f"file: {os.path.relpath(file, state.locations.root)}"
 
 
 def _is_clear(tie: _Tie, place: int, mentions: int, is_on_topic: bool) -> bool:
@@ -91,7 +122,9 @@ def _ties(state: StoreState, path: str) -> Iterator[_Tie]:
     ties = {m.address: _Tie(m, file, IN_PACKAGE) for m in _in_packages_of(state, file)}
     for memory in filter(about(path, locations.project), indexes.having(HAS_PATHS)):
         ties[memory.address] = _tie_by_paths(memory, file, locations.project)
-    for memory in memories_naming(locations, indexes, str(file)):
+    # A note names an instruction file to say where it is from, and not what it is about.
+    is_instructions = file.name in _INSTRUCTION_FILES
+    for memory in [] if is_instructions else memories_naming(locations, indexes, str(file)):
         is_mention = memory.address not in ties or ties[memory.address].closeness == IN_PACKAGE
         ties[memory.address] = _Tie(memory, file, NAMES_FILE, is_mention=is_mention)
     for memory in by_weight([tie.memory for tie in ties.values()]):

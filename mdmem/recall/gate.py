@@ -4,9 +4,11 @@ Search scores cannot decide this, because they grow with the prompt and with the
 Evidence is counted in rare words instead: a word that one memory has is worth 1, and common ones
 less, whatever the store's size.
 
-A one-liner is given if it shares enough of them; a pointer to it would be no shorter. A longer note
-shares some with any prompt, so a logistic regression also weighs where they are, and how far the
-note leads the other hits. tests/benchmarks/fit_gate.py fits its weights.
+A one-liner is given if it shares enough of them. A longer note shares some with any prompt, so a
+logistic regression also weighs where they are, and how far the note leads the other hits.
+tests/benchmarks/fit_gate.py fits its weights.
+
+Either gets only a pointer if it shares just one word that others have too.
 """
 
 import math
@@ -21,6 +23,7 @@ from mdmem.search.indexes import Indexes
 from mdmem.search.ranking import Hit, Meaning
 from mdmem.search.scoring import rarity
 from mdmem.search.words import terms
+from mdmem.text.scripts import has_chinese
 
 MATCH_WORTH = {"exact": 1.0, "typo": 0.7, "prefix": 0.5, "synonym": 0.7}
 
@@ -28,9 +31,12 @@ MATCH_WORTH = {"exact": 1.0, "typo": 0.7, "prefix": 0.5, "synonym": 0.7}
 IN_FULL = 0.31
 IN_FULL_BESIDE_BEST = 0.45
 POINTER = 0.01
+DOUBTFUL = 0.05
+POINTER_BESIDE_CONTENTS = 0.1  # the agent has seen every name already
 POINTER_FOR_ONE_WORD = 0.12
 CLEAR_SHARE = 0.7  # of the prompt, in the title: such a note is given however many others are
 CLOSE_COSINE = 0.4
+FEW_HOLDERS = 2  # a word that more of the hits have names an area of the project, and no one fact
 
 # What a one-liner must share.
 NEEDED = 0.84  # with a one-word prompt, in a store of one
@@ -70,6 +76,12 @@ class Verdict(NamedTuple):
     likelihood: float
     is_pointer: bool
 
+    def as_pointer(self) -> "Verdict":
+        """For a hit that passed only by a weak sign. A standing rule costs most if it is missed."""
+        if self.is_pointer or self.hit.memory.is_standing_rule:
+            return self._replace(is_pointer=True)
+        return Verdict(self.hit, min(self.likelihood, DOUBTFUL), True)
+
 
 class Gate:
     """Judges the hits of one prompt, which come the best first."""
@@ -101,9 +113,28 @@ class Gate:
                 best = next((each.hit for each in found if not each.is_pointer), hit)
                 is_given = hit.score >= TRAILING_SHARE * best.score and self._shares_enough(hit)
                 verdict = Verdict(hit, 1.0, False) if is_given else None
+            if verdict and not verdict.is_pointer and self._shares_one_common_word(hit):
+                verdict = (
+                    verdict._replace(is_pointer=True)
+                    if hit is self._hits[0]
+                    else verdict.as_pointer()
+                )
+            if not verdict and hit is self._hits[0] and self._is_across_languages(hit):
+                verdict = Verdict(hit, POINTER_BESIDE_CONTENTS, True)
             if verdict:
                 found.append(verdict)
         return found
+
+    def _shares_one_common_word(self, hit: Hit) -> bool:
+        words = self._subject_terms(hit)
+        if len(words) != 1 or self.support(hit) > 1:
+            return False
+        return sum(words <= self._subject_terms(other) for other in self._hits) > FEW_HOLDERS
+
+    def _is_across_languages(self, hit: Hit) -> bool:
+        """Most of a Chinese prompt cannot match an English note, so a little evidence is much."""
+        is_across = self._subject.is_chinese != has_chinese(hit.memory.title)
+        return is_across and any(self._subject.is_specific(m.word) for m in hit.matches if m.terms)
 
     def is_note(self, hit: Hit) -> bool:
         # A successor's own text does not hold the words that matched.
@@ -111,13 +142,15 @@ class Gate:
 
     def support(self, hit: Hit) -> int:
         """How many of the subject's words the memory has. A close meaning counts as two."""
+        return len(self._subject_terms(hit)) + (2 if self._cosine(hit) >= CLOSE_COSINE else 0)
+
+    def _subject_terms(self, hit: Hit) -> set[tuple[str, ...]]:
         subject = self._subject
-        shared = {
+        return {
             match.terms
             for match in hit.matches
             if match.terms and match.terms[0] not in subject.everyday and subject.names(match.word)
         }
-        return len(shared) + (2 if self._cosine(hit) >= CLOSE_COSINE else 0)
 
     def features(self, hit: Hit) -> Features:
         title, body = self._fields(hit)

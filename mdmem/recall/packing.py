@@ -224,7 +224,7 @@ def pack(
     Those that are asked for may fill `room` tokens. The `contents` count towards neither.
     """
     current = (_as_given(state, candidate) for candidate in candidates)
-    in_order = sorted(current, key=lambda candidate: candidate.is_pointer)
+    in_order = sorted(current, key=_tier)
     warnings: dict[str, list[str]] = {}
     while True:
         packer = _Packer(state, limit, budget, room, seen, warnings)
@@ -244,6 +244,11 @@ class _Entry(NamedTuple):
     candidate: Candidate
     conflicting: Memory | None  # another of the block
     line: str
+
+
+def _tier(candidate: Candidate) -> tuple[bool, bool]:
+    """A summary that a prompt happens to match gets only the room that is left."""
+    return candidate.memory.type == "summary" and not candidate.is_left_over, candidate.is_pointer
 
 
 def _as_given(state: StoreState, candidate: Candidate) -> Candidate:

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from mdmem.recall.gate import Gate, Verdict
+from mdmem.recall.contents import lists_everything
+from mdmem.recall.gate import POINTER_BESIDE_CONTENTS, Gate, Verdict
 from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
 from mdmem.recall.request import Request
 from mdmem.recall.subject import Subject
+from mdmem.search.document import SUMMARY
 from mdmem.search.embeddings import Embedder
 from mdmem.search.passages import highlights
 from mdmem.search.ranking import Hit, Meaning, rank
-from mdmem.search.words import tokens
+from mdmem.search.words import terms, tokens
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 from mdmem.text.private import recordable, without_private
 
 _CONSIDERED = 15
+_MOST_SUMMARIES = 200
+_MOST_IN_FULL = 2  # for a paste, or a step of the workflow
+_PASTE_SHARE = 0.7  # of the best score
 _TYPED_PART = 400  # characters at each end of a long prompt: a request is before or after a paste
 _LONGEST_PROMPT = 20_000
 _MOST_WARMED = 1000
@@ -32,7 +37,8 @@ def about_prompt(
     text = without_private(request.prompt)
     wait = not request.conversation  # a hook never waits for the model
     meaning = embedder.meaning(text, state.settings, state.indexes, request.semantic, wait=wait)
-    relevant, weak = relevant_to(state, text, meaning)
+    is_listed = lists_everything(state, request.marks)
+    relevant, weak = relevant_to(state, text, meaning, is_listed=is_listed)
     on_record = recordable(request.prompt) if relevant or weak else ""
     candidates = [
         each._replace(
@@ -47,11 +53,11 @@ def about_prompt(
 
 
 def relevant_to(
-    state: StoreState, prompt: str, meaning: Meaning | None = None
+    state: StoreState, prompt: str, meaning: Meaning | None = None, *, is_listed: bool = False
 ) -> tuple[list[Candidate], list[Omitted]]:
     """The relevant memories, the best first and pointers last, and the nearest of the others.
 
-    A prompt with no subject gives two empty lists.
+    A prompt with no subject gives two empty lists. `is_listed`: the agent has the whole contents.
     """
     candidates: list[Candidate] = []
     weak: dict[str, Omitted] = {}
@@ -63,8 +69,14 @@ def relevant_to(
         whole_meaning = meaning if part is parts[-1] else None
         hits = considered(state, part, whole_meaning)
         open_hits = [hit for hit in hits if not hit.memory.is_done_todo]
-        verdicts = Gate(subject, state.indexes, open_hits, whole_meaning).verdicts()
-        candidates += [_candidate(verdict, subject, part) for verdict in in_order(verdicts)]
+        verdicts = _verdicts(state, subject, open_hits, whole_meaning)
+        if len(part) > _TYPED_PART:
+            verdicts = _for_a_paste(verdicts)
+        if is_listed:
+            verdicts = [
+                v for v in verdicts if not v.is_pointer or v.likelihood >= POINTER_BESIDE_CONTENTS
+            ]
+        candidates += [_candidate(verdict, subject, part) for verdict in verdicts]
         for hit in hits[:5]:
             reason = "done" if hit.memory.is_done_todo else "too little in common with the prompt"
             weak[hit.id] = Omitted(hit.id, reason)
@@ -74,9 +86,47 @@ def relevant_to(
 
 
 def considered(state: StoreState, prompt: str, meaning: Meaning | None) -> list[Hit]:
+    """Summaries repeat the words of earlier prompts, so only the best one takes a place."""
     query = queries.planned(state, [prompt])
     hits = queries.search(state, query, _CONSIDERED, {}, meaning)
-    return [hit for hit in hits if "index" not in hit.factors]
+    summaries = [hit for hit in hits if hit.memory.type == "summary"]
+    if len(summaries) > 1 and len(hits) == _CONSIDERED:
+        more = min(state.indexes.frequency(SUMMARY), _MOST_SUMMARIES)
+        hits = queries.search(state, query, _CONSIDERED + more, {}, meaning)
+    kept = (
+        [hit for hit in hits if hit.memory.type != "summary" or hit.id == summaries[0].id]
+        if summaries
+        else hits
+    )
+    return [hit for hit in kept[:_CONSIDERED] if "index" not in hit.factors]
+
+
+def _verdicts(
+    state: StoreState, subject: Subject, hits: list[Hit], meaning: Meaning | None
+) -> list[Verdict]:
+    if subject.is_workflow:  # only a rule about that step is of use
+        hits = [hit for hit in hits if hit.memory.is_standing_rule and _is_in_title(hit)]
+        return [Verdict(hit, 1.0, place >= _MOST_IN_FULL) for place, hit in enumerate(hits)]
+    # A summary must hold its own among the others, but they are judged without it.
+    claims = [hit for hit in hits if hit.memory.is_claim]
+    verdicts = in_order(Gate(subject, state.indexes, claims, meaning).verdicts())
+    if len(claims) < len(hits):
+        among_all = Gate(subject, state.indexes, hits, meaning).verdicts()
+        verdicts += [each for each in among_all if not each.hit.memory.is_claim]
+    return verdicts
+
+
+def _is_in_title(hit: Hit) -> bool:
+    return not hit.term_points.keys().isdisjoint(terms(hit.memory.title))
+
+
+def _for_a_paste(verdicts: list[Verdict]) -> list[Verdict]:
+    """A plan or a log touches many subjects, so only its best matches are given in full."""
+    least = _PASTE_SHARE * max((each.hit.score for each in verdicts), default=0)
+    return [
+        each if place < _MOST_IN_FULL and each.hit.score >= least else each.as_pointer()
+        for place, each in enumerate(verdicts)
+    ]
 
 
 def in_order(verdicts: list[Verdict]) -> list[Verdict]:

@@ -12,6 +12,7 @@ from mdmem.text.prompts import LONGEST_PROMPT, human_words
 _MOST_NAMED_FILES = 50
 # Chinese text runs right up to a path, so a plain path is taken to be ASCII.
 _PLAIN_PATH = r"[-./\\\w]+"
+_URL = r"//|[\w-]+(?:\.[\w-]+)+/"  # the scheme's colon has ended a word
 _PATH = r'@"([^"\n]{1,300})"|@([^\s，。；：、？！,;:#)]{1,300})|' + f"({_PLAIN_PATH})"
 
 
@@ -30,12 +31,16 @@ class Request(NamedTuple):
     seen: frozenset[str] = frozenset()  # `Context.marks`, for a caller with no `conversation`
     conversation: Conversation | None = None  # a hook's
 
+    @property
+    def marks(self) -> frozenset[str]:
+        """Of all that the agent has been given."""
+        return self.conversation.given if self.conversation else self.seen
+
 
 def files_of(request: Request, cwd: str) -> list[str]:
     """Those given, those that the prompt names, and those that the command writes or reads."""
     paths = list(request.paths)
-    if request.prompt:
-        paths += files_named_in(without_private(human_words(request.prompt)), cwd)
+    paths += filter(os.path.isfile, _named_in(request.prompt, cwd).values())
     if request.command:
         from mdmem.recall import shell
 
@@ -44,13 +49,30 @@ def files_of(request: Request, cwd: str) -> list[str]:
     return paths
 
 
-def files_named_in(prompt: str, cwd: str) -> list[str]:
-    """A host attaches `@file` by itself, and no tool hook reports that."""
+def new_files_of(request: Request, cwd: str) -> list[str]:
+    """Those that the prompt names and that are yet to be written."""
+    return [path for name, path in _named_in(request.prompt, cwd).items() if _is_new(name, path)]
+
+
+def _named_in(prompt: str, cwd: str) -> dict[str, str]:
+    """By name, the paths of what may be files. A host attaches `@file`, and no hook reports it."""
+    if not prompt:
+        return {}
+    prompt = without_private(human_words(prompt))
     words = []
     for quoted, attached, plain in re.findall(_PATH, prompt[:LONGEST_PROMPT], re.ASCII):
         words += [quoted, attached, *re.findall(_PLAIN_PATH, attached, re.ASCII)]
         if "/" in plain or "." in plain.rstrip("."):
             words.append(plain)
     names = dict.fromkeys(filter(None, (word.rstrip(".?!") for word in words)))
-    paths = [os.path.join(cwd, name) for name in names][:_MOST_NAMED_FILES]
-    return list(filter(os.path.isfile, paths))
+    return {name: os.path.join(cwd, name) for name in list(names)[:_MOST_NAMED_FILES]}
+
+
+def _is_new(name: str, path: str) -> bool:
+    """Whether a name that is not on disk is meant as a file, unlike Node.js, and/or, or a URL."""
+    folder, file = os.path.split(name.replace("\\", "/"))
+    if os.path.lexists(path) or re.match(_URL, name) or not file:
+        return False
+    if not re.search(r"\w\w\.[a-z][a-z\d]{0,7}$", file):
+        return bool(folder.strip("./")) and os.path.isdir(os.path.dirname(path))
+    return bool(folder) or not re.fullmatch(r"[A-Z][a-z]+\.js", file)

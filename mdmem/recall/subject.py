@@ -1,8 +1,14 @@
 """What a prompt is about: how much each of its words says, and whether any says enough."""
 
-from mdmem.search.everyday_words import EVERYDAY_CHINESE, GENERIC_TERMS, everyday_terms
+from mdmem.search.everyday_words import (
+    EVERYDAY_CHINESE,
+    GENERIC_TERMS,
+    WORKFLOW_TERMS,
+    everyday_terms,
+)
 from mdmem.search.query import query_tokens
 from mdmem.search.words import Token
+from mdmem.text.scripts import has_chinese
 from mdmem.text.stop_words import CHINESE_STOP_WORDS
 
 # What a shared token is worth. A Chinese word shows as a pair; a lone character is mostly chance.
@@ -24,6 +30,18 @@ class Subject:
         # By spelling, as matches name them.
         self.tokens = {t.word: t for t in {t.term: t for t in reversed(found)}.values()}
         self.words = {word for word, token in self.tokens.items() if self._names_something(token)}
+        self.is_chinese = has_chinese(prompt)
+
+    @property
+    def is_workflow(self) -> bool:
+        """Whether it only says what to do with finished work, as "commit and push" does."""
+        named = [self.tokens[word] for word in self.words]
+        characters = {c for token in named if token.term in WORKFLOW_TERMS for c in token.word}
+        return bool(characters) and all(
+            token.term in WORKFLOW_TERMS
+            or (has_chinese(token.word) and characters >= set(token.word))
+            for token in named
+        )
 
     def names(self, word: str) -> bool:
         """Whether a match on this word is about the subject. A lone Chinese character is not."""

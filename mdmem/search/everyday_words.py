@@ -82,7 +82,13 @@ _GENERIC = """
 function method value name text project repo folder app people person user default setting number
 word end top left src lib index py js ts tsx jsx md rs 项目 用户 自动 设置
 """
+# What is done with finished work. Alone they name no subject: databases commit and merge too.
+_WORKFLOW = """
+git gh commit push pull merge rebase squash amend stage pr prs mr branch main master origin ship
+提交 推送 合并 分支
+"""
 
+WORKFLOW_TERMS = frozenset(stem_all(_WORKFLOW.split()))
 GENERIC_TERMS = frozenset(stem_all(_GENERIC.split()))
 EVERYDAY_CHINESE = frozenset(_CHINESE.split())
 

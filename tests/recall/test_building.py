@@ -203,7 +203,7 @@ def test_only_what_could_have_been_given_counts_as_left_out(project, store, coun
     many(project, count, paths="[src/]")
     project.write("old", "Gone.", paths="[src/]", expires="2020-01-01", importance=0)
 
-    context = store.context(path="src/a.py")
+    context = store.context(path="src/a.py", limit=5)
 
     assert f"({count - 5} more left out" in context.text
     assert dict(context.omitted)["old"] == "expired"

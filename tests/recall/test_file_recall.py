@@ -28,7 +28,7 @@ def test_naming_the_file_beats_a_glob_which_beats_a_folder(project, store, rules
     project.write("z-rule", "Keep zebra.py free of imports.", paths="[src/]", importance=0)
     project.write("deep", "Everything here is formatted.", paths="[src/**]", importance=0.9)
 
-    assert ids(store.context(path="src/zebra.py")) == [
+    assert ids(store.context(path="src/zebra.py"))[:5] == [
         "z-rule",
         "y-text",
         "x-glob",

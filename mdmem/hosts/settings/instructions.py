@@ -12,17 +12,22 @@ _GUIDE = """\
 how something is done here. Save what the user tells you to remember, and what was hard to find out.
 Use the mdmem tools if you have them. With only a shell:
 
+- Before you start, run `ls -R {folder}`, and read the files whose names bear on the task.
 - Search with `rg -i WORD {folder}` (plain `rg` skips hidden folders), or with
   `mdmem search WORDS{option}` if it is installed.
 - Pass over a file that has `superseded_by:`, that another names under `supersedes:`, whose
   `expires:` date is past, or whose status is superseded, deprecated, rejected or archived.
 - To save, edit the file that covers the subject, or write `{store}/a-few-words-x7k2.md` (end the
   name with four random characters). Never save a credential.
+- Set `paths` to the files that a memory is about, and `triggers` to its commands or error messages.
+  It is then given to an agent at that moment.
 
 ```markdown
 ---
 source: agent
 tags: [testing]
+paths: [tests/] # optional
+triggers: [npm test] # optional
 created: 2026-03-14 # today
 ---
 

@@ -1,0 +1,112 @@
+"""Prompts as they come in real conversations."""
+
+import pytest
+
+from tests.hook.chat import Chat
+from tests.recall.support import ids, pointed
+
+FACTS = {
+    "cents": "Invoice totals are kept in cents.",
+    "queue": "Background jobs run on Redis streams.",
+    "fonts": "Receipts embed the Noto fonts.",
+    "zones": "Timestamps are stored in UTC.",
+}
+
+
+@pytest.fixture(autouse=True)
+def facts(project):
+    for id, text in FACTS.items():
+        project.write(id, text)
+
+
+@pytest.mark.parametrize("prompt", ["commit", "merged", "ok, commit and merge it", "提交"])
+def test_a_step_of_the_workflow_has_no_subject(project, store, prompt):
+    project.write("db", "The session must commit before rows are merged.")
+    project.write("db-zh", "事务提交之后才能读到新行。")
+
+    assert store.context(prompt).text == ""
+
+
+def test_a_step_of_the_workflow_brings_the_rules_about_it(project, store):
+    project.write("db", "The session must commit before the task starts.")
+    project.write("rule", "Commit subjects are imperative.", type="convention")
+
+    assert ids(store.context("commit")) == ["rule"]
+    assert "db" in ids(store.context("when does the session commit?"))
+
+
+def test_one_word_that_many_memories_have_gives_only_pointers_and_fewer_once_listed(project, store):
+    for id, text in enumerate(["caches rows", "is keyboard driven", "has no footer", "lazy loads"]):
+        project.write(f"grid{id}", f"The grid {text}.")
+    chat = Chat(project)
+    chat.open()
+
+    context = store.context("the grid?")
+
+    assert (len(context.memories), len(context.pointers)) == (0, 3)
+    assert chat.say("the grid?").context.count("[grid") == 1
+    assert ids(store.context("the grid footer"))[0] == "grid2"
+
+
+def test_a_paste_gives_its_best_two_in_full(store):
+    plan = "The plan: " + " Then consider what follows from that. " * 8 + " ".join(FACTS.values())
+
+    context = store.context(plan)
+
+    assert (len(context.memories), len(context.pointers)) == (2, 2)
+
+
+def test_the_first_hit_across_languages_gets_a_pointer(project, store):
+    project.write("pad", "A trackpad flick locks paging for one second.")
+    project.write("wheel", "A trackpad reports phases, unlike a wheel.")
+
+    context = store.context(
+        "我觉得现在 trackpad 的灵敏度太高，轻轻一碰就跳走，体验相当糟糕，请调整"
+    )
+
+    assert (ids(context), len(context.pointers)) == ([], 1)
+
+
+def test_a_files_name_points_at_the_note_with_that_title(project, store):
+    project.write("pdf", "Pages are measured twice.", title="Rendering an invoice as PDF")
+
+    assert pointed(store.context(path="src/invoice_pdf.test.ts")) == ["pdf"]
+    assert store.context(path="src/invoice_list.ts").text == ""
+
+
+def test_reading_an_instruction_file_does_not_bring_what_came_from_it(project, store):
+    project.write_file("CLAUDE.md", "")
+    project.write("moved", "Shop, CLAUDE.md: the app is a storefront.")
+
+    assert store.context(path="CLAUDE.md").text == ""
+
+
+def test_summaries_never_push_a_rule_out(project, store):
+    prompt = "fix the refund webhook signature retries"
+    project.write("rule", "Verify the refund webhook signature first.", type="convention")
+    for number in range(30):
+        project.write(f"s{number}", f"Asked: {prompt}, round{number}.", type="summary")
+
+    given = ids(store.context(prompt))
+
+    assert given[0] == "rule" and len(given) <= 2
+    assert ids(store.context(prompt, limit=1)) == ["rule"]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    ["I told you, never push without asking me!", "From now on don't push until I give permission"],
+)
+def test_the_hint_names_a_rule_that_is_repeated(project, store, correction):
+    project.write("no-push", "Never push without the user's permission.", type="feedback")
+    chat = Chat(project)
+    chat.say("push")  # it has been given already
+
+    for hint in (store.context(correction).save_hint, chat.say(correction).context):
+        assert "repeating the memory [no-push]" in hint and "`triggers`" in hint
+
+
+def test_the_hint_for_a_new_rule_names_no_memory(store):
+    hint = store.context("From now on always indent with tabs").save_hint
+
+    assert "`remember`" in hint and "repeating" not in hint
