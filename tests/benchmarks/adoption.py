@@ -1,42 +1,47 @@
-"""What an import makes of real repositories: python -m tests.benchmarks.adoption REPOSITORY...
+"""The README's adoption in clones of repositories: python -m tests.benchmarks.adoption PATH...
 
-Nothing is written to them. Whether a memory stands alone takes a reader, so a sample is printed.
+A word is lost if a file that the move changed had it, and no such file or memory has it now.
 """
 
 import os
-import random
+import re
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mdmem import Store
-from mdmem.similarity.pairs import likely_pairs
-from mdmem.state.provenance import origin_of
 from tests.benchmarks.report import print_table
+from tests.support import Project
 
-SAMPLE = 40
-SEED = 17
+
+def words(text):
+    return set(re.findall(r"\w+", text))
 
 
 def measure(repository):
     with TemporaryDirectory() as scratch:
-        os.environ["MDMEM_HOME"] = f"{scratch}/home"
-        clone = Path(scratch, "clone")
-        subprocess.run(["git", "clone", "-q", "--shared", repository, clone], check=True)
-        with Store.init(clone / ".memory") as store:
-            memories = sorted(store.import_notes(clone).created, key=lambda memory: memory.text)
-    files = {Path(origin_of(memory)).stem for memory in memories}
-    names = {memory.name for memory in memories}
-    links = [link for memory in memories for link in memory.links if link in files]
-    for memory in random.Random(SEED).sample(memories, min(SAMPLE, len(memories))):
-        title = memory.title if memory.has_title else ""
-        print(f"* {title[:120]} | {' '.join(memory.text.split())[:300]}", file=sys.stderr)
-    kept = f"{sum(link in names for link in links)} of {len(links)}"
-    alarms = len(likely_pairs(memories))
-    return [Path(repository).name, len(memories), len(names & files), kept, alarms]
+        os.environ |= {"HOME": scratch, "MDMEM_HOME": scratch, "CLAUDE_CONFIG_DIR": scratch}
+        clone = Project(Path(scratch, "clone"))
+        # A checkout fails where a large file is missing from the repository, and is still usable.
+        subprocess.run(["git", "clone", "-q", "--shared", repository, clone.root], check=False)
+        with Store.init(clone.folder) as store:
+            imported = store.import_notes(clone.root, move=True)
+            sources = store.sources()
+        changed = [Path(each.place) for each in imported.moved]
+        old = (clone.git("show", f"HEAD:{each.relative_to(clone.root)}") for each in changed)
+        files = [*clone.folder.rglob("*.md"), *filter(Path.exists, changed)]
+        kept = words(" ".join(f"{each} {each.read_text(encoding='utf-8')}" for each in files))
+        return [
+            Path(repository).name,
+            len({each.origin for each in sources}),
+            len(sources),
+            len(imported.created),
+            sum(each.is_deleted for each in imported.moved),
+            len(words(" ".join(old)) - kept),
+        ]
 
 
 if __name__ == "__main__":
-    columns = ["repository", "memories", "kept their names", "links that hold", "alarms"]
+    columns = ["repository", "source files", "sections", "memories", "notes moved", "words lost"]
     print_table(columns, list(map(measure, sys.argv[1:])))
