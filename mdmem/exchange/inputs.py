@@ -77,7 +77,7 @@ def importable(locations: Locations, memories: Iterable[Memory]) -> dict[str, in
 def _home_folders(locations: Locations) -> list[Path]:
     """Claude Code names one after the project's path, and a repository's worktrees share it."""
     main = [locations.checkout.common_dir.parent] if locations.checkout else []
-    names = {re.sub("[^A-Za-z0-9]", "-", str(each)) for each in (locations.project, *main)}
+    names = {claude.project_slug(str(each)) for each in (locations.project, *main)}
     projects = Path(os.path.expanduser(claude.HOST.user_folder()), "projects")
     return [each for name in sorted(names) if os.path.isdir(each := projects / name / "memory")]
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mdmem.hosts.settings.target import Target
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+_RULE_FILE = ".claude/rules/mdmem.md"
 _BOOKKEEPING = ("summary", "system", "queue-operation", "file-history-snapshot")
 _LONGEST_SLUG = 200  # a longer one is cut there, and gets a hash
 _REFUSED = "The user doesn't want to"
@@ -115,7 +116,7 @@ class Claude(Host):
 
     def past_conversations(self, roots: list[str]) -> Iterator[Past]:
         """A subfolder's name and a neighbour's look alike: app/old and app-old are both app-old."""
-        slugs = {_slug(root): root for root in roots}
+        slugs = {project_slug(root): root for root in roots}
         projects = os.path.join(self.user_folder(), "projects")
         paths = {path for slug in slugs for path in paths_in(projects, f"{slug}*/*.jsonl")}
         for path in sorted(paths):
@@ -152,11 +153,18 @@ class Claude(Host):
         ]
 
     def instruction_files(self, target: Target) -> list[str]:
+        """AGENTS.md is every host's, so it is used only if another has put the block there."""
         import re
+
+        from mdmem.files.project_file import has_block
 
         own = target.first_existing(*_OWN_FILES) or _OWN_FILES[0]
         by_hand = re.search(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)", target.text(own))
-        return [AGENTS if by_hand or self.instruction_imports(target) else own, *_OWN_FILES, AGENTS]
+        is_link = os.path.realpath(target.root / own) == os.path.realpath(target.root / AGENTS)
+        if by_hand or is_link or self.instruction_imports(target):
+            taught = (f for f in (_RULE_FILE, AGENTS) if has_block(target.text(f), "instructions"))
+            own = next(taught, _RULE_FILE)
+        return [own, *_OWN_FILES, AGENTS, _RULE_FILE]
 
     def instruction_imports(self, target: Target) -> list[Part]:
         """It reads AGENTS.md only where there is no CLAUDE.md, or through an import."""
@@ -174,7 +182,7 @@ class Claude(Host):
                 yield f"disableAllHooks is true in {file}, so no hook runs. Remove it."
 
 
-def _slug(folder: str) -> str:
+def project_slug(folder: str) -> str:
     """As JavaScript counts, an emoji is two characters."""
     plain = (c if c.isascii() and c.isalnum() else "-" * (1 + (c > "\uffff")) for c in folder)
     return "".join(plain)[:_LONGEST_SLUG]

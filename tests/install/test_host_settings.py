@@ -236,6 +236,21 @@ def test_a_shared_block_stays_until_its_last_reader_goes(project, linked):
     assert project.status() == ""
 
 
+@pytest.mark.parametrize("linked", [False, True])
+def test_claude_alone_leaves_the_agents_file_as_it_is(project, linked):
+    project.write_file("AGENTS.md", "Be brief.\n")
+    if linked:
+        (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    project.commit()
+
+    install(project, "claude")
+    assert read(project, "AGENTS.md") == "Be brief.\n"
+    assert "rg -i WORD .memory/" in read(project, ".claude/rules/mdmem.md")
+
+    uninstall(project, "claude")
+    assert (project.status(), (project.root / ".claude").exists()) == ("", False)
+
+
 def test_a_new_claude_file_never_hides_the_agents_file(project):
     project.write_file("AGENTS.md", "Be brief.\n")
     install(project, "claude")
