@@ -113,7 +113,6 @@ def _lessons(state: StoreState, candidates: list[Candidate], everything: bool) -
         if everything or not memory or is_repeated:
             first = {e.place: e for e in reversed(each.evidence)}
             evidence = [e for e in each.evidence if first[e.place] is e][:_MOST_EVIDENCE]
-            known_as = (
-                memory.address if memory and memory.path.exists() and state.is_live(memory) else ""
-            )
-            yield Lesson(each.kind, each.text, each.conversations, evidence, known_as)
+            is_current = memory and memory.path.exists() and state.is_live(memory)
+            address = memory.address if memory and is_current else ""
+            yield Lesson(each.kind, each.text, each.conversations, evidence, address)

@@ -1,6 +1,7 @@
 """Which conversations `learn` reads, on what the real hosts saved."""
 
 import json
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -159,6 +160,30 @@ def test_a_record_may_have_any_time(time, project, store):
     converse(project.root, RULE, time=time)
 
     assert store.learn().lessons[0].to_json()["text"] == RULE
+
+
+def mistyped(value, chance):
+    if chance.random() < 0.04:
+        return chance.choice([None, 7, True, "", "\ud83d\0", [], [None], {}, {"type": []}])
+    if isinstance(value, dict):
+        return {key: mistyped(each, chance) for key, each in value.items()}
+    return [mistyped(each, chance) for each in value] if isinstance(value, list) else value
+
+
+def test_fields_of_the_wrong_type_break_nothing(project, store):
+    chance = random.Random(0)
+    for host in HOSTS:
+        lay_out(host, Path.home(), project.root)
+    for path in list(Path.home().rglob("*.jsonl")):
+        records = list(map(json.loads, path.read_bytes().splitlines()))
+        lines = (json.dumps(mistyped(record, chance)) for record in records * 20)
+        with path.open("a") as file:
+            file.write("\n".join(lines))
+
+    lessons = store.learn().lessons
+
+    assert lessons[0].text == PROMPT
+    assert json.dumps([each.to_json() for each in lessons], ensure_ascii=False).encode()
 
 
 def test_progress_is_reported(project):
