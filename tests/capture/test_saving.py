@@ -63,7 +63,7 @@ def test_a_repository_cannot_widen_the_users_setting(project, store, transcript,
 def test_twice_is_the_same_as_once_even_from_a_copy(project, store, transcript):
     project.write("known", "Releases are cut on Tuesdays.")
     turns = ["Remember: invoices are numbered per tenant.", "OK."]
-    turns += ["Remember: releases are cut on Tuesdays."]
+    turns += ["Remember for the team: releases are cut on Tuesdays."]
     assert [each.action for each in store.capture(transcript(*turns))] == ["created", "reinforced"]
     before = files_of(project)
     for name in ("chat.jsonl", "copy.jsonl"):
@@ -79,7 +79,7 @@ def test_a_forgotten_rule_returns_when_said_again_but_not_from_the_transcript(pr
     store.capture(chat.transcript)
     assert store.list() == []
 
-    assert "Saved for the team" in chat.say(prompt).message
+    assert "Saved privately" in chat.say(prompt).message
     chat.reply("Noted again.")
     assert "Already known" in chat.say(prompt).message
     assert [memory.text for memory in store.list()] == ["Invoices are numbered per tenant."]
@@ -113,7 +113,7 @@ def test_a_passing_remark_never_changes_a_team_file(project, store, transcript):
 def test_a_dry_run_lists_the_same_memories_and_saves_none(project, transcript):
     file = transcript("Remember: invoices are numbered per tenant.")
     [planned] = project.json("capture", file, "--dry-run")
-    assert "Would save for the team" in project.run("capture", file, "--dry-run").stdout
+    assert "Would save privately" in project.run("capture", file, "--dry-run").stdout
     assert project.open().list() == []
     [saved] = project.json("capture", file)
     assert saved["action"] == "created"

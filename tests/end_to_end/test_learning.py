@@ -20,7 +20,10 @@ def test_the_second_conversation_knows_what_the_first_established(project, host)
     first.reply("I suggest that we always cache prices in Redis.")
     assert project.status() == ""
 
-    assert "mdmem forget" in first.say("Remember: invoices are numbered per tenant.").message
+    assert (
+        "mdmem forget"
+        in first.say("Remember for the team: invoices are numbered per tenant.").message
+    )
     first.reply("Noted.")
     [changed] = project.status().splitlines()
     content = (project.root / changed.removeprefix("?? ")).read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ from tests.hook.chat import Chat, checked
 from tests.support import MDMEM, wait_until
 
 RELATED = "which test runner do the unit tests use, Vitest or Jest?"
-RULE = "Remember: invoices are numbered per tenant."
+RULE = "Remember for the team: invoices are numbered per tenant."
 
 
 class ProcessChat(Chat):

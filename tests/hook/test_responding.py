@@ -62,7 +62,7 @@ def test_an_answer_that_never_arrived_counts_as_neither_given_nor_told(chat, pro
     output = chat.say(prompt)
 
     assert "[vitest]" in output.context and "invoices" not in output.context
-    assert output.message.count("Saved for the team") == 1
+    assert output.message.count("Saved privately") == 1
     assert len(list(project.folder.glob("invoices*"))) == 1
 
 

@@ -167,7 +167,7 @@ def test_a_save_follows_the_client_into_a_worktree(project, tmp_path, options):
         return types.ListRootsResult(roots=[types.Root(uri=worktree.as_uri())])
 
     async def conversation(client, call):
-        await call("remember", text="Jobs are queued in Redis.", basis="user_said")
+        await call("remember", text="Jobs are queued in Redis.", basis="user_said", scope="team")
 
     talk(conversation, project.root, list_roots_callback=roots, **options)
 
