@@ -81,7 +81,7 @@ def add(
     values = validation.checked_keys(given, state.locations.project, scope)
     for id in values.get("superseded_by") or ():
         typed_ids.find(state, id)  # an unknown one would retire the memory at once
-    if is_machine(values.get("source", "")):
+    if is_machine(values.get("source") or ""):
         for old in filter(None, [target, *outdated]):
             trust.check_may_change_pin(trust.VERIFIED, old)
 

@@ -157,9 +157,12 @@ def _about_similar(store: Store, added: Added, standing: str) -> list[str]:
     if standing == trust.GUESS:
         advice = "These outrank a guess. If one covers it, forget the guess; else ask the user."
     else:
+        scope = f"scope {added.memory.scope}"
+        if added.memory.scope == "local" and any(each.scope == "team" for each in added.similar):
+            scope += " (team, to correct it for teammates too)"
         advice = (
             "If one is now outdated, call remember again with the same text, "
-            f"scope {added.memory.scope} and its id in supersedes. "
+            f"{scope} and its id in supersedes. "
             "If one already says this, forget the weaker. If all hold, do nothing."
         )
     return [results.listing(store, similar), advice]

@@ -184,7 +184,10 @@ def test_tidy_hands_over_the_evidence_as_data(project):
     project.commit()
 
     async def conversation(client, call):
-        assert [prompt.name for prompt in (await client.list_prompts()).prompts] == ["tidy"]
+        assert [prompt.name for prompt in (await client.list_prompts()).prompts] == [
+            "tidy",
+            "learn",
+        ]
         text = (await client.get_prompt("tidy")).messages[0].content.text
         outdated, conflict = map(json.loads, text.splitlines()[-2:])
         assert outdated["missing"][0]["moved_to"] == "src/basket.py"
