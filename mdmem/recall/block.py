@@ -69,6 +69,8 @@ def pointer_line(
     memory: Memory, labels: Sequence[str] = (), room: int = _LONGEST_POINTER_TITLE
 ) -> str:
     title, most_tokens = memory.title, room // 2
+    if title.endswith((":", "：")) and not memory.has_title:  # it only introduces a list
+        title = one_line(memory.text, _LONGEST_ENTRY)
     while tokens_in(title[:room]) > most_tokens:  # Chinese says more in a character
         room -= 10
     return _entry(memory, shortened(title, room), labels)

@@ -126,12 +126,17 @@ def _written(state: StoreState, ordered: _Ordered, room: int, given: Container[o
 
 
 def _without_withheld(state: StoreState, memories: list[Memory], room: int) -> list[Memory]:
-    """Looking for credentials is slow, so it stops where not even ids would fit."""
+    """Looking for credentials is slow, and only a title is shown.
+
+    So it reads only the start of a long note, and stops where not even ids would fit.
+    """
     kept: list[Memory] = []
     for place, memory in enumerate(memories):
         if room < 0:
             return kept + memories[place:]
-        if not withheld_reason(state, memory):
+        start = memory.text[: block.LONGEST_TEXT]
+        start += "" if start == memory.text else f"\n{memory.title}"
+        if not withheld_reason(state, memory._replace(text=start)):
             kept.append(memory)
             room -= len(memory.id) // 4
     return kept

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from mdmem.recall.contents import lists_everything
+from mdmem.recall.block import LARGEST_BUDGET
+from mdmem.recall.contents import contents, lists_everything
 from mdmem.recall.gate import POINTER_BESIDE_CONTENTS, Gate, Verdict
 from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
 from mdmem.recall.request import Request
@@ -137,6 +138,8 @@ def in_order(verdicts: list[Verdict]) -> list[Verdict]:
 def warming(state: StoreState) -> Iterator[str]:
     """Reads and checks one note at each step, so that the first prompt to bring it need not."""
     index = state.indexes.scopes["team"].index
+    if len(index) <= _MOST_WARMED:
+        contents(state, LARGEST_BUDGET)
     for id in list(islice(index.slots, _MOST_WARMED if index.bodies else 0)):
         if memory := index.get(id):
             withheld_reason(state, memory)

@@ -2,8 +2,9 @@
 
 python -m tests.benchmarks.fit_gate FOLDER... [--other-work FILE] [--semantic] [--write]
 
-Each FOLDER is laid out as for tests.benchmarks.recall. FILE has JSON lines with the `text` of
-prompts from other projects. The table is for each store with the weights fitted on the others.
+Each FOLDER is laid out as for tests.benchmarks.recall or tests.benchmarks.conversations.
+FILE has JSON lines with the `text` of prompts from other projects.
+The table is for each store with the weights fitted on the others.
 """
 
 import argparse
@@ -20,12 +21,20 @@ from mdmem.recall import gate_weights, prompt_recall
 from mdmem.recall.gate import Features, Gate
 from mdmem.recall.subject import Subject
 from mdmem.search.embeddings import Embedder
+from tests.benchmarks.conversations import labelled_projects
 from tests.benchmarks.recall import copied_store, labelled_stores, use_scratch_home
 from tests.benchmarks.report import print_table
 from tests.benchmarks.retrieval import read_lines
 
 # Commit subjects are many and easy, and what else may be given for them is not all labelled.
-KIND_WEIGHTS = {"request": 1, "commit": 0.3, "unrelated": 3, "chatter": 1, "other work": 0.06}
+KIND_WEIGHTS = {
+    "request": 1,
+    "commit": 0.3,
+    "unrelated": 3,
+    "chatter": 1,
+    "other work": 0.06,
+    "turn": 1,
+}
 SMALL_STORES = [3] * 8 + [12] * 3  # sampled from each store, so that its size does not matter
 PENALTY = 0.3
 MOST_POINTERS = 3
@@ -58,8 +67,24 @@ def cases_of(name, files, prompts, embedder, *, is_whole_store):
             yield Case(name, is_whole_store, prompt, gate, rows if meaning or not embedder else [])
 
 
+def turns_of(conversations):
+    """Each prompt, with what is needed before the next one."""
+    for events in (each["events"] for each in conversations):
+        right = {id for event in events for id in (*event["needed"], *event["fine"])}
+        starts = [at for at, event in enumerate(events) if event["kind"] == "prompt"]
+        for start, end in zip(starts, [*starts[1:], None], strict=True):
+            needed = {id for event in events[start:end] for id in event["needed"]}
+            text = events[start]["text"]
+            yield {"kind": "turn", "text": text, "needed": needed, "fine": right - needed}
+
+
 def all_cases(folders, other_work, embedder):
-    for name, files, prompts in labelled_stores(folders):
+    for folder in folders:
+        for name, files, conversations in labelled_projects(folder):
+            turns = turns_of(conversations)
+            yield from cases_of(name, files, turns, embedder, is_whole_store=True)
+    with_prompts = [folder for folder in folders if (folder / "chatter.jsonl").exists()]
+    for name, files, prompts in labelled_stores(with_prompts):
         chance = random.Random(name)
         prompts = [prompt for prompt in prompts if prompt["kind"] in KIND_WEIGHTS]
         prompts += chance.sample(other_work, min(40, len(other_work)))
@@ -115,7 +140,7 @@ def print_held_out(cases):
         small += tally([case for case in own if not case.is_whole_store], weights)
     tallies |= {"All": sum(tallies.values(), Counter()), "Samples of 3 and 12": small}
     figures = ["request reached", "request in full", "request precision", "commit in full"]
-    figures += ["commit precision", "unrelated quiet", "chatter quiet"]
+    figures += ["commit precision", "unrelated quiet", "chatter quiet", "turn precision"]
 
     def share(counts, figure):
         kind = figure.split()[0]

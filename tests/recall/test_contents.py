@@ -46,6 +46,14 @@ def test_rules_lead_and_only_live_facts_are_listed(project, store):
     assert re.findall(r"^## (\w+)", context.text, re.MULTILINE) == ["Recorded", "Contents", "Left"]
 
 
+def test_a_title_that_only_introduces_a_list_goes_on_into_it(project, store):
+    project.write(
+        "keys", "Key conventions:\n\n- No storyboards.\n- Views are final.\n" + "- More. " * 30
+    )
+
+    assert "Key conventions: - No storyboards." in store.context().text
+
+
 def test_being_listed_is_no_use_and_does_not_keep_a_memory_from_coming(project, store):
     project.write("cents", "Invoice totals are in cents.")
     chat = Chat(project)
