@@ -32,7 +32,7 @@ filled in, `origin`, `extra`, `problems` and `revision`.
 | `review`, `gc` | `[memory + reason]` |
 | `check` | `[{path, line, severity, code, message}]` |
 | `verify` | `[memory + missing: [{name, kind, commit, moved_to}]]` |
-| `context` | `{text, memories, pointers, omitted: [{id, reason}], save_hint, tokens}` |
+| `context` | `{text, memories, pointers, contents, omitted: [{id, reason}], save_hint, tokens}` |
 | `recent` | `[memory + time, reason, is_pointer, is_held, host]` |
 | `capture`, `import` | `[memory + action]` |
 | `learn` | `[{kind, text, count, evidence: [{id, source, date, text, …}]}]`; any of the ids dismisses the item |
