@@ -20,7 +20,7 @@ def find_definitions(
     locations: Locations, name: str, holders: Sequence[str] = ()
 ) -> list[tuple[Path, int]]:
     """Files with a line from 0. With no definition, its first use in one of the `holders`."""
-    paths = list(holders)
+    name, paths = source.parts_of(name)[-1], list(holders)
     with suppress(GitError, TimeoutError):
         git = Git.of(locations, time.monotonic() + _LONGEST_WAIT).offline()
         paths += git.records("grep", "--no-color", "-lIwF", "-e", name)

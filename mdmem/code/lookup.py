@@ -159,11 +159,12 @@ def memories_naming(locations: Locations, indexes: Indexes, path: str) -> list[M
 
 def memories_naming_identifier(locations: Locations, indexes: Indexes, name: str) -> list[Memory]:
     """Those that use it as a name in code, not as a word of prose. The most devoted to it first."""
-    from mdmem.code import mentions
+    from mdmem.code.mentions import is_identifier_in
 
     def names_it(memory: Memory) -> bool:
-        lines = (line for line in text_of(memory, locations).split("\n") if name in line)
-        return any(name in mentions.identifiers(line) for line in lines)
+        text = text_of(memory, locations)
+        lines = "\n".join(line for line in text.split("\n") if name in line)
+        return is_identifier_in(lines, name) and is_identifier_in(text, name)  # the quicker first
 
     found = [m for m in _holding(indexes, name) if is_about(m, locations) and names_it(m)]
     return sorted(

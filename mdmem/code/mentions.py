@@ -88,6 +88,16 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     return dict.fromkeys(sorted(used), DEFINED) | prose
 
 
+def is_identifier_in(text: str, word: str) -> bool:
+    """Alone or with its class, as in Cart.total. The config of config.json is none."""
+    if is_code_shaped(word):
+        return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.ASCII))
+    return any(
+        word in parts_of(name)
+        for name in identifiers(text, [each for each in files(text) if each.islower()])
+    )
+
+
 def _needs(text: str, *, takes_words: bool) -> dict[str, int]:
     found = dict(_in_prose(text))
     if takes_words:

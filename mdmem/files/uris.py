@@ -2,15 +2,16 @@
 
 import os
 import re
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 
 def path_of(uri: str, *, windows: bool = os.name == "nt") -> str | None:
     """None if it is no file's URI. VS Code writes a drive as `/c%3A/`."""
-    scheme, host, path, *_ = urlsplit(uri)
-    path = unquote(path, errors="surrogateescape")
+    if not (parts := re.match("file:(?://([^/]*))?([^?#]*)", uri)):
+        return None
+    host, path = parts[1] or "", unquote(parts[2], errors="surrogateescape")
     is_local = host in ("", "localhost")
-    if scheme != "file" or "\0" in path or not (is_local or windows):
+    if "\0" in path or not (is_local or windows):
         return None
     if not windows:
         return path

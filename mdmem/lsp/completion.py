@@ -15,7 +15,6 @@ from mdmem.files.header import Entry, layout_of
 from mdmem.files.keys import KEYS, known_key
 from mdmem.files.memory import Memory
 from mdmem.lsp.workspace import Opened
-from mdmem.search.document import link_name
 from mdmem.state import links
 from mdmem.text.lines import lines_of, one_line
 
@@ -137,7 +136,7 @@ def _memories(at: Opened, holder: Memory, typed: str) -> Iterator[Choice]:
             yield from (hit.memory for hit in hits)
 
     named = [each for each in at.project.live if wanted in each.id.casefold().replace("_", "-")]
-    named.sort(key=lambda each: not link_name(each.id).startswith(wanted))
+    named.sort(key=lambda each: not each.name.casefold().startswith(typed.casefold()))
     for memory in chain(named, searched()):
         for spelling in (memory.id, memory.address):
             found = links.linked(spelling, holder, at.state.indexes)

@@ -5,7 +5,7 @@ import logging
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -66,25 +66,32 @@ class Diagnostics:
                 logging.warning("%s", error)
 
     async def _look(self) -> None:
-        for document in self._workspace.documents():
-            with self._workspace.opened(document.uri) as at:
-                grounds, behind = _grounds_of(at) if at else (None, [])
-                if at:
-                    edits.follow_moves(at)
-                if grounds != self._grounds.get(document.uri):
-                    self._grounds[document.uri] = grounds
-                    self._publish(document.uri)
-                    if at and behind:
-                        waiting = self._unverified.setdefault(at.project, set())
-                        waiting.update(each.address for each in behind)
-            await asyncio.sleep(0.001)  # requests go first
+        with ExitStack() as sessions:  # one look at each store, however many files are open
+            for project in self._workspace.all_projects():
+                sessions.enter_context(project.session())
+            changed = [each.uri for each in self._workspace.documents() if self._has_news(each.uri)]
         self._verify()
+        for uri in changed:
+            self._publish(uri)
+            await asyncio.sleep(_TYPING_PAUSE)
         versions = [each.version for each in self._workspace.projects.values()]
         offers = self._server.client_capabilities.workspace
         lenses = offers.code_lens if offers else None
         if versions != self._versions and lenses and lenses.refresh_support:
             self._server.workspace_code_lens_refresh(None)
         self._versions = versions
+
+    def _has_news(self, uri: str) -> bool:
+        with self._workspace.opened(uri) as at:
+            grounds, behind = _grounds_of(at) if at else (None, [])
+            if at:
+                edits.follow_moves(at)
+        if grounds == self._grounds.get(uri):
+            return False
+        self._grounds[uri] = grounds
+        if at and behind:
+            self._unverified.setdefault(at.project, set()).update(m.address for m in behind)
+        return True
 
     def _verify(self) -> None:
         """In another process, which updates the cached references. No keystroke waits for git."""
@@ -103,8 +110,7 @@ class Diagnostics:
 
     def close(self) -> None:
         if self._verifying:
-            with suppress(OSError):
-                self._verifying.kill()
+            self._verifying.kill()
             self._verifying.wait()
 
 

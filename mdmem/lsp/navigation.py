@@ -16,7 +16,7 @@ from mdmem.files.keys import KEYS, known_key
 from mdmem.files.memory import Memory
 from mdmem.lsp.completion import entry_on
 from mdmem.lsp.documents import Document
-from mdmem.lsp.workspace import Opened
+from mdmem.lsp.workspace import Opened, memory_in
 from mdmem.state import chains, links
 from mdmem.text.invisible import revealed
 from mdmem.text.lines import one_line
@@ -83,7 +83,7 @@ def code_at(at: Opened, memory: Memory, cursor: int) -> Reference | None:
         if any(start <= cursor <= end for start, end in _places(text, reference.name)):
             return reference
     word = word_at(at.document, cursor)
-    return Reference(word, "identifier", "") if word in mentions.identifiers(line) else None
+    return Reference(word, "identifier", "") if mentions.is_identifier_in(line, word) else None
 
 
 def naming(at: Opened, identifier: str) -> list[Memory]:
@@ -178,7 +178,8 @@ def references(at: Opened, memory: Memory, cursor: int) -> list[types.Location]:
         target, indexes = link.memory if link else memory, at.state.indexes
         holders = links.backlinks(target, indexes)
         holders += (each for key in links.MARKS for each in links.naming(target, key, indexes))
-        for holder in {each.address: each for each in (*holders, memory)}.values():
+        holders += filter(None, (memory_in(at.state, each) for each in at.workspace.documents()))
+        for holder in {each.address: each for each in holders}.values():
             document = at.workspace.document(holder.path)
             named = named_in(at, document, holder)
             found += [(document, a, b) for a, b, each in named if each.address == target.address]

@@ -83,12 +83,13 @@ class Workspace:
 
     def documents(self) -> list[Document]:
         """Those that the editor has open, with their unsaved text."""
-        return list(filter(None, map(self._open_document, self._server.workspace.text_documents)))
+        uris = [each.uri for each in self._server.workspace.text_documents.values()]
+        return list(filter(None, map(self._open_document, uris)))
 
-    def _open_document(self, key: str) -> Document | None:
+    def _open_document(self, uri: str) -> Document | None:
         workspace = self._server.workspace
-        held = workspace.text_documents[key]
-        if not (typed := path_of(held.uri)):
+        held = workspace.get_text_document(uri)
+        if held.version is None or not (typed := path_of(uri)):  # only an open one has a version
             return None
         path = Path(os.path.realpath(os.path.dirname(typed)), os.path.basename(typed))
         return Document(held.uri, path, held.source, workspace.position_codec, held.version)
@@ -141,7 +142,7 @@ class Workspace:
     @contextmanager
     def opened(self, uri: str) -> Iterator[Opened | None]:
         """None for a file that is closed, or belongs to no store."""
-        document = next((each for each in self.documents() if each.uri == uri), None)
+        document = self._open_document(uri)
         if not (document and (project := self.project_of(document.path))):
             yield None
             return

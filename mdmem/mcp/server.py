@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple
-from urllib.request import url2pathname
 
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
@@ -16,6 +15,7 @@ from mcp.server.stdio import stdio_server
 
 import mdmem
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError, UnknownIdError
+from mdmem.files.uris import path_of
 from mdmem.mcp import arguments, tools
 from mdmem.mcp.learn import BY_COMMAND, EAGER_CLIENTS, learn_prompt
 from mdmem.mcp.opener import Opener
@@ -195,7 +195,7 @@ async def _roots(session: Any, call: types.CallToolRequestParams) -> list[str] |
         return None
     else:
         reply = call.input_responses.get("roots")
-    return [url2pathname(root.uri.path or "") for root in getattr(reply, "roots", [])]
+    return [path for root in getattr(reply, "roots", []) if (path := path_of(str(root.uri)))]
 
 
 def _for_agent(error: Exception) -> str:

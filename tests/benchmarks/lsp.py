@@ -18,6 +18,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+import psutil
+
 from tests.benchmarks.report import print_table
 from tests.lsp.client import Editor
 from tests.support import Project
@@ -38,13 +40,14 @@ def arrange(scratch, memories, copies):
 
 
 def measure(editor, files):
-    """Milliseconds from sending a change to having the answer."""
-    times = defaultdict(list)
+    """Milliseconds from sending a change to having the answer: waited, and of the server's CPU."""
+    times, server = defaultdict(list), psutil.Process(editor.process.pid)
 
     def timed(name, job):
-        start = time.perf_counter()
+        used, start = sum(server.cpu_times()[:2]), time.perf_counter()
         answer = job()
-        times[name].append(1000 * (time.perf_counter() - start))
+        waited = time.perf_counter() - start
+        times[name].append((1000 * waited, 1000 * (sum(server.cpu_times()[:2]) - used)))
         return answer
 
     for path, other in zip(files, reversed(files), strict=True):
@@ -82,9 +85,11 @@ def main():
                 times = measure(editor, [project.folder / name for name in chosen])
             finally:
                 editor.stop()
-        figures = (f"{statistics.median(each):.0f} ({max(each):.0f})" for each in times.values())
-        rows.append([f"{len(names) * copies:,}", *figures])
-    print_table(["memories; median (slowest) ms", *times], rows)
+        for name, pairs in times.items():
+            waited, used = zip(*pairs, strict=True)
+            figures = statistics.median(waited), max(waited), statistics.mean(used)
+            rows.append([f"{len(names) * copies:,}", name, *(f"{each:.0f}" for each in figures)])
+    print_table(["memories", "", "median ms", "slowest ms", "mean CPU ms"], rows)
 
 
 if __name__ == "__main__":

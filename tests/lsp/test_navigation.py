@@ -59,10 +59,12 @@ def test_each_way_to_name_a_memory_shows_it_and_leads_to_it(shop, editor):
 
 def test_references_are_all_that_points_to_a_memory_or_names_an_identifier(shop, editor):
     path, context = editor.type(shop.folder / "totals.md"), {"includeDeclaration": False}
+    editor.type(shop.folder / "unsaved.md", "As [it](totals.md) says.")
 
     assert places(editor, editor.ask("references", path, "Never", context=context)) == [
         ("old.md", 1, "totals"),
         ("rates.md", 4, "totals"),
+        ("unsaved.md", 0, "totals.md"),
     ]
     found = editor.ask("references", path, "compute_total", context=context)
     assert places(editor, found) == [("totals.md", 0, "compute_total")]
@@ -96,6 +98,19 @@ def test_in_code_a_hover_shows_the_live_memories_that_name_the_identifier(shop, 
     assert "Never round" in shown and "Round in" not in shown
     assert hover(editor, path, "return") is None  # a word of prose in `rates`
     assert editor.ask("prepareRename", path, "compute_total") is None
+
+
+def test_a_member_is_found_with_its_class_but_a_files_name_is_no_identifier(shop, store, editor):
+    code = "class Order:\n    def settle(self, config):\n        pass\n"
+    path = editor.type(shop.write_file("src/order.py", code))
+    note = shop.write("settling", "`Order.settle()` reads config.json once.")
+    shop.commit()
+    store.verify()
+
+    assert "reads config.json" in hover(editor, path, "settle")
+    assert hover(editor, path, "config") is None
+    found = editor.ask("definition", editor.type(note), "settle")
+    assert places(editor, found) == [("order.py", 1, "")]
 
 
 def test_a_memorys_text_and_name_stay_text_in_a_hover(shop, editor):
