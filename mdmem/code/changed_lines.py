@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from mdmem.code import claims, mentions, source
 
 _LONGEST_LINE = 400
+_MOST_VALUES = 500  # in one file; more are a table of data
 _SAME_LINE = 60  # of 100
 _NEAR = 40  # characters on each side of a value that may say what it is the value of
 _NUMBER = r"(?<![\w#.])(?<![A-Za-z]-)(?<!\$(?=\d\b))v?(\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+)"
@@ -92,22 +93,17 @@ class Edit:
     def values(self) -> Iterator[tuple[Setting, Rewrite]]:
         """Those that their key no longer has anywhere in the file, since it has another."""
         added = "\n".join(self._added)
-        for line in self._dropped:
-            for setting in _settings(line):
-                if setting.key and setting.key in added and self._is_replaced(setting, line):
-                    context = _context(self._old, self._old.find(line))
-                    yield setting, Rewrite(self._path, line, context)
-
-    def _is_replaced(self, setting: Setting, line: str) -> bool:
-        key, value = setting
-        if value[:1].isalpha() and value not in _TRIVIAL and value in self._new.lower():
-            return False
-        start = _unspaced(line.partition(key)[0] + key)
-        rewritten = (each for each in self._added if key in each)
-        new = (
-            s for each in rewritten if _unspaced(each).startswith(start) for s in _settings(each)
-        )
-        return any(each.key == key for each in new) and not settings_in(self._new, {setting})
+        old = ((each, line) for line in self._dropped for each in _settings(line))
+        suspects = list(islice((p for p in old if p[0].key and p[0].key in added), _MOST_VALUES))
+        keys = {setting.key for setting, _ in suspects}
+        new = (line for line in self._added if any(key in line for key in keys))
+        starts = {_start(line, each.key) for line in new for each in _settings(line)}
+        rewritten = [(each, line) for each, line in suspects if _start(line, each.key) in starts]
+        kept, lowered = settings_in(self._new, {each for each, _ in rewritten}), self._new.lower()
+        for setting, line in rewritten:
+            is_word = setting.value[:1].isalpha() and setting.value not in _TRIVIAL
+            if setting not in kept and not (is_word and setting.value in lowered):
+                yield setting, Rewrite(self._path, line, _context(self._old, self._old.find(line)))
 
     def signatures(self, names: set[str]) -> Iterator[tuple[str, Signature]]:
         changed = source.definitions(self._path, "\n".join(self._dropped))
@@ -135,6 +131,10 @@ class Edit:
                 lines = [line, *match[0].split("\n")[1:]]
                 owner = frozenset(source.definitions(self._path, around))
                 yield owner, _Definition(context, lines, _parameters(match[1]))
+
+
+def _start(line: str, key: str) -> str:
+    return _unspaced(line.partition(key)[0] + key)
 
 
 def _parameters(listed: str) -> dict[str, bool]:
@@ -189,11 +189,12 @@ def is_tied(setting: Setting, near: str, is_short: bool, is_its_file: bool) -> b
 def settings_in(code: str, wanted: set[Setting]) -> set[Setting]:
     """An unmistakable value counts with any key."""
     keys = {each.key for each in wanted if each.key in code}
-    lines = (line for key in keys for line in code.split("\n") if key in line)
-    short = (line for line in lines if len(line) <= _LONGEST_LINE)
-    found = wanted.intersection(setting for line in short for setting in _settings(line))
+    lines = [line for line in code.split("\n") if len(line) <= _LONGEST_LINE] if keys else []
+    holding = {line for key in keys for line in lines if key in line}
+    found = wanted.intersection(setting for line in holding for setting in _settings(line))
     unmistakable = [each for each in wanted if _UNMISTAKABLE.fullmatch(each.value)]
-    return found.union(each for each in unmistakable if each.value in code.lower())
+    lowered = code.lower() if unmistakable else ""
+    return found.union(each for each in unmistakable if each.value in lowered)
 
 
 def changed_line(old: bytes, new: bytes, code: str) -> tuple[int | None, str, str]:
