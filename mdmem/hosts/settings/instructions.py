@@ -19,6 +19,8 @@ Use the mdmem tools if you have them. With only a shell:
   `expires:` date is past, or whose status is superseded, deprecated, rejected or archived.
 - To save, edit the file that covers the subject, or write `{store}/a-few-words-x7k2.md` (end the
   name with four random characters). Never save a credential.
+- The team reads those files. Save what is personal, and what the user says to remember without
+  naming the team, with `mdmem add --scope local TEXT{option}`.
 - Set `paths` to the files that a memory is about, and `triggers` to its commands or error messages.
   It is then given to an agent at that moment.
 
