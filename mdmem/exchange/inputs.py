@@ -66,7 +66,11 @@ def importable(locations: Locations, memories: Iterable[Memory]) -> dict[str, in
     """The folders of agents' notes that have not been imported, with their counts of files."""
     done = set(map(file_key_of, memories))
     counts: defaultdict[str, int] = defaultdict(int)
-    for file in read_inputs(locations.project, locations, with_home=True):
+    try:
+        files = read_inputs(locations.project, locations, with_home=True)
+    except InvalidInputError:  # `import` says why
+        return {}
+    for file in files:
         if isinstance(file, Input) and file.path and not file.is_index and file.key not in done:
             folder = file.path.parents[file.name.count("/")]
             shown = folder.relative_to(locations.project) if file.is_in_project else folder
@@ -91,7 +95,11 @@ class _Reader:
             raise InvalidInputError(f"{typed} is in the store already. Give a path outside it.")
         self._folder = top if os.path.isdir(top) else top.parent
         self._is_project = top == locations.project or os.path.lexists(top / ".git")
-        self._is_rule_folder = instruction_name(f"{self._relative(top)}/") is not None
+        path = f"{self._relative(top)}/"
+        self._is_rule_folder = instruction_name(path) is not None
+        # In a package, too, `import . --move` must not take the manuals.
+        if typed == Path() and not (self._is_rule_folder or notes_folder(path)):
+            self._is_project = True
         # Links are followed within the repository; from elsewhere, within the imported folder.
         self._boundary = locations.root if is_in_tree(top, locations.root) else self._folder
         self._found: dict[Path, Input] = {}
@@ -143,7 +151,7 @@ class _Reader:
             return (folder, *folder.parents)[path.removeprefix(named).count("/")]
         if folder == self._locations.project or not (index := _peek(folder / "MEMORY.md")):
             return None
-        names = names or os.listdir(folder)
+        names = names or [each.name for each in folder.glob("*")]
         # Beside code, as in src/memory/, it is a manual.
         has_code = any(not is_markdown(name) and name[0] != "." for name in names)
         is_named = "memor" in folder.name.lower() and not has_code

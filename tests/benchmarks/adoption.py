@@ -21,10 +21,9 @@ def words(text):
 
 def measure(repository):
     with TemporaryDirectory() as scratch:
-        os.environ |= {"HOME": scratch, "MDMEM_HOME": scratch, "CLAUDE_CONFIG_DIR": scratch}
+        os.environ |= dict.fromkeys(("HOME", "MDMEM_HOME", "CLAUDE_CONFIG_DIR"), f"{scratch}/home")
         clone = Project(Path(scratch, "clone"))
-        # A checkout fails where a large file is missing from the repository, and is still usable.
-        subprocess.run(["git", "clone", "-q", "--shared", repository, clone.root], check=False)
+        subprocess.run(["git", "clone", "-q", "--shared", repository, clone.root], check=True)
         with Store.init(clone.folder) as store:
             imported = store.import_notes(clone.root, move=True)
             sources = store.sources()

@@ -133,6 +133,14 @@ def test_a_project_gives_only_its_agents_notes_and_names_the_rest(project, store
     assert all(name.removesuffix("/a/SKILL.md") in said(imported) for name in others)
 
 
+def test_the_current_folder_gives_only_notes_in_a_package_too(project, store, monkeypatch):
+    project.write_file("web/docs/manual.md", "For people.")
+    committed(project, "web/.claude/memory/cart.md", "Cents.")
+    monkeypatch.chdir(project.root / "web")
+
+    assert [memory.id for memory in store.import_notes(".", move=True).created] == ["cart"]
+
+
 def home_notes(project):
     name = re.sub("[^A-Za-z0-9]", "-", str(project.root))
     return Project(Path.home() / ".claude/projects" / name / "memory")
