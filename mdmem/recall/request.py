@@ -69,10 +69,10 @@ def _named_in(prompt: str, cwd: str) -> dict[str, str]:
 
 
 def _is_new(name: str, path: str) -> bool:
-    """Whether a name that is not on disk is meant as a file, unlike Node.js, and/or, or a URL."""
+    """Whether a name that is not on disk is meant as a file, unlike Node.js, e.g. or a URL."""
     folder, file = os.path.split(name.replace("\\", "/"))
     if os.path.lexists(path) or re.match(_URL, name) or not file:
         return False
-    if not re.search(r"\w\w\.[a-z][a-z\d]{0,7}$", file):
+    if not re.search(r"\w\.[a-z][a-z\d]{0,7}$", file):
         return bool(folder.strip("./")) and os.path.isdir(os.path.dirname(path))
-    return bool(folder) or not re.fullmatch(r"[A-Z][a-z]+\.js", file)
+    return bool(folder) or not re.fullmatch(r"[A-Z][a-z]+\.js|\w\.\w", file)

@@ -142,7 +142,7 @@ def test_parallel_tool_calls_that_share_some_memories_give_each_once(chat, proje
 )
 def test_a_file_that_the_prompt_names_brings_its_memories(chat, project, prompt):
     project.write("owner", "Platform owns this.", paths="???/????/")  # shares no word with it
-    assert "[owner]" not in str(chat.say(prompt))
+    assert "[owner]" in Chat(project, session="before the file exists").say(prompt).context
     for name in ("k.py", "说明.md", "old k.py"):
         project.write_file(f"src/auth/{name}", "")
     assert "[owner]" in chat.say(prompt).context

@@ -84,7 +84,7 @@ def test_long_notes_that_name_a_file_in_passing_are_pointers_and_no_use(project,
         ("cd src && sed -n '1,20p' zebra.py | head", True),
         ("bash -lc 'rg -n stripes src/zebra.py'", True),
         ("echo src/zebra.py", False),
-        ("cat notes.txt > src/zebra.py", False),
+        ("cat notes.txt > src/zebra.py", True),
     ],
 )
 def test_a_file_read_through_the_shell_counts(project, store, command, is_read):
