@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from mdmem.exchange.inputs import importable
+from mdmem.files.project_file import with_block
 from tests.exchange.test_inputs import topic
 from tests.support import Project
 
@@ -44,7 +45,8 @@ def test_the_readme_leads_to_a_pull_request_that_can_be_merged(tmp_path):
 
     assert project.status() == ""
     assert not list(project.root.glob(".claude/memory/*"))
-    assert (project.root / "CLAUDE.md").read_text(encoding="utf-8") == CLAUDE
+    left = (project.root / "CLAUDE.md").read_text(encoding="utf-8")
+    assert with_block(left, "instructions", None) == CLAUDE
     with project.open() as store:
         assert store.stats()["total"] == NOTES
         assert (store.get("fix-7").title, store.get("fix-7").links) == ("About fix-7", ["fix-8"])
