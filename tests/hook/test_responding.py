@@ -56,13 +56,13 @@ def test_resuming_into_a_compaction_gives_one_opening(chat, project):
 
 
 def test_an_answer_that_never_arrived_counts_as_neither_given_nor_told(chat, project):
-    prompt = f"Remember: invoices are numbered per tenant.\n\n{RELATED}"
+    prompt = f"Remember for the team: invoices are numbered per tenant.\n\n{RELATED}"
     chat.answer(chat.payload("UserPromptSubmit", prompt=prompt))
 
     output = chat.say(prompt)
 
     assert "[vitest]" in output.context and "invoices" not in output.context
-    assert output.message.count("Saved privately") == 1
+    assert output.message.count("Saved for the team") == 1
     assert len(list(project.folder.glob("invoices*"))) == 1
 
 
