@@ -16,6 +16,13 @@ REPOSITORY = Path(__file__).parents[1]
 DATA = Path(__file__).parent / "data"
 ALL_TESTS_REQUIRED = bool(os.environ.get("MDMEM_REQUIRE_ALL_TESTS"))
 MDMEM = [sys.executable, "-m", "mdmem"]
+IS_WINDOWS = os.name == "nt"
+
+windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="for Windows: `python -m tests.wine`")
+
+
+def posix_only(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=f"not on Windows: {reason}")
 
 
 def read_cases(name):

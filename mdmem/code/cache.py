@@ -7,7 +7,6 @@ A background process renews them when a hook or `show` cannot wait.
 
 import json
 import os
-import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -145,26 +144,15 @@ def renew_in_background(locations: Locations, memories: int) -> None:
     """Starts nothing if the cache cannot be written, since the work would be lost."""
     if was_started_lately(locations, memories):
         return
-    import subprocess
+    from mdmem.watch import background
 
-    environment = {name: value for name, value in os.environ.items() if name != "MDMEM_DIR"}
-    # -P keeps a repository's files from being imported in place of real modules.
-    command = [sys.executable, "-P", "-m", "mdmem", "verify", "--background", "--dir"]
+    command = ["mdmem", "verify", "--background", "--dir", str(locations.team)]
     with suppress(OSError):
         make_folder(locations)
         os.makedirs(runtime_folder(), 0o700, exist_ok=True)
         if is_owner_only(runtime_folder()):
             with open(_launch_file(locations), "w", encoding="ascii") as launch:
-                process = subprocess.Popen(
-                    [*command, locations.team],
-                    cwd=os.path.dirname(__file__),
-                    env=environment | {"MDMEM_HOME": str(locations.user)},
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
-                launch.write(str(process.pid))
+                launch.write(str(background.start(*command).pid))
 
 
 @contextmanager

@@ -136,9 +136,6 @@ def _private(locations: Locations) -> Iterator[Check]:
 
 
 def _watcher(locations: Locations) -> Iterator[Check]:
-    if not client.has_sockets():
-        yield Check("watcher", "note", "This system has no Unix sockets. Commands read the files.")
-        return
     sockets = client.runtime_folder()
     if os.path.lexists(sockets) and not client.is_owner_only(sockets):
         remedy = "Run `chmod 700` on it, or set MDMEM_RUNTIME_DIR to a folder of your own."

@@ -1,6 +1,5 @@
 """Starts a watcher for the next hook when none answered this one, and replaces a hung one."""
 
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import filelock
 
 from mdmem.files.errors import MdmemError
-from mdmem.watch import client, control
+from mdmem.watch import background, client, control
 from mdmem.watch.fault_log import described, log_fault
 from mdmem.watch.server import prepare_runtime_folder
 
@@ -24,28 +23,17 @@ def starting(store: str, *, is_silent: bool) -> Iterator[None]:
     """
     with ExitStack() as stack:
         try:
-            if client.has_sockets():
-                prepare_runtime_folder()
-                lock_file = client.runtime_file(store, ".starting")
-                stack.enter_context(filelock.FileLock(lock_file, timeout=0))
-                if control.launch(store) is None and is_silent:
-                    _examine_in_background(store)
+            prepare_runtime_folder()
+            lock_file = client.runtime_file(store, ".starting")
+            stack.enter_context(filelock.FileLock(lock_file, timeout=0))
+            if control.launch(store) is None and is_silent:
+                # Telling a hung watcher from a busy one takes longer than a hook may.
+                background.start(__name__, store)
         except filelock.Timeout:
             pass
         except (MdmemError, OSError) as error:
             log_fault(store, described(error))
         yield
-
-
-def _examine_in_background(store: str) -> None:
-    """Telling a hung watcher from a busy one takes longer than a hook may."""
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, store],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
 
 
 def _replace_if_hung(store: str) -> None:

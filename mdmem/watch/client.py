@@ -1,13 +1,13 @@
-"""Asking the watcher: one JSON request and one JSON reply over an owner-only Unix socket.
+"""Asking the watcher: one JSON request and one JSON reply over an owner-only socket or pipe.
 
 Every prompt pays for this module's imports, so it uses `_socket`: `socket` costs eight times more.
 """
 
 from __future__ import annotations
 
-import _socket
 import os
 import stat
+import sys
 import time
 import zlib
 
@@ -15,17 +15,19 @@ import mdmem
 from mdmem.files.discovery import user_id
 from mdmem.text import fast_json
 
+if sys.platform == "win32":
+    from mdmem.watch.pipes import Pipe as Connection
+    from mdmem.watch.pipes import connect
+else:
+    import _socket
+    from _socket import socket as Connection  # noqa: N812
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 PATIENCE_SECONDS = 0.5
-UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)
 LARGEST_REQUEST = 4 * 1024 * 1024
-
-
-def has_sockets() -> bool:
-    return bool(UNIX_FAMILY) and hasattr(os, "getuid")
 
 
 def runtime_folder() -> str:
@@ -68,19 +70,13 @@ def request_for(command: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) -> Any:
     """The watcher's reply, or None if there is no watcher that can give one in time."""
-    if not has_sockets():
-        return None
     envelope = {"build": build(), "scope_folders": scope_folders(store), "request": request}
     try:
         if not is_owner_only(runtime_folder()):
             return None
-        connection = _socket.socket(UNIX_FAMILY)
+        deadline = time.monotonic() + seconds
+        connection = send(store, fast_json.dumps(envelope).encode(), deadline)
         try:
-            deadline = time.monotonic() + seconds
-            connection.settimeout(seconds)
-            connection.connect(runtime_file(store, ".sock"))
-            connection.sendall(fast_json.dumps(envelope).encode())
-            connection.shutdown(_socket.SHUT_WR)
             return fast_json.loads(receive(connection, deadline).decode())
         finally:
             connection.close()
@@ -88,7 +84,28 @@ def ask(store: str, request: dict[str, Any], seconds: float = PATIENCE_SECONDS) 
         return None
 
 
-def receive(connection: _socket.socket, deadline: float, at_most: float = float("inf")) -> bytes:
+def send(store: str, message: bytes, deadline: float) -> Connection:
+    """Returns the connection, for the reply."""
+    address = runtime_file(store, ".sock")
+    if sys.platform == "win32":
+        connection = connect(address, deadline)
+    else:
+        connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        connection.settimeout(max(deadline - time.monotonic(), 0.001))
+        if sys.platform == "win32":
+            connection.sendall(message)
+        else:
+            connection.connect(address)
+            connection.sendall(message)
+            connection.shutdown(_socket.SHUT_WR)
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def receive(connection: Connection, deadline: float, at_most: float = float("inf")) -> bytes:
     received = bytearray()
     while len(received) <= at_most:
         connection.settimeout(max(deadline - time.monotonic(), 0.001))

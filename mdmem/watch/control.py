@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,9 +11,8 @@ from typing import Any
 
 import filelock
 
-import mdmem
 from mdmem.files.errors import MdmemError
-from mdmem.watch import client
+from mdmem.watch import background, client
 from mdmem.watch.server import prepare_runtime_folder
 
 _START_SECONDS = 300.0  # it answers only once the first index is built
@@ -47,36 +45,17 @@ def described(status: dict[str, Any]) -> str:
 
 def launch(store: str) -> "subprocess.Popen[bytes] | None":
     """Starts a watcher without waiting for it. Of several started at once, all but one exit."""
-    if not client.has_sockets():
-        return None
     prepare_runtime_folder()
     if _running_pid(store) is not None:
         return None
-    # -P keeps a repository's files from being imported in place of real modules.
-    command = [sys.executable, "-P", "-m", "mdmem", "watch", "--background", "--dir", store]
-    environment = {name: value for name, value in os.environ.items() if name != "MDMEM_DIR"}
-    for name in ("MDMEM_HOME", "MDMEM_RUNTIME_DIR"):
-        if environment.get(name):
-            environment[name] = os.path.abspath(os.path.expanduser(environment[name]))
     with open(client.runtime_file(store, ".log"), "wb") as log:
-        process = subprocess.Popen(
-            command,
-            # Where the package is, so that it holds no project folder open.
-            cwd=os.path.dirname(mdmem.__file__),
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        )
+        process = background.start("mdmem", "watch", "--background", "--dir", store, log=log)
     Path(client.runtime_file(store, ".launch")).write_text(str(process.pid), encoding="utf-8")
     return process
 
 
 def start(store: str) -> dict[str, Any]:
     """Returns once a watcher of this version answers."""
-    if not client.has_sockets():
-        return status(store)
     before = status(store)
     if before["answering"] and not before["current"]:
         stop(store)
@@ -105,10 +84,10 @@ def stop(store: str) -> bool:
     pid = _running_pid(store)
     if pid is None:
         return False
-    for name, seconds in (("SIGTERM", 3), ("SIGKILL", 3)):
-        with suppress(ProcessLookupError):
-            os.kill(pid, getattr(signal, name))
-        if _wait(lambda: _running_pid(store) != pid, seconds):
+    for name in ("SIGTERM", "SIGKILL"):  # on Windows the first already kills
+        with suppress(OSError):
+            os.kill(pid, getattr(signal, name, signal.SIGTERM))
+        if _wait(lambda: _running_pid(store) != pid, 3):
             break
     return True
 
@@ -116,18 +95,20 @@ def stop(store: str) -> bool:
 def _running_pid(store: str) -> int | None:
     """The watcher's process id. The pid file counts only while the lock is held."""
     lock_file = client.runtime_file(store, ".lock")
-    if not client.has_sockets() or not os.path.exists(lock_file):
+    if not os.path.exists(lock_file):
         return None
     if not client.is_owner_only(client.runtime_folder()):
         return None
     for _ in range(10):
         with suppress(filelock.Timeout), filelock.FileLock(lock_file, timeout=0):
-            Path(client.runtime_file(store, ".pid")).unlink(missing_ok=True)
+            for left_behind in (".pid", ".sock"):
+                with suppress(OSError):
+                    os.unlink(client.runtime_file(store, left_behind))
             return None
         with suppress(OSError, ValueError):
             pid = int(Path(client.runtime_file(store, ".pid")).read_text(encoding="utf-8"))
-            os.kill(pid, 0)
-            return pid
+            if background.is_alive(pid):
+                return pid
         time.sleep(0.02)
     return None
 

@@ -25,9 +25,9 @@ from mdmem.watch.file_watches import FileWatches, is_on_local_disk
 LARGE_STORE = 200  # memories; comparing the stats of fewer takes no longer than waiting for events
 COOKIE_SECONDS = 0.1
 _COOKIE = f"{STATE}/cookie-"
-# On macOS watchdog does not report dropped events, and on Windows it takes a removed folder for a
-# file.
-_EVENTS_ARE_COMPLETE = sys.platform == "linux"
+_EVENTS_ARE_COMPLETE = sys.platform == "linux"  # on macOS watchdog does not report dropped ones
+# A watch is an open handle, and Windows renames no folder above one.
+_MAY_WATCH = sys.platform != "win32"
 
 # Opening and closing are left out, since our own reads would cause them.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -51,6 +51,7 @@ class FolderWatch(events.FileSystemEventHandler):
         self._changed: set[str] | None = None
         self._is_too_deep = False  # remembered, since finding out takes seconds
         self._inode: int | None = None  # of the folder, when the observer started
+        self._modified: int | None = None  # its time at the last comparison, if it has no watch
         self._cookie = ""
         self._cookie_seen = threading.Event()
 
@@ -60,11 +61,14 @@ class FolderWatch(events.FileSystemEventHandler):
 
     @property
     def has_news(self) -> bool:
+        if not _MAY_WATCH:  # git replaces the files that it changes, which shows in their folder
+            return self._modified != _stat_of(self._prefix, "st_mtime_ns")
         return self.is_watching and self._changed != set()
 
     def changes(self) -> set[str] | None:
         """The paths saved before this call and not reported yet, or None if that is unknown."""
-        if self._is_too_deep:
+        if self._is_too_deep or not _MAY_WATCH:
+            self._modified = _stat_of(self._prefix, "st_mtime_ns")
             return None
         # Deleting or renaming the folder ends its watch with no error, so start a new one.
         if not (self._has_caught_up() if self._files else self._is_same_folder()):
@@ -101,7 +105,7 @@ class FolderWatch(events.FileSystemEventHandler):
     def _is_same_folder(self) -> bool:
         """A folder made again may get the old inode, but the deletion was reported."""
         is_running = self._observer is not None and self._changed is not None
-        return is_running and self._inode == _inode_of(self._prefix)
+        return is_running and self._inode == _stat_of(self._prefix, "st_ino")
 
     def _stop_observer(self) -> threading.Thread:
         """Stopping can take half a second after a file was moved out, so a search does not wait."""
@@ -152,7 +156,7 @@ class FolderWatch(events.FileSystemEventHandler):
         self._stop_observer()
         self._warnings = _WarningHandler()
         self._changed = None
-        self._inode = _inode_of(self._prefix)
+        self._inode = _stat_of(self._prefix, "st_ino")
         observer = Observer()
         try:
             empty_state_folder(self._locations)
@@ -161,18 +165,18 @@ class FolderWatch(events.FileSystemEventHandler):
             logging.getLogger("watchdog").addHandler(self._warnings)
             observer.schedule(self, str(self._locations.team), recursive=True, event_filter=_EVENTS)
             observer.start()
-        except (OSError, RecursionError) as error:
-            # The folder is gone, read-only or too deep, or no watches are left.
-            # Comparing stats is always right.
+        except (OSError, RuntimeError, SystemError) as error:
+            # The folder is gone, read-only or too deep, no watches are left, or a sandbox on macOS
+            # refuses the stream. Comparing stats is always right.
             observer.stop()
             self._is_too_deep = isinstance(error, RecursionError)
         else:
             self._observer = observer
 
 
-def _inode_of(folder: str) -> int | None:
+def _stat_of(folder: str, field: str) -> int | None:
     with suppress(OSError):
-        return os.stat(folder).st_ino
+        return int(getattr(os.stat(folder), field))
     return None
 
 

@@ -3,9 +3,10 @@
 import json
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,6 +14,13 @@ import filelock
 
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
+
+if sys.platform == "win32":
+    from mdmem.watch.pipes import Listener
+    from mdmem.watch.pipes import Pipe as Connection
+else:
+    Listener = socket.socket
+    Connection = socket.socket
 
 _IDLE_CHECK_SECONDS = 2.0
 _WARM_UP_PAUSE_SECONDS = 0.001
@@ -61,8 +69,19 @@ def sole_watcher(store: str) -> Iterator[None]:
         pid_file.write_text(str(os.getpid()), encoding="utf-8")
         yield
     finally:
-        pid_file.unlink(missing_ok=True)
+        with suppress(OSError):  # Windows refuses while someone reads it
+            pid_file.unlink()
         lock.release()
+
+
+def _listener_at(address: str) -> Listener:
+    if sys.platform == "win32":
+        return Listener(address)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(address)
+    os.chmod(address, 0o600)
+    listener.listen(64)
+    return listener
 
 
 class Server:
@@ -89,28 +108,29 @@ class Server:
                     if not (is_warming := self._service.warm_up()):
                         self._service.catch_up()
                     continue
-                with connection, suppress(OSError, ValueError, RecursionError):
+                except ConnectionAbortedError:  # the client has given up
+                    continue
+                with closing(connection), suppress(OSError, ValueError, RecursionError):
                     self._serve(connection)
 
     @contextmanager
-    def _listening(self) -> Iterator[socket.socket]:
-        with socket.socket(client.UNIX_FAMILY) as listener:
-            try:
-                Path(self._address).unlink(missing_ok=True)
-                listener.bind(self._address)
-            except OSError as error:
-                raise MdmemError(
-                    f"The watcher cannot listen at {self._address}: {error}. Commands work "
-                    "without it. Set MDMEM_RUNTIME_DIR to a short folder that only you can read."
-                ) from None
-            inode = os.stat(self._address).st_ino
-            os.chmod(self._address, 0o600)
-            listener.listen(64)
+    def _listening(self) -> Iterator[Listener]:
+        try:
+            Path(self._address).unlink(missing_ok=True)
+            listener = _listener_at(self._address)
+        except OSError as error:
+            raise MdmemError(
+                f"The watcher cannot listen at {self._address}: {error}. Commands work "
+                "without it. Set MDMEM_RUNTIME_DIR to a short folder that only you can read."
+            ) from None
+        inode = os.stat(self._address).st_ino
+        with closing(listener):
             try:
                 yield listener
             finally:
                 if self._owns_socket(inode):
-                    os.unlink(self._address)
+                    with suppress(OSError):
+                        os.unlink(self._address)
 
     def _owns_socket(self, inode: int) -> bool:
         with suppress(OSError):
@@ -124,7 +144,7 @@ class Server:
         is_idle = time.monotonic() - self._last_request > self._service.idle_seconds()
         return self._background and (is_idle or self._is_outdated)
 
-    def _serve(self, connection: socket.socket) -> None:
+    def _serve(self, connection: Connection) -> None:
         deadline = time.monotonic() + client.PATIENCE_SECONDS
         reply = self._reply(
             json.loads(client.receive(connection, deadline, client.LARGEST_REQUEST))

@@ -2,17 +2,19 @@ import json
 import os
 import shutil
 import signal
-import socket
 import stat
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 
 from mdmem.watch import client, control
-from tests.support import MDMEM, wait_until
+from tests.support import IS_WINDOWS, MDMEM, posix_only, wait_until, windows_only
 
 
 def start(project):
@@ -105,7 +107,7 @@ def test_a_plain_search_starts_nothing(project):
 def test_the_socket_is_owner_only_and_stop_removes_it(project):
     start(project)
     address = Path(client.runtime_file(str(project.folder), ".sock"))
-    assert stat.S_IMODE(address.stat().st_mode) == 0o600
+    assert stat.S_IMODE(address.stat().st_mode) == 0o600 or IS_WINDOWS  # which has no such bits
 
     assert project.json("watch", "stop")["stopped"]
 
@@ -113,10 +115,10 @@ def test_the_socket_is_owner_only_and_stop_removes_it(project):
     assert not project.json("watch", "status")["running"]
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("blow", ["kill", "suspend"])
 def test_a_dead_or_hung_watcher_is_passed_over_and_can_be_replaced(project, blow):
     pid = start(project)
-    os.kill(pid, blow)
+    getattr(psutil.Process(pid), blow)()
     project.write("m", "cart")
 
     assert project.found("cart") == ["m"]
@@ -161,6 +163,7 @@ def test_a_watcher_of_another_version_is_replaced(project, first):
     assert project.found("cart") == ["m"]
 
 
+@posix_only("Windows sends Ctrl-C to a whole console, with the tests in it")
 def test_the_foreground_watcher_answers_refuses_a_twin_and_stops_on_ctrl_c(project):
     with subprocess.Popen([*MDMEM, "watch"], cwd=project.root, stdout=subprocess.PIPE) as watcher:
         try:
@@ -175,21 +178,87 @@ def test_the_foreground_watcher_answers_refuses_a_twin_and_stops_on_ctrl_c(proje
 def test_a_bad_request_does_not_end_it(project):
     pid = start(project)
     for request in (b"", b"\xff", b"[]", b'{"request": 1}', b"[" * 100_000):
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.connect(client.runtime_file(str(project.folder), ".sock"))
-            connection.sendall(request)
+        client.send(str(project.folder), request, time.monotonic() + 20).close()
 
     assert client.ask(str(project.folder), {"command": "unknown"}, 10) is None
     assert status(project)["pid"] == pid
 
 
-def test_everything_works_where_there_are_no_unix_sockets(project):
+def test_the_project_can_be_renamed_and_deleted_while_it_is_watched(project):
+    project.write("sub/m", "cart")
+    start(project)
+    assert project.found("cart") == ["sub/m"]
+
+    moved = project.root.rename(project.root.with_name("moved"))
+    shutil.rmtree(moved)
+
+    wait_until(lambda: not status(project)["running"])
+
+
+def test_it_takes_in_new_files_with_nobody_asking(project):
+    start(project)
+
     project.write("m", "cart")
-    without = "import _socket; del _socket.AF_UNIX; from mdmem.cli.main import run; run()"
 
-    def run(*arguments):
-        command = [sys.executable, "-c", without, *arguments]
-        return subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
+    # It catches up only after two quiet seconds.
+    wait_until(lambda: time.sleep(3) or status(project).get("memories") == 1, 60)
 
-    assert "no Unix sockets" in run("watch", "start").stdout
-    assert "cart" in run("search", "cart").stdout
+
+def test_requests_at_once_and_long_ones_are_all_answered(project):
+    start(project)
+    request = {"command": "status", "padding": "行\n" * 200_000}
+
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(pool.map(lambda _: client.ask(str(project.folder), request, 60), range(8)))
+
+    assert [reply and reply["memories"] for reply in replies] == [0] * 8
+
+
+@posix_only("the limit is on the paths of Unix sockets")
+def test_a_runtime_folder_too_long_for_a_socket_is_named_and_commands_work(project, tmp_path):
+    project.write("m", "cart")
+    long = {"MDMEM_RUNTIME_DIR": str(tmp_path / ("long" * 30))}
+
+    assert "a short folder" in project.run("watch", "start", env=long, status=1).stderr
+    assert project.found("cart", env=long) == ["m"]
+
+
+@posix_only("the limit is on the paths of Unix sockets")
+def test_the_usual_socket_fits_the_104_bytes_of_macos_for_any_project(monkeypatch):
+    monkeypatch.delenv("MDMEM_RUNTIME_DIR")
+    monkeypatch.setenv("TMPDIR", "/var/folders/" + "x" * 90)
+
+    assert len(os.fsencode(client.runtime_file("/项目" * 200, ".sock"))) < 104
+
+
+@windows_only
+def test_the_pipe_admits_only_its_user(project):
+    import win32file
+    import win32security as security
+
+    start(project)
+    name = Path(client.runtime_file(str(project.folder), ".sock")).read_text().split()[0]
+    pipe = win32file.CreateFile(rf"\\.\pipe\mdmem-{name}", 0xC0000000, 0, None, 3, 0, None)
+    rules = security.GetKernelObjectSecurity(pipe, security.DACL_SECURITY_INFORMATION)
+    pipe.Close()
+
+    allowed = rules.GetSecurityDescriptorDacl()
+    token = security.OpenProcessToken(-1, security.TOKEN_QUERY)
+    user = security.GetTokenInformation(token, security.TokenUser)[0]
+    assert [allowed.GetAce(n)[2] for n in range(allowed.GetAceCount())] == [user]
+
+
+@windows_only
+def test_a_pipe_that_does_not_know_the_secret_is_told_nothing(project):
+    from mdmem.watch.pipes import Listener
+
+    address = Path(client.runtime_file(str(project.folder), ".sock"))
+    with closing(Listener(str(address))) as other, ThreadPoolExecutor() as pool:
+        address.write_text(f"{address.read_text().split()[0]} the-dead-watchers-secret")
+        reply = pool.submit(client.ask, str(project.folder), {"command": "status"}, 20)
+        other.settimeout(20)
+        with closing(other.accept()[0]) as connection, pytest.raises(BrokenPipeError):
+            connection.settimeout(20)
+            connection.recv(100)
+
+    assert reply.result() is None

@@ -14,7 +14,7 @@ from mdmem.cli.watcher_service import WatcherService
 from mdmem.files.discovery import find_store
 from mdmem.hosts import all_hosts
 from mdmem.store import Store
-from mdmem.watch import client, control
+from mdmem.watch import control
 from mdmem.watch.server import Server, sole_watcher
 
 WEB_EXAMPLES = """
@@ -70,7 +70,6 @@ mdmem watch
 mdmem watch start
 mdmem watch status --json
 """
-_NO_SOCKETS = "This system has no Unix sockets, so there is no watcher. Commands read the files."
 
 
 def configure_watch(parser: argparse.ArgumentParser) -> None:
@@ -81,9 +80,7 @@ def configure_watch(parser: argparse.ArgumentParser) -> None:
 
 def run_watch(args: argparse.Namespace) -> None:
     folder = find_store(args.dir)
-    if not client.has_sockets():
-        report(control.status(folder), _NO_SOCKETS, as_json=args.json)
-    elif args.action == "stop":
+    if args.action == "stop":
         stopped = control.stop(folder)
         sentence = "Stopped the watcher." if stopped else "No watcher was running."
         report({"running": False, "stopped": stopped}, sentence, as_json=args.json)

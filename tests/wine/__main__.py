@@ -1,0 +1,143 @@
+"""Runs the tests as Windows programs, under Wine. See docs/contributing.md."""
+
+import argparse
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+PYTHON = "3.14"
+PROGRAMS = {
+    "wine": "Debian's wine and wine64",
+    "x86_64-w64-mingw32-ld": "Debian's binutils-mingw-w64-x86-64",
+    "micromamba": "micromamba",
+}
+# pip reads markers for the system that it runs on, so what only Windows needs is named here.
+PACKAGES = ["pywin32", "colorama", "tzdata", "pytest", "hypothesis", "psutil"]
+PACKAGES += ["bm25s", "playwright", "tantivy"]
+# Wine takes TEMP from its registry, and the stand-in for git needs every path to be on Z:.
+SITE = """import _winapi, os
+del _winapi.CopyFile2
+if scratch := os.environ.pop("WINE_SCRATCH", ""):
+    os.environ.update(TEMP=scratch, TMP=scratch)
+"""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--folder", type=Path, default=REPOSITORY / "build/wine")
+    parser.add_argument("--python", action="store_true", help="run python.exe, and not pytest")
+    options, arguments = parser.parse_known_args()
+    for program, package in PROGRAMS.items():
+        if not shutil.which(program):
+            sys.exit(f"There is no {program} on PATH. Install {package}.")
+    folder = options.folder.resolve()
+    # Outside the repository, since some tests need a folder that is in none.
+    with tempfile.TemporaryDirectory(prefix="mdmem-wine-") as scratch:
+        wine = Wine(folder, Path(scratch))
+        if not (folder / "ready").exists():
+            build(wine, folder)
+        link_source(folder)
+        module = [] if options.python else ["-m", "pytest", "-p", "no:cacheprovider"]
+        return wine.run(folder / "venv/Scripts/python.exe", *module, *arguments)
+
+
+class Wine:
+    def __init__(self, folder, scratch):
+        (folder / "home").mkdir(parents=True, exist_ok=True)
+        self._environment = {
+            "PATH": os.environ["PATH"],
+            "LANG": "C.UTF-8",
+            "HOME": str(folder / "home"),
+            "WINEPREFIX": str(folder / "prefix"),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            "WINEPATH": on_windows(folder / "venv/Scripts"),
+            "WINE_SCRATCH": on_windows(scratch),
+        }
+
+    def run(self, *command):
+        """Through pipes: Windows's Python cannot start on a Linux file."""
+        # Wine's services would keep the pipe open, so they are started first.
+        self.run_quietly("cmd", "/c", "exit")
+        with subprocess.Popen(
+            ["wine", *map(str, command)],
+            cwd=REPOSITORY,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ) as process:
+            process.stdin.close()
+            while output := process.stdout.read1():
+                os.write(1, output)
+        return process.returncode
+
+    def run_quietly(self, *command):
+        nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.run(["wine", *command], env=self._environment, check=True, **nowhere)
+
+
+def build(wine, folder):
+    python, packages = folder / "python", folder / "venv/Lib/site-packages"
+    if not (python / "python.exe").exists():
+        channel = ["--platform", "win-64", "-c", "conda-forge"]
+        run("micromamba", "create", "-qy", "-p", python, *channel, f"python={PYTHON}", "pip")
+    wine.run_quietly("winecfg", "-v", "win10")
+    fill_gaps_of_wine(folder)
+    if wine.run(python / "python.exe", "-m", "venv", "--without-pip", on_windows(folder / "venv")):
+        sys.exit("Windows's Python does not run under this Wine.")
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    platform = ["--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:"]
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-compile", "--target", packages]
+    run(*pip, *platform, *project["dependencies"], *PACKAGES)
+    (folder / "ready").touch()
+
+
+def fill_gaps_of_wine(folder):
+    """Wine 8 has no VariantToString, CopyFile2 or ProcessPrng."""
+    (folder / "python/DLLs/_wmi.pyd").unlink(missing_ok=True)
+    (folder / "python/Lib/sitecustomize.py").write_text(SITE)
+    exports, code = folder / "random.def", folder / "random.o"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    library = folder / "prefix/drive_c/windows/system32/bcryptprimitives.dll"
+    run("x86_64-w64-mingw32-as", os.devnull, "-o", code)
+    run("x86_64-w64-mingw32-ld", "--shared", "--entry", "0", code, exports, "-o", library)
+
+
+def link_source(folder):
+    """An editable install of this checkout, and the stand-in for git."""
+    scripts = folder / "venv/Scripts"
+    (folder / "venv/Lib/site-packages/mdmem.pth").write_text(on_windows(REPOSITORY))
+    mdmem = "from mdmem.cli.main import run\nrun()\n"
+    git = Path(__file__).with_name("git.py").read_text() + "\nmain()\n"
+    programs = {
+        "mdmem": (f'"{on_windows(scripts)}\\python.exe"', mdmem),
+        "git": (f'"{on_windows(folder)}\\python\\python.exe" -I -S', git),
+    }
+    # As pip makes a program: its launcher, the interpreter's line, and a zip file.
+    launcher = (folder / "python/Lib/site-packages/pip/_vendor/distlib/t64.exe").read_bytes()
+    for name, (interpreter, source) in programs.items():
+        with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+            zipped.writestr(zipfile.ZipInfo("__main__.py"), source)
+        program = launcher + f"#!{interpreter}\n".encode() + archive.getvalue()
+        (scripts / name).write_bytes(program)
+        (scripts / name).replace(scripts / f"{name}.exe")  # another run may be using it
+
+
+def on_windows(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def run(*command):
+    subprocess.run(list(map(str, command)), check=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
