@@ -3,6 +3,7 @@
 It depends on the files alone, not on use or the hour, so that a host can cache it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from itertools import chain
@@ -111,7 +112,11 @@ def _written(state: StoreState, ordered: _Ordered, room: int, given: Container[o
     room -= block.tokens_of(rule_lines)
     if not all(line.startswith("- ") for line in rule_lines):
         room = min(room, block.tokens_of_ids(others))  # no other title while a rule lacks its own
-    other_lines, other_count = block.listing(others, block.pointer_line, room)
+    if spare < 0 and _are_numbered(others):
+        other_lines = _titles(others, room)
+        other_count = len(other_lines)
+    else:
+        other_lines, other_count = block.listing(others, block.pointer_line, room)
 
     lines += [_RULES, *rule_lines] if rule_lines else []
     lines += [_OTHERS] if other_lines and len(lines) > 1 else []
@@ -140,6 +145,21 @@ def _without_withheld(state: StoreState, memories: list[Memory], room: int) -> l
             kept.append(memory)
             room -= len(memory.id) // 4
     return kept
+
+
+def _are_numbered(memories: list[Memory]) -> bool:
+    """Ids such as note-17 say nothing, so a few titles are of more use than many of them."""
+    first = memories[:_USUALLY_LISTED]
+    return 4 * len({re.sub(r"\d", "", memory.name) for memory in first}) < len(first)
+
+
+def _titles(memories: list[Memory], room: int) -> list[str]:
+    lines = []
+    for line in map(block.pointer_line, memories):
+        if (room := room - block.tokens_of([line])) < 0:
+            break
+        lines.append(line)
+    return lines
 
 
 def _rule_line(memory: Memory) -> str:

@@ -92,6 +92,15 @@ def test_a_large_store_keeps_to_the_hosts_limits_and_counts_the_rest(project, st
     assert "in billing/" in context.text and "tagged search" in context.text
 
 
+def test_where_not_all_fit_ids_that_are_only_numbers_give_way_to_titles(project, store):
+    notes(project, 900, "note")
+
+    context = store.context()
+
+    assert len(context.contents) > 100
+    assert all(f"- {memory.title} [{memory.id}]" in context.text for memory in context.contents)
+
+
 def test_the_contents_are_the_same_after_use_and_a_new_summary(project):
     notes(project, 400)
     first = Chat(project)
