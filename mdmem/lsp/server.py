@@ -69,8 +69,9 @@ class Server(LanguageServer):
 
 
 def _is_fault(record: logging.LogRecord) -> bool:
-    """A refusal is shown by the editor, and needs no traceback in its log."""
-    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+    """Not a refusal, which the editor shows, nor the cancelling of a request that is answered."""
+    is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+    return record.levelno >= logging.ERROR and not is_refusal
 
 
 server = Server()

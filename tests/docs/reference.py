@@ -73,7 +73,7 @@ VARIABLES = """\
 | `MDMEM_RUNTIME_DIR` | Where watchers keep their sockets. It must be yours alone |
 | `MDMEM_OFF` | With `1`, hooks do nothing: `MDMEM_OFF=1 claude` |
 | `MDMEM_DEBUG` | Show a traceback instead of a short error |
-| `VISUAL`, `EDITOR` | The editor for `mdmem edit` |
+| `VISUAL`, `EDITOR` | The editor for `mdmem edit`, and for `mdmem add` with no text |
 | `NO_COLOR` | No colour |
 """
 
