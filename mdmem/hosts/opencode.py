@@ -54,6 +54,8 @@ class OpenCode(Host):
                 yield entry
 
     def _entry(self, role: str, part: Json) -> Entry:
+        if role == "user":
+            part["text"] = _unquoted(string(part, "text"))
         if part.get("type") != "tool":
             return Entry() if part.get("synthetic") else Entry(role, [part])
         state = child(part, "state")
@@ -91,6 +93,12 @@ class OpenCode(Host):
     def instruction_files(self, target: Target) -> list[str]:
         """It reads CLAUDE.md only where there is no AGENTS.md, so a new one would hide it."""
         return [target.first_existing(AGENTS, "CLAUDE.md") or AGENTS, AGENTS, "CLAUDE.md"]
+
+
+def _unquoted(prompt: str) -> str:
+    """`opencode run` puts quotes around an argument with a space, and escapes those inside."""
+    is_quoted = prompt[:1] == prompt[-1:] == '"' and '"' not in prompt[1:-1].replace('\\"', "")
+    return prompt[1:-1].replace('\\"', '"') if is_quoted else prompt
 
 
 def _rows(path: str, query: str, *values: str) -> Iterator[Any]:

@@ -116,6 +116,16 @@ def test_opencode_is_read_while_it_runs(project, store):
         assert texts(store) == [PROMPT.replace("changelog", "lock file")]
 
 
+def test_the_quotes_that_opencode_run_adds_are_not_the_users(project, store):
+    lay_out("opencode", Path.home(), project.root)
+    with closing(sqlite3.connect(Path.home() / ".local/share/opencode/opencode.db")) as database:
+        update = "UPDATE part SET data = json_set(data, '$.text', ?) WHERE instr(data, 'changelog')"
+        database.execute(update, [r'"Never edit \"dist\" by hand."'])
+        database.commit()
+
+    assert texts(store) == ['Never edit "dist" by hand.']
+
+
 def test_older_codex_records_give_failures(project, store):
     def item(kind, id, **fields):
         return {"type": "response_item", "payload": {"type": kind, "call_id": id, **fields}}
