@@ -21,7 +21,7 @@ from mdmem.files.header import (
 )
 from mdmem.files.keys import KEYS, kind_of, known_key, with_defaults
 from mdmem.files.parsing import trimmed
-from mdmem.text.lines import lines_of, newline_of
+from mdmem.text.lines import lines_of, newline_of, with_line_ends_of
 
 
 def compose(text: str, values: Mapping[str, Any]) -> str:
@@ -58,7 +58,7 @@ def with_text(content: str, text: str) -> str:
             layout = layout._replace(opening=lines_of(layout.opening)[-1])
     old = trimmed(layout.body)
     before, _, after = layout.body.partition(old) if old else (newline, "", newline)
-    text = text.replace("\r\n", "\n").replace("\n", newline) if newline != "\n" else text
+    text = with_line_ends_of(old, text, newline) if "\r" in content else text
     if not layout.opening and layout_of(text + after).opening:
         # Without a header above it, text that looks like one would be read as one.
         layout = Layout(f"---{newline}", [], f"---{newline}", "")

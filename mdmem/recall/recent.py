@@ -1,12 +1,15 @@
 """What hooks gave lately, so that people can see it. The log is private and bounded.
 
-One JSON object a line, for each block. Of a prompt it holds only the words that matched.
+One JSON object a line, for each block. Of a prompt it holds only the words that matched, and of a
+memory its address, revision and title.
 """
 
 import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from mdmem.files import journal
@@ -21,7 +24,7 @@ from mdmem.text.lines import one_line
 
 _FILE = "recent.jsonl"
 _LARGEST_LOG = 100_000  # bytes; past this, the older half goes
-_LONGEST_REASON = 200
+_LONGEST = 200  # characters of a reason or a title
 
 
 class Given(NamedTuple):
@@ -36,11 +39,31 @@ class Given(NamedTuple):
         return {**self.memory.to_json(), **dict(zip(self._fields[1:], self[1:], strict=True))}
 
 
+class Entry(NamedTuple):
+    """A memory as it was given."""
+
+    address: str
+    reason: str
+    is_pointer: bool
+    revision: str = ""
+    title: str = ""
+
+
+class Block(NamedTuple):
+    time: str
+    host: str
+    is_held: bool
+    entries: list[Entry]
+
+
 def record(
     state: StoreState, host: str, given: Sequence[tuple[Memory, str, bool]], is_held: bool = False
 ) -> None:
     """Takes each memory with its reason and whether it was a pointer. Silent where denied."""
-    entries = [[m.address, one_line(why, _LONGEST_REASON), pointer] for m, why, pointer in given]
+    entries = [
+        [m.address, one_line(why, _LONGEST), pointer, m.revision, one_line(m.title, _LONGEST)]
+        for m, why, pointer in given
+    ]
     time = state.now.isoformat(timespec="seconds")
     event = {"time": time, "host": host, "given": entries, "held": is_held}
     with suppress(OSError, MdmemError):
@@ -56,41 +79,59 @@ def record(
 
 def recent(state: StoreState, limit: int = 20) -> list[Given]:
     """The latest first. A memory that has since been forgotten is left out."""
-    queries.checked_limit(limit)
-    found: dict[tuple[str, str], Given] = {}  # parallel hooks each record what only one prints
-    for time, host, is_held, address, reason, is_pointer in _entries(state):
-        if len(found) == limit:
-            break
-        if memory := _memory_at(state, address):
-            given = Given(memory, time, reason, is_pointer, host, is_held)
-            found.setdefault((time, f"{address} {reason}"), given)
-    return list(found.values())
+    finder = Finder(state)
+    given = (
+        Given(memory, block.time, entry.reason, entry.is_pointer, block.host, block.is_held)
+        for block in blocks(state)
+        for entry in block.entries
+        if (memory := finder.memory_of(entry))
+    )
+    return list(islice(given, queries.checked_limit(limit)))
 
 
-def _entries(state: StoreState) -> Iterator[tuple[str, str, bool, str, str, bool]]:
+def blocks(state: StoreState) -> Iterator[Block]:
+    """The latest first."""
     path = state.locations.private / _FILE
     if is_behind_link(path, state.locations) or not os.path.lexists(path):
         return
     with explained("read the log of what hooks gave"):
         lines = path.read_bytes().splitlines()
+    seen: set[tuple[str, str, str, str]] = set()  # parallel hooks each record what only one prints
     for line in reversed(lines):
         with suppress(ValueError, TypeError, LookupError):
             event = json.loads(line)
-            time = moment(event["time"]).isoformat()
-            host, is_held = str(event["host"]), bool(event.get("held"))
-            for address, reason, is_pointer in event["given"]:
-                yield time, host, is_held, str(address), str(reason), bool(is_pointer)
+            time, host = moment(event["time"]).isoformat(), str(event["host"])
+            entries = (
+                Entry(str(address), str(reason), bool(is_pointer), *map(str, rest))
+                for address, reason, is_pointer, *rest in event["given"]
+            )
+            keyed = {(time, host, each.address, each.reason): each for each in entries}
+            if new := [entry for key, entry in keyed.items() if key not in seen]:
+                seen.update(keyed)
+                yield Block(time, host, bool(event.get("held")), new)
 
 
-def _memory_at(state: StoreState, address: str) -> Memory | None:
-    """It may have been moved to another subfolder, or be in the store of one package."""
-    scope, _, id = address.partition(":")
-    indexes = state.indexes
-    if scope == SHARED:
-        state.include_stores_above([str(state.locations.root / id)])
-        with suppress(UnknownIdError):
-            return indexes.find(address, shared=True)
-    if scope not in indexes.scopes:
-        return None
-    index = indexes.scopes[scope].index
-    return index.get(id) or next(map(index.memory, index.ids_named(name_of(id))), None)
+class Finder:
+    """Finds what has become of the memories that were given."""
+
+    def __init__(self, state: StoreState) -> None:
+        self._state = state
+
+    @cached_property
+    def _by_revision(self) -> dict[str, Memory]:
+        return {memory.revision: memory for memory in self._state.indexes.memories()}
+
+    def memory_of(self, entry: Entry) -> Memory | None:
+        """It may have been renamed, moved and edited, or be in the store of one package."""
+        state, (scope, _, id) = self._state, entry.address.partition(":")
+        if scope == SHARED:
+            state.include_stores_above([str(state.locations.root / id)])
+            with suppress(UnknownIdError):
+                return state.indexes.find(entry.address, shared=True)
+            return None
+        if (memory := state.indexes.get(scope, id)) or state.is_forgotten(entry.address):
+            return memory
+        indexes = (each.index for each in state.indexes.scopes.values())
+        namesakes = (index.memory(at) for index in indexes for at in index.ids_named(name_of(id)))
+        moved = (each for each in namesakes if one_line(each.title, _LONGEST) == entry.title)
+        return self._by_revision.get(entry.revision) or next(moved, None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -25,7 +26,7 @@ class Filters(TypedDict, total=False):
     layer: str | None
     scope: str | None
     source: str | None  # starts with this
-    since: str | None  # written or confirmed since this date, or within this period (7d)
+    since: str | None  # written, modified or confirmed since this date, or in this period (7d)
     path: str | None  # about this file
     pinned: bool | None
     exact_source: str | None  # is this, in any case
@@ -86,10 +87,20 @@ def _since(start: datetime) -> Test:
     # A memory that is dated by day alone may be from any time of that day.
     first_day = start.date().isoformat()
     return lambda memory: any(
-        moment(day) >= start if "T" in day else day >= first_day
-        for day in (memory.created, memory.confirmed)
-        if day
+        moment(day) >= start if "T" in day else day >= first_day for day in dates_of(memory)
     )
+
+
+def dates_of(memory: Memory) -> list[str]:
+    """When it was written and confirmed, and when another tool's key says it was modified."""
+    found = [day for day in (memory.created, memory.confirmed) if day]
+    nested = memory.extra.get("metadata")
+    for keys in (memory.extra, nested if isinstance(nested, dict) else {}):
+        for key, value in keys.items():
+            if key.lower() in ("modified", "updated") and isinstance(value, str):
+                with suppress(ValueError):
+                    found.append(dates.iso_date(value))
+    return found
 
 
 def _month(typed: str) -> Test:

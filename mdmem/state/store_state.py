@@ -9,7 +9,7 @@ from pathlib import Path
 from mdmem.files import copies
 from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations, SharedStore, shared_stores
-from mdmem.files.memory import SHARED, Memory
+from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.scanning import signature_of
 from mdmem.files.settings import Settings, config_files, load_settings
 from mdmem.files.sources import may_name_notes
@@ -143,7 +143,7 @@ class StoreState:
         self.ledger.record_use(memories, self.now.timestamp())
 
     def usage(self, memory: Memory) -> Usage:
-        return self.ledger.usage(memory, self.exists)
+        return self.ledger.usage(memory, lambda at: self.exists(at) or self.is_forgotten(at))
 
     def is_live(self, memory: Memory) -> bool:
         """Not expired, retired by its status, superseded, or a sync client's copy."""
@@ -197,6 +197,14 @@ class StoreState:
         return scope == SHARED or (
             scope in self.indexes.scopes and id in self.indexes.scopes[scope].index.slots
         )
+
+    def is_forgotten(self, address: str) -> bool:
+        """Whether the trash has it. A memory of that name in another folder is then not it."""
+        scope, _, id = address.partition(":")
+        with suppress(OSError):
+            versions = self.locations.trash(scope).iterdir() if scope in SCOPES else ()
+            return any(os.path.lexists(version / f"{id}.md") for version in versions)
+        return False
 
 
 def _stats(path: os.PathLike[str]) -> int | None:

@@ -16,6 +16,21 @@ def newline_of(content: str) -> str:
     return match[0] if match else "\n"
 
 
+def with_line_ends_of(old: str, text: str, newline: str) -> str:
+    """For an edit of `old`: each line keeps its own end, and new lines end in `newline`."""
+    text = text.replace("\r\n", "\n")
+    if set(_NEWLINE.findall(old)) <= {newline}:
+        return text.replace("\n", newline)
+    from rapidfuzz.distance import Levenshtein
+
+    lines, old_ends = text.split("\n"), [*_NEWLINE.findall(old), newline]
+    ends = [newline] * len(lines)
+    for step in Levenshtein.opcodes(_NEWLINE.split(old), lines):
+        if step.tag in ("equal", "replace"):
+            ends[step.dest_start : step.dest_end] = old_ends[step.src_start : step.src_end]
+    return "".join(map(str.__add__, lines, [*ends[:-1], ""]))
+
+
 def one_line(text: str, at_most: int) -> str:
     line = " ".join(text.lstrip()[: 4 * at_most].split())
     return line if len(line) <= at_most else line[: at_most - 1].rstrip() + "…"

@@ -65,6 +65,18 @@ def test_the_log_is_bounded_and_survives_damage(store, log, hook):
     assert [given.memory.id for given in store.recent()] == ["tag", "hook"]
 
 
+@pytest.mark.parametrize("is_forgotten", [True, False])
+def test_a_namesake_does_not_stand_in_for_a_memory_that_is_gone(project, store, hook, is_forgotten):
+    path = project.write("backend/deploy", "Migrate first.", triggers='["make ship"]')
+    project.write("frontend/deploy", "Purge the CDN.")
+    hook().run("make ship")
+    assert [given.memory.id for given in store.recent()] == ["backend/deploy"]
+
+    store.forget("backend/deploy") if is_forgotten else path.unlink()
+
+    assert store.recent() == []
+
+
 def test_it_follows_a_moved_memory_and_drops_a_forgotten_one(project, store, hook):
     hook().read("src/pay.py")
     hook().run("make release")
