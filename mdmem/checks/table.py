@@ -43,12 +43,20 @@ _CREDENTIAL_ADVICE = (
 )
 
 
+class Answer(NamedTuple):
+    """The words for a remedy or a dismissal."""
+
+    verb: str  # keep, edit, retire, share, fix or done, each of which has a key in `review`
+    effect: str  # what it does, beside that key and in the help
+    purpose: str  # why one would choose it, beside its command
+
+
 class Check(NamedTuple):
     kind: str  # as `review --kind` names it
     title: str
     find: Callable[[Subject], Iterable[ReviewItem]]
-    remedies: Mapping[str, str]  # by action: what an item's first command is for
-    dismissal: str = ""  # what its second command is for
+    remedies: Mapping[str, Answer]  # an item's first command, by its action
+    dismissal: Answer = Answer("", "", "")  # its second command, if it has one
     codes: Mapping[str, str] = {}  # its faults' codes, each with its severity
     question: str = ""  # what `tidy` asks the agent; empty if only the user can decide
     # The page's buttons. A remedy or a dismissal has a label, and a message for afterwards.
@@ -186,14 +194,15 @@ def _clash(state: StoreState, pair: Pair) -> ReviewItem:
     again = compare(old, new)
     likeness = again if again and again.relation == relation else pair.likeness
     reason = f"may {likeness.verb} {new.id}: {likeness.reason}"
-    dismissal = [clashes.telling_apart(old, new)]
+    remedy, notes = retiring(relation, old, new)
+    return ReviewItem(old, relation, reason, remedy, new, [clashes.telling_apart(old, new)], notes)
+
+
+def retiring(relation: str, old: Memory, new: Memory) -> tuple[Remedy, list[str]]:
+    """The steps that retire one of a pair, and notes on what the other does not take over."""
     if relation == "conflict":
-        remedy: Remedy = [chains.superseding_step(old, new)]
-        notes = supersede.left_behind(old, new)
-    else:
-        remedy = supersede.merging_steps(old, new)
-        notes = supersede.inheritance(old, new).notes(old, new)
-    return ReviewItem(old, relation, reason, remedy, new, dismissal, notes)
+        return [chains.superseding_step(old, new)], supersede.left_behind(old, new)
+    return supersede.merging_steps(old, new), supersede.inheritance(old, new).notes(old, new)
 
 
 def _copies(subject: Subject) -> Iterator[ReviewItem]:
@@ -377,14 +386,15 @@ def _is_team_knowledge(state: StoreState, memory: Memory) -> bool:
     return memory.type in _TEAM_TYPES or (memory.type == "fact" and is_proven)
 
 
+IN_EDITOR, TO_TRASH = "open it in your editor", "move it to the trash"
 _NOT_A_PAIR = "{first} and {second} will not be paired again."
 _MOST_HARMFUL_FIRST = (
     Check(
         "broken",
         "Failing the check",
         _broken,
-        remedies={"edit": "to repair it"},
-        dismissal="if it is no secret",
+        remedies={"edit": Answer("edit", IN_EDITOR, "to repair it")},
+        dismissal=Answer("keep", "allow the value, as no secret", "if it is no secret"),
         codes={
             "credential": ERROR,
             "invisible-character": ERROR,
@@ -408,8 +418,10 @@ _MOST_HARMFUL_FIRST = (
         "conflict",
         "Likely conflicts",
         partial(_clashes, "conflict"),
-        remedies={"set": "to retire the first"},
-        dismissal="if both are true",
+        remedies={
+            "set": Answer("retire", "supersede the first by the second", "to retire the first")
+        },
+        dismissal=Answer("keep", "mark both as true", "if both are true"),
         codes={"conflict": WARNING},
         question="Which of the two does the code bear out? Both may be true.",
         buttons={"dismissal": ("Both are true", _NOT_A_PAIR)},
@@ -419,8 +431,12 @@ _MOST_HARMFUL_FIRST = (
         "copy",
         "Conflicted copies",
         _copies,
-        remedies={"forget": "once the original has what it adds"},
-        dismissal="if it is no copy",
+        remedies={
+            "forget": Answer(
+                "retire", "move the copy to the trash", "once the original has what it adds"
+            )
+        },
+        dismissal=Answer("keep", "mark it as no copy", "if it is no copy"),
         codes={"conflicted-copy": ERROR},
         buttons={
             "remedy": ("Forget the copy", "Moved {first} to the trash."),
@@ -431,8 +447,11 @@ _MOST_HARMFUL_FIRST = (
         "broken-link",
         "Broken links between memories",
         _broken_links,
-        remedies={"set": "to mend the mark", "forget": "to end the override"},
-        dismissal="if it is still out of date",
+        remedies={
+            "set": Answer("fix", "mend the superseding mark", "to mend the mark"),
+            "forget": Answer("retire", "move the override to the trash", "to end the override"),
+        },
+        dismissal=Answer("retire", TO_TRASH, "if it is still out of date"),
         codes={"dangling-id": ERROR, "cycle": ERROR},
         buttons={"remedy": ("Mend the link", "Mended the link of {first}.")},
     ),
@@ -440,8 +459,11 @@ _MOST_HARMFUL_FIRST = (
         "outdated",
         "About code that is gone",
         _outdated,
-        remedies={"verify": "to write the new names", "edit": "to correct it"},
-        dismissal="if it still holds",
+        remedies={
+            "verify": Answer("fix", "write the new names", "to write the new names"),
+            "edit": Answer("edit", IN_EDITOR, "to correct it"),
+        },
+        dismissal=Answer("keep", "confirm that it still holds", "if it still holds"),
         codes={"outdated": NOTE},
         question="Is it still true without what is gone? If that was renamed, use the new name.",
         buttons={"confirm": "Still true"},
@@ -450,8 +472,10 @@ _MOST_HARMFUL_FIRST = (
         "duplicate",
         "Likely duplicates",
         partial(_clashes, "duplicate"),
-        remedies={"set": "to retire the first"},
-        dismissal="to keep both",
+        remedies={
+            "set": Answer("retire", "merge the first into the second", "to retire the first")
+        },
+        dismissal=Answer("keep", "mark the two as different", "to keep both"),
         codes={"duplicate": WARNING},
         question="Do they say the same? If so, keep the fuller one, with the other's details.",
         buttons={"dismissal": ("They differ", _NOT_A_PAIR)},
@@ -461,7 +485,7 @@ _MOST_HARMFUL_FIRST = (
         "stale-path",
         "About files that are gone",
         _stale_paths,
-        remedies={"set": "to drop the path"},
+        remedies={"set": Answer("fix", "drop the paths that match no file", "to drop the path")},
         codes={"stale-path": WARNING},
         question="Where is that code now? Correct its paths.",
         buttons={"remedy": ("Remove these paths", "Removed the missing paths from {first}.")},
@@ -470,8 +494,8 @@ _MOST_HARMFUL_FIRST = (
         "dead-link",
         "Links to no memory",
         _dead_links,
-        remedies={"edit": "to correct the link"},
-        dismissal="to make it plain text",
+        remedies={"edit": Answer("edit", IN_EDITOR, "to correct the link")},
+        dismissal=Answer("fix", "make the dead links plain text", "to make it plain text"),
         codes={"dead-link": NOTE},
         question="Which memory did the link mean? Correct it, or remove it.",
     ),
@@ -479,8 +503,8 @@ _MOST_HARMFUL_FIRST = (
         "guess",
         "Guesses to confirm",
         _guesses,
-        remedies={"confirm": "if it is true"},
-        dismissal="if it is not",
+        remedies={"confirm": Answer("keep", "confirm that it is true", "if it is true")},
+        dismissal=Answer("retire", TO_TRASH, "if it is not"),
         question="Does the code bear it out?",
         buttons={"confirm": "Confirm"},
     ),
@@ -488,7 +512,12 @@ _MOST_HARMFUL_FIRST = (
         "idle",
         "Long unused",
         _idle,
-        remedies={"confirm": "if it still holds", "forget": "to clear it away"},
+        remedies={
+            "confirm": Answer("keep", "confirm that it still holds", "if it still holds"),
+            "forget": Answer(
+                "retire", "move a summary or a done todo to the trash", "to clear it away"
+            ),
+        },
         question="Is it still true?",
         buttons={"confirm": "Still true"},
     ),
@@ -496,15 +525,15 @@ _MOST_HARMFUL_FIRST = (
         "todo",
         "Open todos",
         _open_todos,
-        remedies={"set": "once it is done"},
+        remedies={"set": Answer("done", "mark it as done", "once it is done")},
         question="Has it been done?",
     ),
     Check(
         "promote",
         "Worth sharing with the team",
         _promotions,
-        remedies={"promote": "to share it"},
-        dismissal="to keep it private",
+        remedies={"promote": Answer("share", "promote it to the team", "to share it")},
+        dismissal=Answer("keep", "tag it as private", "to keep it private"),
         buttons={"dismissal": ("Keep it private", "{first} stays private.")},
     ),
 )

@@ -7,8 +7,11 @@ from mdmem.checks.queue import Group
 from mdmem.checks.state import in_words
 from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
-from mdmem.cli.terminal import indented, note, safe_line, styled, warn
+from mdmem.checks.verify import Stale
+from mdmem.cli.diff_report import excerpt
+from mdmem.cli.terminal import indented, near, note, safe_line, styled, warn
 from mdmem.files.shell import command
+from mdmem.state.remedies import AUTOMATIC
 from mdmem.store import Store
 from mdmem.text.credentials import text_before_credentials
 from mdmem.text.lines import one_line
@@ -26,12 +29,38 @@ def group_text(group: Group, states: dict[str, str], most: int | None) -> str:
     commands = [(f"to see the other {hidden:,}:", group.listing)] if hidden else []
     if group.command != group.listing:
         actions = (item.remedy[0].action for item in group.items)
-        labels = [check.remedies[action] for action in actions if action != "edit"]
+        labels = [check.remedies[action].purpose for action in actions if action != "edit"]
         commands.append((f"for each, {' or '.join(dict.fromkeys(labels))}:", group.command))
     if group.dismiss:
-        commands.append((f"for each, {check.dismissal}:", group.dismiss))
+        commands.append((f"for each, {check.dismissal.purpose}:", group.dismiss))
     ending = "\n".join(f"{styled(label, 'dim')} {safe_line(run)}" for label, run in commands)
     return "\n\n".join(filter(None, [heading, *map(indented, [*blocks, ending])]))
+
+
+def flags_by_kind() -> str:
+    lines = []
+    for kind, check in CHECKS.items():
+        applied = (each.effect for action, each in check.remedies.items() if action in AUTOMATIC)
+        by_hand = "`mdmem verify --fix`" if "verify" in check.remedies else "an editor"
+        lines.append(f"{kind:<13}--apply    {', or '.join(applied) or f'nothing: use {by_hand}'}")
+        if check.dismissal.effect:
+            lines.append(f"{'':<13}--dismiss  {check.dismissal.effect}")
+    return "\n".join(lines)
+
+
+def stale_lines(stale: Stale) -> list[str]:
+    """Each sentence in doubt, and under it what became of the names in it."""
+    memory, said, lines = stale.memory, None, []
+    for each in stale.missing:
+        if (sentence := stale.sentence_with(each)) != said:
+            lines.append(excerpt(said := sentence, each.name))
+        when = f"commit {each.commit[:9]}" if each.commit else "not committed"
+        where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
+        line = memory.line_of(each.name, sentence)
+        place = f"{near(memory.path)}:{line}: " if memory.is_source else ""
+        gone = f"{safe_line(place)}{styled(each.sentence, 'yellow')}"
+        lines.append(f"  {gone} " + styled(f"({when}{where})", "dim"))
+    return lines
 
 
 def warn_of_broken_links(store: Store) -> None:
@@ -70,5 +99,5 @@ def _item_text(item: ReviewItem, states: dict[str, str]) -> str:
 
 def _choices(item: ReviewItem) -> list[tuple[str, str]]:
     check = CHECKS[item.kind]
-    choices = [(f"{check.remedies[item.remedy[0].action]}:", item.command)]
-    return [*choices, (f"{check.dismissal}:", item.dismiss)] if item.dismiss else choices
+    choices = [(f"{check.remedies[item.remedy[0].action].purpose}:", item.command)]
+    return [*choices, (f"{check.dismissal.purpose}:", item.dismiss)] if item.dismiss else choices

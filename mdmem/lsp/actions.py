@@ -66,11 +66,11 @@ def remedies(at: Opened, item: ReviewItem) -> Iterator[tuple[str, Remedy]]:
         yield f"Supersede {new.id} with {old.id}", [chains.superseding_step(new, old)]
     elif action == "verify":
         known = cached_references(at.state.locations, at.saved)[0].get(item.memory.address, [])
-        yield _title(action, check.remedies[action]), [with_new_names(item.memory, known)]
+        yield _title(action, check.remedies[action].purpose), [with_new_names(item.memory, known)]
     elif action != "edit":
-        yield _title(action, check.remedies[action]), remedy
+        yield _title(action, check.remedies[action].purpose), remedy
     if item.dismissal:
-        yield _title(item.dismissal[0].action, check.dismissal), item.dismissal
+        yield _title(item.dismissal[0].action, check.dismissal.purpose), item.dismissal
 
 
 def _title(action: str, purpose: str) -> str:

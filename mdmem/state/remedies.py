@@ -8,12 +8,12 @@ from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.files.values import split_items
 
-_AUTOMATIC = ("set", "confirm", "promote", "forget", "restore", "unlink")
+AUTOMATIC = ("set", "confirm", "promote", "forget", "restore", "unlink")
 _WORDS = {"verify": ["verify", "--fix"], "unlink": ["review", "--kind", "dead-link", "--dismiss"]}
 
 
 class Step(NamedTuple):
-    action: str  # one of _AUTOMATIC; or edit or verify, which are only suggested
+    action: str  # one of AUTOMATIC; or edit or verify, which are only suggested
     memory: Memory
     # For set: an empty list removes its key, `tags+` adds items and `tags-` removes some.
     # For restore: `id` is another name to come back under.
@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
     @property
     def is_automatic(self) -> bool:
-        return self.action in _AUTOMATIC
+        return self.action in AUTOMATIC
 
     @property
     def command(self) -> str:

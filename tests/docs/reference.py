@@ -82,10 +82,13 @@ def commands_page():
     sections = [f"# Commands\n\n{NOTICE}\n\n{COMMANDS_INTRODUCTION}"]
     for name, summary in parsers.COMMANDS.items():
         # Not argparse's own layout, which differs between Python versions.
-        actions = parsers.command_parser(name)._actions
-        own = [each for each in actions if each.dest not in ("help", "dir", "json")]
+        parser = parsers.command_parser(name)
+        own = [each for each in parser._actions if each.dest not in ("help", "dir", "json")]
         rows = [_row(action) for action in own if action.help != argparse.SUPPRESS]
         table = "\n".join(["", "| Argument | Meaning |", "|---|---|", *rows, ""]) if rows else ""
+        for group in parser._action_groups:
+            if group.description:
+                table += f"\n{group.title.capitalize()}:\n\n```text\n{group.description}\n```\n"
         examples = parsers.examples(name).strip()
         sections.append(f"## {name}\n\n{summary}.\n\n```sh\n{examples}\n```\n{table}")
     return "\n".join(sections)

@@ -1,25 +1,30 @@
 """The commands that review memories, by themselves and against git."""
 
 import argparse
+import sys
 from typing import Any
 
 from mdmem.changes.steps import Applied
 from mdmem.checks.check import Finding
 from mdmem.checks.queue import Group, grouped
+from mdmem.checks.review_pass import memories_of
+from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.checks.verify import Stale
-from mdmem.cli import annotations, arguments, diff_report, selection
+from mdmem.cli import annotations, arguments, diff_report, review_keys, selection
 from mdmem.cli.opening import opened, with_progress
-from mdmem.cli.review_items import group_text, undo_of
-from mdmem.cli.terminal import counted, near, note, print_json, safe_line, styled, warn
+from mdmem.cli.review_items import flags_by_kind, group_text, stale_lines, undo_of
+from mdmem.cli.terminal import counted, indented, note, print_json, safe_line, styled, warn
 from mdmem.code.cache import background_lock
 from mdmem.code.git import Git
 from mdmem.files.discovery import find_store
 from mdmem.files.shell import command
+from mdmem.hosts import is_agents_shell
 from mdmem.store import Store
 
 REVIEW_EXAMPLES = """
 mdmem review
+mdmem review --all
 mdmem review --kind conflict --json
 mdmem review --kind idle --tag billing --apply --dry-run
 """
@@ -31,16 +36,23 @@ def configure_review(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="only the items of these memories")
     meaning = "only items of this kind, and all of them"
     parser.add_argument("--kind", choices=list(CHECKS), action="append", help=meaning)
-    parser.add_argument("--all", action="store_true", help="show every item of every group")
+    parser.add_argument("--all", action="store_true", help="list every item of every group")
     acts = parser.add_mutually_exclusive_group()
-    acts.add_argument("--apply", action="store_true", help="run each item's first command")
-    acts.add_argument("--dismiss", action="store_true", help="run each item's second command")
+    acts.add_argument(
+        "--apply", action="store_true", help="do what each item of one --kind suggests"
+    )
+    acts.add_argument("--dismiss", action="store_true", help="give each item the other answer")
     arguments.add_dry_run(parser)
     arguments.add_filters(parser)
+    parser.add_argument_group("what the flags do for each kind", flags_by_kind())
 
 
 def run_review(args: argparse.Namespace) -> None:
-    selection.has_filters(args)
+    has_flags = selection.has_filters(args) or any(
+        (args.kind, args.all, args.apply, args.dismiss, args.dry_run, args.json)
+    )
+    # Some agents run commands on a terminal, and would wait there for ever.
+    asks = sys.stdin.isatty() and sys.stdout.isatty() and not has_flags and not is_agents_shell()
     if (args.apply or args.dismiss) and len(args.kind or ()) != 1:
         args.usage_error("--apply and --dismiss take one --kind, so that you know what they do")
     with opened(args.dir, warnings=True) as store:
@@ -48,25 +60,33 @@ def run_review(args: argparse.Namespace) -> None:
         if args.ids:
             chosen["addresses"] = frozenset(store.get(id).address for id in args.ids)
         items = store.review(args.kind, **chosen)
-        groups = grouped(items, _flags(args))
         if args.apply or args.dismiss:
-            results = _settle(store, args, groups)
+            results = _settle(store, args, grouped(items))
             note(_outcome(results, len(store.review(args.kind, **chosen)), dry_run=args.dry_run))
             return
-        memories = [memory for item in items for memory in (item.memory, item.other) if memory]
-        states = store.review_states(memories)
-        if args.json:
-            print_json([each for group in groups for each in _as_json(group, states)])
+        if not (asks and items):
+            _list(store, args, items)
             return
-        is_whole = args.all or args.kind or len(items) <= _FEW
-        for group in groups:
-            print(group_text(group, states, None if is_whole else _SHOWN_PER_GROUP), end="\n\n")
-        if items:
-            note(f"{counted(len(items), 'item needs', 'items need')} a person.")
-        elif store.settings.problems:
-            note("The settings need a person.")
-        else:
-            note("Nothing needs review.")
+    # Outside that session, which would not see what is saved while a question waits.
+    with store:
+        review_keys.go_through(store, items, chosen)
+
+
+def _list(store: Store, args: argparse.Namespace, items: list[ReviewItem]) -> None:
+    groups = grouped(items, _flags(args))
+    states = store.review_states(memory for item in items for memory in memories_of(item))
+    if args.json:
+        print_json([each for group in groups for each in _as_json(group, states)])
+        return
+    is_whole = args.all or args.kind or len(items) <= _FEW
+    for group in groups:
+        print(group_text(group, states, None if is_whole else _SHOWN_PER_GROUP), end="\n\n")
+    if items:
+        note(f"{counted(len(items), 'item needs', 'items need')} a person.")
+    elif store.settings.problems:
+        note("The settings need a person.")
+    else:
+        note("Nothing needs review.")
 
 
 def _as_json(group: Group, states: dict[str, str]) -> list[dict[str, Any]]:
@@ -214,20 +234,8 @@ def _remedy(stale: Stale) -> str:
 
 
 def _stale_text(stale: Stale) -> str:
-    memory, said = stale.memory, None
-    lines = [styled(memory.id, "cyan")]
-    for each in stale.missing:
-        if (sentence := stale.sentence_with(each)) != said:
-            lines.append(f"  {diff_report.excerpt(said := sentence, each.name)}")
-        when = f"commit {each.commit[:9]}" if each.commit else "not committed"
-        where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
-        line = memory.line_of(each.name, sentence)
-        place = f"{near(memory.path)}:{line}: " if memory.is_source else ""
-        gone = f"{safe_line(place)}{styled(each.sentence, 'yellow')}"
-        lines.append(f"    {gone} " + styled(f"({when}{where})", "dim"))
-    if not memory.is_source:
-        lines.append(f"  {styled(_remedy(stale), 'bold')}")
-    return "\n".join(lines)
+    remedy = [] if stale.memory.is_source else [styled(_remedy(stale), "bold")]
+    return f"{styled(stale.memory.id, 'cyan')}\n" + indented("\n".join(stale_lines(stale) + remedy))
 
 
 def _verify_summary(stale: list[Stale], *, is_complete: bool) -> str:

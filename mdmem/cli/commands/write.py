@@ -3,15 +3,8 @@
 import argparse
 import os
 import re
-import shlex
-import shutil
-import signal
-import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 from mdmem.changes import privacy
@@ -19,6 +12,7 @@ from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
 from mdmem.changes.validation import allows_credentials
 from mdmem.cli import arguments, selection
+from mdmem.cli.editor import edited_copy
 from mdmem.cli.opening import opened, warn_of_pins, warn_of_problems
 from mdmem.cli.terminal import near, note, print_json, report, safe_line, say, styled, warn
 from mdmem.files.discovery import find_store
@@ -91,7 +85,7 @@ def _add(args: argparse.Namespace, text: str, keys: dict[str, Any]) -> None:
 def _add_in_editor(args: argparse.Namespace, flags: dict[str, Any]) -> None:
     find_store(args.dir)  # fails before anything is typed
     template = compose("", checked({key: value for key, value in flags.items() if value}))
-    with _edited_copy("new-memory.md", template.encode()) as typed:
+    with edited_copy("new-memory.md", template.encode()) as typed:
         draft = parse_memory(typed, id="", scope="team", folder="")
         if draft.problems:
             line, _, message = draft.problems[0]
@@ -154,7 +148,7 @@ def run_edit(args: argparse.Namespace) -> None:
         memory = store.get(args.id, to_change=True)
         old = store.read_file(memory.address)
     # A copy, so that a change made meanwhile by an agent or by git is not overwritten.
-    with _edited_copy(memory.path.name, old) as new, opened(args.dir) as store:
+    with edited_copy(memory.path.name, old) as new, opened(args.dir) as store:
         notes = store.overwrite(memory.address, old, new)
         memory = reparsed(new, memory)
     sentence = safe_line(f"{'Saved' if new != old else 'No change to'} {memory.id}")
@@ -162,41 +156,6 @@ def run_edit(args: argparse.Namespace) -> None:
     warn_of_problems(memory)
     for line in notes:
         warn(line)
-
-
-@contextmanager
-def _edited_copy(name: str, old: bytes) -> Iterator[bytes]:
-    """What the user made of it in their editor. If that cannot be saved, their file is kept."""
-    copy = Path(tempfile.mkdtemp(prefix="mdmem-"), name)
-    copy.write_bytes(old)
-    try:
-        _run_editor(copy)
-        yield copy.read_bytes()
-    except MdmemError as error:
-        if copy.read_bytes() != old:
-            raise MdmemError(f"{error} Your version is kept in {copy}") from None
-        shutil.rmtree(copy.parent)
-        raise
-    shutil.rmtree(copy.parent)
-
-
-def _run_editor(path: Path) -> None:
-    default = "notepad" if os.name == "nt" else "vi"
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
-    # Ctrl-C is the editor's to handle. A handler, unlike SIG_IGN, is not passed on to it.
-    usual_handler = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        if os.name == "nt":
-            # Not in the project, where the shell would look for the program first.
-            status = subprocess.call(f'{editor} "{path}"', shell=True, cwd=path.parent)
-        else:
-            status = subprocess.call([*shlex.split(editor), path])
-    except (OSError, ValueError):
-        raise MdmemError(f"The editor {editor!r} did not start. Set $EDITOR to yours.") from None
-    finally:
-        signal.signal(signal.SIGINT, usual_handler)
-    if status:
-        raise MdmemError(f"The editor exited with status {status}, so nothing was saved.")
 
 
 SET_EXAMPLES = """

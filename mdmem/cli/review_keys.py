@@ -1,0 +1,215 @@
+"""`mdmem review` on a terminal: each item with its evidence, and one key to answer it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from mdmem.changes.plan import Change
+from mdmem.checks.review_pass import Answered, Choice, Pass, choices, lines_at_fault, memories_of
+from mdmem.checks.state import in_words
+from mdmem.checks.subject import ReviewItem
+from mdmem.checks.table import CHECKS
+from mdmem.cli.editor import edited_copy
+from mdmem.cli.review_items import stale_lines
+from mdmem.cli.terminal import counted, fail, indented, near, note, safe, safe_line, styled
+from mdmem.files.errors import MdmemError
+from mdmem.files.memory import Memory
+from mdmem.files.shell import command
+from mdmem.search.filters import Filters
+from mdmem.store import Store
+from mdmem.text.credentials import text_before_credentials
+from mdmem.text.invisible import revealed
+
+# Each verb's key and past tense, in the order in which they are offered.
+_VERBS = {
+    "keep": ("k", "Kept"),
+    "fix": ("f", "Fixed"),
+    "done": ("d", "Finished"),
+    "edit": ("e", "Edited"),
+    "retire": ("r", "Retired"),
+    "share": ("p", "Shared"),
+}
+_MOST_LINES = 8  # of one memory's text, and of the lines at fault
+_AROUND_FAULT = 100  # characters on each side
+
+
+class _Key(NamedTuple):
+    verb: str
+    effect: str
+    act: Callable[[], object]
+    notes: tuple[str, ...] = ()
+
+
+def go_through(store: Store, items: list[ReviewItem], filters: Filters) -> None:
+    """Each answer is saved at once, so leaving in any way loses nothing."""
+    review = Pass(items)
+    try:
+        with suppress(EOFError):
+            while keys := _show_next(store, review):
+                key = _ask(keys)
+                try:
+                    key.act()
+                except MdmemError as error:
+                    fail(str(error))
+    finally:
+        print(f"\n{styled('What changed', 'bold')}" if review.answered else "\nNothing changed.")
+        for each in review.answered:
+            print(indented("\n".join([_told(each), *map(_file_line, each.changes)])))
+    if any(change.scope == "team" for each in review.answered for change in each.changes):
+        note("Commit the team's files to share the changes.")
+    left = len(store.review(**filters) if review.answered else items)
+    needs = counted(left, "item still needs", "items still need")
+    note(f"{needs} a person." if left else "Nothing else needs review.")
+
+
+def _show_next(store: Store, review: Pass) -> dict[str, _Key]:
+    """Returns the keys that apply, or none if there is nothing left to ask."""
+    keys = {}
+    with store.session() as state:
+        if item := review.current(state):
+            place = f"{review.position + 1:,} of {len(review.items):,}"
+            print(f"\n{styled(f'{place} · {CHECKS[item.kind].title}', 'bold')}")
+            print(styled(f"{item.kind}:", "yellow"), safe_line(item.reason), end="\n\n")
+            is_cut = _show_memories(store, item, _MOST_LINES)
+            _show_faults(store, item)
+            keys = _answers(store, review, item)
+            if is_cut:
+                keys["v"] = _Key("view", "show the whole text", partial(_view, store, item))
+            keys["s"] = _Key("skip", "leave it for another time", review.skip)
+            if review.left_of_kind > 1:
+                keys["n"] = _Key("next", "skip the rest of this kind", review.skip_kind)
+        elif review.answered:
+            print(f"\n{styled('That was the last item.', 'bold')}")
+        else:
+            return {}
+    if review.answered:
+        last = f"take back: {_told(review.answered[-1])}"
+        keys["u"] = _Key("undo", last, partial(_undo, store, review))
+    return keys | {"q": _Key("quit", "and list what changed", _quit)}
+
+
+def _answers(store: Store, review: Pass, item: ReviewItem) -> dict[str, _Key]:
+    keys = {}
+    for choice in sorted(choices(item), key=lambda each: list(_VERBS).index(each.verb)):
+        letter = _VERBS[choice.verb][0]
+        act = partial(_answer, store, review, item, choice)
+        key = _Key(choice.verb, choice.effect, act, tuple(choice.notes))
+        keys[letter.upper() if choice.memory is item.other else letter] = key
+    return keys
+
+
+def _ask(keys: dict[str, _Key]) -> _Key:
+    import click
+
+    for letter, key in keys.items():
+        print(f"  {styled(letter, 'cyan')}  {key.verb:<7}{styled(key.effect, 'dim')}")
+        for line in key.notes:
+            print(f"{'':<12}{styled(line, 'dim')}")
+    print(f"[{' '.join(keys)}] ", end="", flush=True)
+    typed = ""
+    try:
+        while (typed := click.getchar()) not in keys:
+            if not typed:  # the terminal was closed
+                raise EOFError
+    finally:
+        print(keys[typed].verb if typed in keys else "")
+    return keys[typed]
+
+
+def _answer(store: Store, review: Pass, item: ReviewItem, choice: Choice) -> None:
+    before = len(review.answered)
+    if choice.steps:
+        with store.session() as state:
+            notes = review.answer(state, item, choice)
+    else:
+        old = store.read_file(choice.memory.address)
+        with edited_copy(choice.memory.path.name, old) as new, store.session() as state:
+            notes = review.save_edit(state, choice, old, new)
+    is_changed = len(review.answered) > before
+    print(styled(_told(review.answered[-1]), "green") if is_changed else "No change.")
+    for line in notes:
+        note(line)
+
+
+def _undo(store: Store, review: Pass) -> None:
+    told = _told(review.answered[-1])
+    with store.session() as state:
+        review.undo(state)
+    print(styled(f"Undone: {told}", "green"))
+
+
+def _view(store: Store, item: ReviewItem) -> None:
+    print()
+    _show_memories(store, item, None)
+    _ask({"b": _Key("back", "to the item", str), "q": _Key("quit", "", _quit)}).act()
+
+
+def _quit() -> None:
+    raise EOFError  # as Ctrl-D does
+
+
+def _show_memories(store: Store, item: ReviewItem, most: int | None) -> bool:
+    """Whether any text was left out."""
+    states, is_cut = store.review_states(memories_of(item)), False
+    for memory in memories_of(item):
+        date = (memory.confirmed or memory.created or "")[:10]
+        facts = [memory.type, in_words(states.get(memory.address, memory.scope)), date]
+        print(" ", styled(memory.id, "cyan"), styled(f"({', '.join(filter(None, facts))})", "dim"))
+        lines = list(_wrapped(memory))
+        for line in lines[:most]:
+            print(f"  {styled('│', 'dim')} {line}")  # so that no text can pass for a question
+        if hidden := len(lines[most:] if most else ()):
+            print(styled(f"  … {counted(hidden, 'more line', 'more lines')}", "dim"))
+            is_cut = True
+        print()
+    return is_cut
+
+
+def _wrapped(memory: Memory) -> Iterator[str]:
+    from rich.console import Console
+    from rich.text import Text
+
+    has_own_title = memory.has_title and memory.title not in memory.text
+    whole = f"{memory.title}\n{memory.text}" if has_own_title else memory.text
+    # The output of a review gets pasted into chats and logs.
+    if (text := text_before_credentials(whole)) != whole:
+        text += "… (the rest is not shown, as it holds a credential)"
+    console = Console()
+    lines = Text(safe(revealed(text))).wrap(console, max(min(console.width, 100) - 4, 20))
+    return filter(None, (line.plain.rstrip() for line in lines))
+
+
+def _show_faults(store: Store, item: ReviewItem) -> None:
+    if item.kind == "outdated":
+        stale = store.verify([item.memory.address]).stale
+        lines = [line for each in stale for line in stale_lines(each)]
+    else:
+        with store.session() as state:
+            lines = [_marked(*each) for each in lines_at_fault(state, item)[:_MOST_LINES]]
+    if lines:
+        print(indented(f"{styled('At fault:', 'dim')}\n" + indented("\n".join(lines))), end="\n\n")
+
+
+def _marked(number: int, line: str, span: tuple[int, int]) -> str:
+    start, end = span[0], min(span[1], span[0] + 2 * _AROUND_FAULT)
+    before = "…" * (start > _AROUND_FAULT) + line[:start][-_AROUND_FAULT:]
+    after = line[end:][:_AROUND_FAULT] + "…" * (len(line) - end > _AROUND_FAULT)
+    marked = styled(revealed(line[start:end]), "match")
+    label = styled(f"line {number}:", "dim")
+    return f"{label} {safe_line(revealed(before))}{marked}{safe_line(revealed(after))}"
+
+
+def _told(answered: Answered) -> str:
+    return safe_line(f"{_VERBS[answered.choice.verb][1]} {answered.choice.memory.id}")
+
+
+def _file_line(change: Change) -> str:
+    memory = change.after or change.before
+    assert memory, "a review changes only memories"
+    name = near(memory.path) if memory.scope == "team" else memory.address
+    if change.is_to_trash:
+        restore = command("restore", memory.address)
+        return safe_line(f"  moved {name} to the trash. To bring it back: {restore}")
+    verb = "removed" if not change.after else "changed" if change.before else "added"
+    return safe_line(f"  {verb} {name}")
