@@ -12,6 +12,7 @@ from mdmem.checks.check import Finding as Finding
 from mdmem.checks.check import TextFinding as TextFinding
 from mdmem.checks.diff import Diff as Diff
 from mdmem.checks.subject import ReviewItem as ReviewItem
+from mdmem.checks.verify import Fixed as Fixed
 from mdmem.checks.verify import Stale as Stale
 from mdmem.checks.verify import Verification as Verification
 from mdmem.code.git import GitError as GitError

@@ -557,6 +557,16 @@ class Store:
         with self.session() as state:
             return verify.verify(state, _listed(ids))
 
+    def verify_and_fix(self, ids: Sequence[str] = ()) -> mdmem.Fixed:
+        """As `mdmem verify --fix`: what was `rewritten`, and what is still `stale`.
+
+        Raises as `update` does.
+        """
+        from mdmem.checks import verify
+
+        with self.session() as state:
+            return verify.fix(state, _listed(ids))[0]
+
     def references(self, id: str) -> builtins.list[mdmem.Reference]:
         """The repository's files and identifiers that it names. Raises UnknownIdError."""
         from mdmem.code.lookup import references_to_show
@@ -655,6 +665,14 @@ class Store:
 
         with self.session() as state:
             return warnings_for(state, memories)
+
+    def _warnings_to_show(
+        self, memory: Memory, references: Sequence[mdmem.Reference]
+    ) -> builtins.list[str]:
+        from mdmem.recall.packing import warnings_to_show
+
+        with self.session() as state:
+            return warnings_to_show(state, memory, references)
 
     def withheld_reason(self, memory: Memory) -> str | None:
         """Why no agent is given this memory, if there is a reason. Raises nothing."""

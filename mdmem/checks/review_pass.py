@@ -68,10 +68,11 @@ class Pass:
             memory = state.indexes.get(shown.scope, shown.id)
             if memory is None or memory.revision != shown.revision:
                 raise changed_meanwhile(shown.path)
-        is_renaming = choice.steps[0].action == "verify"
-        chosen = [verify.renaming_step(state, choice.memory)] if is_renaming else choice.steps
-        # Renaming keeps the user's own text, but for a name from the repository.
-        _, changes, notes = steps.apply(state, chosen, allow_credentials=is_renaming)
+        if choice.steps[0].action == "verify":
+            fixed, changes = verify.fix(state, [choice.memory.address])
+            notes = [f"Still to correct: {each.reason}." for each in fixed.stale]
+        else:
+            _, changes, notes = steps.apply(state, choice.steps)
         self._keep(choice, changes)
         return notes
 
@@ -128,7 +129,7 @@ def _for_pair(kind: str, effect: str, first: Memory, second: Memory) -> Iterator
 
 def lines_at_fault(state: StoreState, item: ReviewItem) -> list[tuple[int, str, tuple[int, int]]]:
     """Each line's number and text, and the span at fault. Nothing from a credential on is given."""
-    # A pair's fault has no place of its own, and a file without text may be a link out of the store.
+    # A pair's fault has no line of its own. A file without text may be a link out of the store.
     if item.other or not item.memory.text:
         return []
     content = Subject(state, []).text(item.memory).content

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from mdmem.changes import typed_ids
+from mdmem.changes import steps, typed_ids
+from mdmem.changes.plan import Change
 from mdmem.code import claims, mentions
 from mdmem.code.checking import check_references
 from mdmem.code.file_names import respelled
@@ -44,6 +45,12 @@ class Verification(NamedTuple):
     notes: list[str]  # what could not be checked
 
 
+class Fixed(NamedTuple):
+    rewritten: list[Stale]  # as they were before
+    stale: list[Stale]  # what is left for a person
+    notes: list[str]
+
+
 def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
     """The named memories, or else the store's live ones and its sources."""
     named = [typed_ids.find(state, id, shared=True) for id in ids]
@@ -55,6 +62,23 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
         if (missing := missing_among(found.references.get(memory.address, ())))
     ]
     return Verification(stale, found.notes)
+
+
+def fix(state: StoreState, ids: Sequence[str] = ()) -> tuple[Fixed, list[Change]]:
+    """Rewrites the names that were renamed, and verifies again."""
+    found = verify(state, ids)
+    if not (fixable := [each for each in found.stale if each.can_rewrite]):
+        return Fixed([], *found), []
+    renaming = [renaming_step(state, each.memory) for each in fixable]
+    # The text is the user's own, but for a name from the repository.
+    changes = steps.apply(state, renaming, allow_credentials=True).changes
+    stale, notes = verify(state, ids)
+    # Replacing an ordinary word counts as rewording, which would make the other names history.
+    listed = {each.memory.address for each in stale}
+    for memory, missing in fixable:
+        if memory.address not in listed and (gone := [r for r in missing if not r.moved_to]):
+            stale.append(Stale(memory, gone))
+    return Fixed(fixable, stale, notes), changes
 
 
 def renaming_step(state: StoreState, memory: Memory) -> Step:

@@ -47,7 +47,7 @@ _GROUPS = {
         "gc": ("trash", "List what has lapsed, or move it to the trash"),
     },
     "Review": {
-        "review": ("review", "List what needs a person"),
+        "review": ("review", "Go through what needs a person, or list it"),
         "check": ("review", "Lint the team's memory, for CI"),
         "verify": ("review", "List memories whose files or identifiers are gone"),
         "diff": ("review", "Show what a branch does to the team's memory"),

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block
@@ -13,6 +13,9 @@ from mdmem.state import chains
 from mdmem.state.store_state import StoreState
 from mdmem.state.summaries import without_forgotten
 from mdmem.text.credentials import find_credentials
+
+if TYPE_CHECKING:
+    from mdmem.code.references import Reference
 
 OVER_LIMIT = "over the limit"
 OVER_BUDGET = "over the token budget"
@@ -206,6 +209,21 @@ def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, lis
                 warning = f"from branch {memory.branch}, which is not merged"
                 warnings.setdefault(memory.address, []).append(warning)
     return warnings
+
+
+def warnings_to_show(
+    state: StoreState, memory: Memory, references: "Sequence[Reference]"
+) -> list[str]:
+    """For `show`. The block takes missing references from a cache, and `references` is exact."""
+    from mdmem.code.lookup import outdated_warning
+
+    missing = [each for each in references if each.is_missing]
+    warnings = [outdated_warning(missing)] if missing else []
+    if memory.retirement:
+        warnings.insert(0, f"it is marked as {memory.retirement}, so it no longer holds")
+    if memory.scope == "local" and memory.branch:
+        warnings += warnings_for(state, [memory]).get(memory.address, [])
+    return list(dict.fromkeys(warnings))
 
 
 def pack(

@@ -19,14 +19,12 @@ from mdmem.cli.terminal import (
     spelled,
     styled,
 )
-from mdmem.code.lookup import outdated_warning
 from mdmem.code.references import Reference
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.hosts import is_agents_shell
 from mdmem.search.evaluation import Evaluation
 from mdmem.state.stats import Details
-from mdmem.store import Store
 from mdmem.text.lines import one_line
 
 LIST_EXAMPLES = """
@@ -84,7 +82,7 @@ def run_show(args: argparse.Namespace) -> None:
         memory = details.memory
         review_state = store.review_states([memory]).get(memory.address)
         references = store.references(memory.address)
-        warnings = _warnings(store, memory, references)
+        warnings = store._warnings_to_show(memory, references)
         if is_agents_shell():
             store.record_use(memory.address)
     if args.json:
@@ -105,17 +103,6 @@ def run_show(args: argparse.Namespace) -> None:
             if value not in (None, "", []):
                 print(styled(f"{name:<14}", "dim"), safe_line(spelled(value)))
     warn_of_problems(memory)
-
-
-def _warnings(store: Store, memory: Memory, references: list[Reference]) -> list[str]:
-    """As in the block. That takes missing references from a cache, and `references` is exact."""
-    missing = [each for each in references if each.is_missing]
-    warnings = [outdated_warning(missing)] if missing else []
-    if memory.retirement:
-        warnings.insert(0, f"it is marked as {memory.retirement}, so it no longer holds")
-    if memory.scope == "local" and memory.branch:
-        warnings += store.warnings_for([memory]).get(memory.address, [])
-    return list(dict.fromkeys(warnings))
 
 
 def _detail_rows(

@@ -38,10 +38,10 @@ def configure_review(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", choices=list(CHECKS), action="append", help=meaning)
     parser.add_argument("--all", action="store_true", help="list every item of every group")
     acts = parser.add_mutually_exclusive_group()
+    acts.add_argument("--apply", action="store_true", help="settle each item of one --kind")
     acts.add_argument(
-        "--apply", action="store_true", help="do what each item of one --kind suggests"
+        "--dismiss", action="store_true", help="give each item of one --kind the other answer"
     )
-    acts.add_argument("--dismiss", action="store_true", help="give each item the other answer")
     arguments.add_dry_run(parser)
     arguments.add_filters(parser)
     parser.add_argument_group("what the flags do for each kind", flags_by_kind())
@@ -200,14 +200,13 @@ def run_verify(args: argparse.Namespace) -> int:
             with background_lock(store.locations):
                 store.verify()
             return 0
-        stale, notes = store.verify(args.ids)
-        if fixable := [each for each in stale if args.fix and each.can_rewrite]:
-            store.rewrite_renamed([each.memory.address for each in fixable])
-            for each in fixable:
+        if args.fix:
+            rewritten, stale, notes = store.verify_and_fix(args.ids)
+            for each in rewritten:
                 renames = "; ".join(name.sentence for name in each.missing if name.moved_to)
                 note(f"Rewrote {each.memory.id}: {renames}.")
+        else:
             stale, notes = store.verify(args.ids)
-            stale += _hidden_by_rewriting(fixable, stale)
     if args.json:
         print_json([each.to_json() | {"command": _remedy(each)} for each in stale])
     else:
@@ -217,13 +216,6 @@ def run_verify(args: argparse.Namespace) -> int:
     for text in notes:
         warn(text)
     return int(bool(stale))
-
-
-def _hidden_by_rewriting(before: list[Stale], after: list[Stale]) -> list[Stale]:
-    """Replacing an ordinary word counts as rewording, after which the rest is history."""
-    listed = {each.memory.address for each in after}
-    rest = (Stale(memory, [r for r in missing if not r.moved_to]) for memory, missing in before)
-    return [each for each in rest if each.missing and each.memory.address not in listed]
 
 
 def _remedy(stale: Stale) -> str:
