@@ -106,7 +106,7 @@ def choices(item: ReviewItem) -> list[Choice]:
     """The item's remedy and dismissal. Any memory can also be edited or retired."""
     check, memory = CHECKS[item.kind], item.memory
     verb, effect, _ = check.remedies[item.remedy[0].action]
-    offered = []
+    offered: list[Choice] = []
     if check.is_pair and item.other:
         offered += _for_pair(item.kind, effect, memory, item.other)
     elif verb != "edit":
