@@ -162,7 +162,8 @@ class Window:
         keys.press("Enter")
         expect(self.editor).to_contain_text("gotcha")
         keys.press("ControlOrMeta+End")
-        keys.type("[[gue", delay=100)
+        keys.type("[[gue")
+        keys.press("Control+Space")  # on a slow machine, typing on cancels what [[ asked for
         self.sees(".suggest-widget .monaco-list-row", "guest-carts")
         keys.press("Enter")
         expect(self.editor).to_contain_text(re.compile(r"\[\[guest-carts\]\](?!\])"))
