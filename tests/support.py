@@ -1,11 +1,15 @@
 """A project on disk, driven as a user would drive it."""
 
+import atexit
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import filelock
@@ -17,6 +21,7 @@ DATA = Path(__file__).parent / "data"
 ALL_TESTS_REQUIRED = bool(os.environ.get("MDMEM_REQUIRE_ALL_TESTS"))
 MDMEM = [sys.executable, "-m", "mdmem"]
 IS_WINDOWS = os.name == "nt"
+IS_ROOT = not IS_WINDOWS and os.geteuid() == 0
 
 windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="for Windows: `python -m tests.wine`")
 
@@ -57,7 +62,9 @@ class Project:
     def create(cls, root, git=True):
         project = cls(root)
         project.folder.mkdir(parents=True)
-        if git:
+        if git and IS_WINDOWS:  # where starting git takes longer than most tests
+            shutil.copytree(_new_git_folder(), project.root / ".git")
+        elif git:
             project.git("init", "-q")
         return project
 
@@ -122,6 +129,14 @@ class Project:
         for lock_file in sockets.glob("*.lock"):
             if not is_free(lock_file):
                 wait_until(lambda lock=lock_file: _ended(lock))
+
+
+@cache
+def _new_git_folder():
+    project = Project(tempfile.mkdtemp(prefix="mdmem-git-"))
+    atexit.register(shutil.rmtree, project.root)
+    project.git("init", "-q", "--initial-branch=main")
+    return project.root / ".git"
 
 
 def _ended(lock_file):

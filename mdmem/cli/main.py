@@ -7,7 +7,7 @@ import io
 import os
 import sys
 
-from mdmem.files.errors import CredentialError, MdmemError
+from mdmem.files.errors import CredentialError, MdmemError, is_closed_pipe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +88,9 @@ class _Output(io.FileIO):
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)
-        except BrokenPipeError:
+        except OSError as error:
+            if not is_closed_pipe(error):
+                raise
             return len(data)
 
 

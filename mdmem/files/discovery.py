@@ -74,7 +74,9 @@ def _safe_for_git(drive: str) -> list[str]:
     with suppress(OSError, subprocess.TimeoutExpired):
         command = [find_program("git") or "", "config", "-z", "--get-all", "safe.directory"]
         environment = {**os.environ, "GIT_DIR": os.devnull}
-        done = subprocess.run(command, cwd=drive, env=environment, capture_output=True, timeout=5)
+        done = subprocess.run(
+            command, cwd=drive, env=environment, input=b"", capture_output=True, timeout=5
+        )
         entries = os.fsdecode(done.stdout).split("\0")[:-1]
     while "" in entries:  # an empty entry clears those before it
         del entries[: entries.index("") + 1]

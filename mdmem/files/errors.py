@@ -1,5 +1,8 @@
 """Errors for the user. Each message says what is wrong, where, and what to do."""
 
+import errno
+import os
+
 
 class MdmemError(Exception):
     """The base of every error that mdmem raises on purpose."""
@@ -37,3 +40,9 @@ class FileChangedError(MdmemError):
 
 class WriteError(MdmemError):
     """The system refused a write, or the lock was not free in time."""
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Windows reports a write to one as EINVAL."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL
+    return isinstance(error, BrokenPipeError) or (is_invalid and os.name == "nt")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
+from mdmem.files.paths import local_path
 from mdmem.text.scripts import composed
 
 # A wildcard that could end in many places multiplies the work of a failing match. One that ends a
@@ -85,8 +86,10 @@ def within_project(path: str, project: Path) -> str | None:
     if not is_absolute(path):
         relative = _normalised(path)
         return None if ".." in relative.split("/") else relative
-    absolute = Path(os.path.abspath(os.path.expanduser(path)))
+    if os.name != "nt" and not os.path.isabs(os.path.expanduser(path)):
+        return None  # a teammate's path on Windows
+    absolute = Path(local_path(path, str(project)))
     for spelling in (absolute, Path(os.path.realpath(absolute))):
-        if spelling.is_relative_to(project) and os.path.isabs(os.path.expanduser(path)):
+        if spelling.is_relative_to(project):
             return spelling.relative_to(project).as_posix()
     return None

@@ -6,6 +6,7 @@ The hook's process imports this, so it imports next to nothing. A denied file re
 from __future__ import annotations
 
 import os
+import sys
 
 from mdmem.text import fast_json
 
@@ -64,4 +65,12 @@ def _parsed(line: bytes) -> object:
 
 
 def _owner_only(path: str, flags: int) -> int:
+    if sys.platform == "win32" and flags & os.O_APPEND:
+        import _winapi
+        import msvcrt
+
+        # The C library would seek and then write, and parallel hooks overwrite each other's lines.
+        append_only, shared, open_always = 0x100084, 7, 4
+        handle = _winapi.CreateFile(path, append_only, shared, 0, open_always, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
     return os.open(path, flags | _NO_LINKS, 0o600)

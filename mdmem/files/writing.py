@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,10 @@ from mdmem.files.folders import STATE, hand_over, state_folder
 from mdmem.files.locations import Locations
 
 LOCK_SECONDS = 30.0
+_BUSY_SECONDS = 2.0
+_IN_USE = (5, 32)  # Windows's errors for a file that is open: access denied, sharing violation
 _REMEDIES: dict[int | None, str] = {
+    errno.EBUSY: "Close the file there",
     errno.ELOOP: "Remove the link",
     errno.EINVAL: "Correct that",
     errno.EROFS: "An agent's sandbox may protect it. Use the mdmem MCP tools, or your own terminal",
@@ -82,12 +86,27 @@ def write_atomically(
         # Renaming asks only the folder's permission, but a file is made read-only for a reason.
         if path.exists() and not os.access(path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-        os.replace(draft, path)
+        _patiently(os.replace, draft, path, seconds=_BUSY_SECONDS if flush else 0.1)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
     if flush:
         _flush_folder(path.parent)
+
+
+def _patiently(change: Callable[..., None], *paths: Path, seconds: float = _BUSY_SECONDS) -> None:
+    """Windows changes no file that is open, as one briefly is in a virus scanner or a search."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return change(*paths)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            if time.monotonic() > deadline:
+                cause = "another program has it open, or it is protected"
+                raise OSError(errno.EBUSY, cause) from error
+        time.sleep(0.02)
 
 
 def _flush_folder(folder: Path) -> None:
@@ -165,7 +184,7 @@ def _make(edit: Edit, draft: Path | None, made: list[Path]) -> Edit:
         _rename(path, edit.moved_to)
         return edit.inverse
     if edit.new is None:
-        path.unlink()
+        _patiently(os.unlink, path)
         _flush_folder(path.parent)
     else:
         draft = draft or _draft_beside(path)
@@ -200,7 +219,7 @@ def _rename(source: Path, destination: Path) -> None:
     if not (destination.exists() and destination.samefile(source)):
         _expect(destination, None)
     try:
-        os.rename(source, destination)
+        _patiently(os.rename, source, destination)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise

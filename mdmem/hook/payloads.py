@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from mdmem.files.errors import InvalidInputError
+from mdmem.files.paths import local_path
 from mdmem.hook.shell_calls import outcome
 from mdmem.hosts import find_host
 from mdmem.hosts.base.host import event_name
@@ -52,7 +53,7 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
         return None
     if command and (folder := host.shell_folder(payload)):
         command = "cd '{}' && {}".format(folder.replace("'", "'\"'\"'"), command)
-    cwd = _clean(os.path.abspath(host.working_folder(payload)))
+    cwd = _clean(host.working_folder(payload))
     transcript = _clean(host.transcript_path(payload))
 
     def text(*keys: str) -> str:
@@ -60,7 +61,7 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
 
     def located(paths: list[str]) -> list[str]:
         usable = [path for path in paths[:_MOST_FILES] if len(path) < 4096 and "\0" not in path]
-        return [os.path.join(cwd, os.path.expanduser(_clean(path))) for path in usable]
+        return [local_path(_clean(path), cwd) for path in usable]
 
     is_failure = name.endswith("Failure")
     failed, error = None, ""

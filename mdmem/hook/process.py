@@ -114,7 +114,7 @@ class Hook:
 
     def _print(self, output: str) -> None:
         try:
-            if output or self._is_probe:
+            if output or (self._is_probe and self._event_name):  # silence: no event arrived
                 os.write(1, (output or "{}\n").encode())
         except OSError as error:
             self._log(f"The host did not take the hook's output: {error}")
@@ -122,7 +122,7 @@ class Hook:
 
 def _store_of_call(event: dict[str, Any]) -> str:
     """For an agent whose own folder has none, such as one that was started above its projects."""
-    if not (event["touched"] or "/" in event["command"] or "cd " in event["command"]):
+    if not (event["touched"] or any(mark in event["command"] for mark in ("/", os.sep, "cd "))):
         return ""  # spares the imports
     from mdmem.hook.other_stores import stores_of
 

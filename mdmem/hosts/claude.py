@@ -123,17 +123,26 @@ class Claude(Host):
             folder, file = os.path.split(path)
             yield Past(path, file.removesuffix(".jsonl"), slugs.get(os.path.basename(folder), ""))
 
+    def shells(self) -> list[str]:
+        """On Windows it takes PowerShell only where there is no Git Bash."""
+        from mdmem.files.shell import find_program
+
+        if os.name != "nt":
+            return super().shells()
+        beside_git = os.path.normpath(f"{find_program('git')}/../../bin/bash.exe")
+        return [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or beside_git, *super().shells()]
+
     def user_folder(self) -> str:
         return os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
 
     def settings(self, target: Target) -> list[Part]:
-        from mdmem.hosts.settings.hook_entries import Hooks, posix_command
+        from mdmem.hosts.settings.hook_entries import Hooks, only_command
         from mdmem.hosts.settings.parts import ListItems, plugin_manifest
         from mdmem.hosts.settings.server_entries import shared_server
 
         def hooks(file: str) -> Part:
-            # They run wherever the agent last changed directory to, and on Windows in Git Bash.
-            command = posix_command(self.name, target, "${CLAUDE_PROJECT_DIR:-.}/")
+            # They run wherever the agent last changed directory to.
+            command = only_command(self.name, target, "${CLAUDE_PROJECT_DIR:-.}/")
             return Hooks(file, self.events, self.matchers, {"command": command})
 
         def allowed(file: str, server: str) -> Part:

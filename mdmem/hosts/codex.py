@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import COMMON_EVENTS, Host, ShellResult, status_after
+from mdmem.hosts.base.host import COMMON_EVENTS, Host, ShellResult, status_after, users_shell
 from mdmem.hosts.base.records import Entry, Past, child, first_line, parsed, paths_in, string, tail
 from mdmem.text import fast_json
 
@@ -93,6 +93,9 @@ class Codex(Host):
                 elif "subagent" not in child(header, "source"):
                     yield Past(path, string(header, "id") or path, header["cwd"])
 
+    def shells(self) -> list[str]:
+        return [*users_shell(), *super().shells()]
+
     def user_folder(self) -> str:
         return os.environ.get("CODEX_HOME") or "~/.codex"
 
@@ -108,7 +111,7 @@ class Codex(Host):
         folder = ".codex/" if target.is_project else ""
         commands = {
             "command": posix_command(self.name, target, GITS_ROOT),
-            "commandWindows": powershell_command(self.name, target, GITS_ROOT),
+            "commandWindows": powershell_command(self.name, target),
         }
         timeouts = {"SessionEnd": 3}  # the most that it allows
         server = {**server_entry(target), "omit_tools_from": ["deferred"]}

@@ -36,6 +36,7 @@ class Copilot(Host):
     shell_variables = ("COPILOT_CLI",)
 
     events = COMMON_EVENTS
+    posix_shell = "bash"
     session_keys = ("parent_agent_id", *Host.session_keys)
     resume_drops_opening = True
     reading_tools = ("Read", "view", "read_file")
@@ -119,7 +120,7 @@ class Copilot(Host):
         from mdmem.hosts.settings.server_entries import shared_server
 
         command = posix_command(self.name, target, GITS_ROOT)
-        windows = powershell_command(self.name, target, GITS_ROOT)
+        windows = powershell_command(self.name, target)
         fields = {"command": command, "powershell": windows, "windows": windows}
         file = ".github/hooks/mdmem.json" if target.is_project else "hooks/mdmem.json"
         return [

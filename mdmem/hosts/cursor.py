@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import Host, ShellResult, event_name, read_result
+from mdmem.files.paths import local_path
+from mdmem.hosts.base.host import Host, ShellResult, event_name, read_result, users_shell
 from mdmem.hosts.base.records import Entry, child, objects, parsed, string, texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from mdmem.hosts.base.records import Json
     from mdmem.hosts.settings.parts import Part
     from mdmem.hosts.settings.target import Target
@@ -52,8 +55,8 @@ class Cursor(Host):
     def working_folder(self, payload: Json) -> str:
         """Most events have no `cwd`, and it runs a user's own hooks in its settings folder."""
         match payload.get("workspace_roots"):
-            case [str(root), *_] if not string(payload, "cwd") and os.path.isdir(root):
-                return root
+            case [str(root), *_] if not string(payload, "cwd") and os.path.isdir(local_path(root)):
+                return local_path(root)
         return super().working_folder(payload)
 
     def output(self, payload: Json, context: str, notice: str) -> list[Json]:
@@ -85,6 +88,24 @@ class Cursor(Host):
             text = text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
         edits = self.edits_in(objects(content), "input")
         return Entry(role, text.removesuffix("[REDACTED]"), edits=edits)
+
+    def shells(self) -> list[str]:
+        return [*users_shell(), *super().shells()]
+
+    def hook_script(self, command: str, payload: str, file: str) -> str:
+        if not file:
+            return f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"
+        reading = "Get-Content -LiteralPath '{}' -Raw".format(file.replace("'", "''"))
+        return f"$OutputEncoding = [Text.Encoding]::UTF8; {reading} | & {{ $input | {command} }}"
+
+    def obstacles(self, target: Target) -> Iterator[str]:
+        from mdmem.files.shell import find_program
+
+        if os.name == "nt" and not find_program("pwsh"):
+            yield (
+                "Without PowerShell 7, Cursor garbles Chinese and other non-ASCII text on its way "
+                "to a hook. Run `winget install Microsoft.PowerShell`, and start Cursor anew."
+            )
 
     def user_folder(self) -> str:
         return "~/.cursor"

@@ -47,6 +47,7 @@ class Gemini(Host):
     }
     # It would put the context in front of the first prompt, and on resuming drop them both.
     silent_events = ("SessionStart",)
+    posix_shell = "bash"
     reply_key = "prompt_response"
     has_agent_ids = False
     # It sends PreCompress before every model call, and only then decides whether to compress.

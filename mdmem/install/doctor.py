@@ -1,10 +1,8 @@
 """What is set up, what is broken, and the remedy. A check that fails does not stop the rest."""
 
-import json
 import os
 import shlex
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -21,7 +19,7 @@ from mdmem.files.locations import WITHOUT_GIT, Locations, included_stores, locat
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME
-from mdmem.files.shell import command, find_program
+from mdmem.files.shell import command
 from mdmem.hosts import all_hosts
 from mdmem.hosts.base.host import Host
 from mdmem.hosts.base.last_run import last_run
@@ -37,13 +35,13 @@ from mdmem.install.host_settings import (
     is_present,
     user_target,
 )
+from mdmem.install.probe import complaint_of_hook
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 from mdmem.watch import client, control
 from mdmem.watch.fault_log import recent_faults
 
 _ANY_NEW_MEMORY = "a-new-memory-x7k2"
-_PATIENCE_SECONDS = 10
 
 
 class Check(NamedTuple):
@@ -264,13 +262,13 @@ def _installation(project: Target, target: Target, host: Host) -> Iterator[Check
         yield Check(host.name, "broken", NOT_ON_PATH)
     elif os.environ.get("MDMEM_OFF", "") not in ("", "0"):
         yield Check(host.name, "warning", "MDMEM_OFF is set, so hooks do nothing. Unset it.")
-    elif isinstance(hooks := parts[0], Hooks) and _is_configured(target, hooks):
-        yield _probe(project, host, hooks)
+    elif isinstance(hooks := parts[0], Hooks):
+        yield from _probe(project, target, host, hooks)
 
 
 def _faults_in(target: Target, host: Host, part: Part) -> Iterator[Check]:
     path = str(target.root / part.file)
-    again = f"`mdmem install {host.name}{'' if target.is_project else ' --user'}`"
+    again = _install_again(target, host)
     try:
         content = target.read(part.file).content or ""
         is_whole, customised = part.added(content) == content, part.customised(content)
@@ -300,45 +298,28 @@ def _last_run(locations: Locations, target: Target, host: Host) -> Check:
     return Check("hosts", "note", f"{host.title} has not run a hook here yet. {steps}")
 
 
-def _is_configured(target: Target, hooks: Hooks) -> bool:
-    """A cloned repository may hold any command, so only the very one that `install` writes runs."""
+def _probe(project: Target, target: Target, host: Host, hooks: Hooks) -> Iterator[Check]:
+    """A cloned repository may hold any command, so only what `install` writes or wrote is run."""
+    written = []
     with suppress(InvalidInputError):
-        found = handlers(target.text(hooks.file))
-        return any(handler.command == hooks.fields["command"] for handler in found)
-    return False
-
-
-def _probe(project: Target, host: Host, hooks: Hooks) -> Check:
-    program, flag, script = "sh", "-c", hooks.fields["command"]
-    if os.name == "nt" and hooks.powershell_command:
-        program, flag, script = "powershell", "-Command", hooks.powershell_command
-    if not (shell := find_program(program)):
-        remedy = f"Install Git Bash, or use `mdmem install {host.name} --user`."
-        return Check(host.name, "warning", f"These hooks need a POSIX shell. {remedy}")
-    root = str(project.root)
-    opening = next(iter(host.events))
-    payload = {"hook_event_name": opening, "source": "startup", "session_id": "doctor"}
+        written = [each.command for each in handlers(target.text(hooks.file)) if each.is_installed]
+    # The earlier command is a part of today's.
+    if not (own := next((each for each in written if each in hooks.fields["command"]), "")):
+        return
     try:
-        done = subprocess.run(
-            [shell, flag, script],
-            cwd=root,
-            env={**os.environ, "MDMEM_HOOK_PROBE": "1", host.project_variable: root},
-            input=json.dumps({**payload, "cwd": root}).encode(),
-            capture_output=True,
-            timeout=_PATIENCE_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return _failed(host, f"It took over {_PATIENCE_SECONDS} seconds.")
-    said = one_line(done.stderr.decode(errors="replace")[-400:], 400)
-    try:
-        json.loads(done.stdout)
-    except ValueError:
-        return _failed(host, said or "It printed something other than JSON, or nothing.")
+        said = complaint_of_hook(host, hooks.fields | {"command": own}, project.root)
+    except MdmemError as error:
+        remedy = f"Check or reinstall {shutil.which('mdmem')}."
+        if own != hooks.fields["command"]:
+            remedy = f"Run {_install_again(target, host)}."
+        yield Check(host.name, "broken", f"The hook does not answer. {error} {remedy}")
+        return
     if said:
-        return Check(host.name, "warning", f"The hook ran, but reports: {said}")
-    return Check(host.name, "ok", "The hook answers, run as configured.")
+        yield Check(host.name, "warning", f"The hook ran, but reports: {said}")
+    else:
+        yield Check(host.name, "ok", f"The hook answers, run as {host.title} runs it.")
 
 
-def _failed(host: Host, cause: str) -> Check:
-    remedy = f"Check or reinstall {shutil.which('mdmem')}."
-    return Check(host.name, "broken", f"The hook does not answer. {cause} {remedy}")
+def _install_again(target: Target, host: Host) -> str:
+    options = target.dir_option if target.is_project else ["--user"]
+    return f"`{command('install', host.name, *options)}`"

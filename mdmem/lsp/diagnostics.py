@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import subprocess
-import sys
 from contextlib import ExitStack
 
 from lsprotocol import types
@@ -18,6 +17,7 @@ from mdmem.files.errors import MdmemError
 from mdmem.files.memory import Memory
 from mdmem.lsp import edits
 from mdmem.lsp.workspace import Opened, Project, Workspace
+from mdmem.watch import background
 
 _TYPING_PAUSE = 0.01  # seconds; lets a completion request, or the next keystroke, go first
 _POLL_SECONDS = 1
@@ -98,15 +98,8 @@ class Diagnostics:
         if not self._unverified or (self._verifying and self._verifying.poll() is None):
             return
         project, addresses = self._unverified.popitem()
-        # -P, and the folder, keep a repository's files from being run in place of real programs.
-        command = [sys.executable, "-P", "-m", "mdmem", "verify"]
-        self._verifying = subprocess.Popen(
-            [*command, "--dir", project.store.locations.team, *addresses],
-            cwd=os.path.dirname(__file__),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        store = str(project.store.locations.team)
+        self._verifying = background.start("mdmem", "verify", "--dir", store, *addresses)
 
     def close(self) -> None:
         if self._verifying:

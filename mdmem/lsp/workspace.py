@@ -14,8 +14,8 @@ from mdmem.files.agent_files import is_instruction_file, is_markdown
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.paths import path_of
 from mdmem.files.reading import read_bytes
-from mdmem.files.uris import path_of
 from mdmem.lsp.documents import Document, line_range
 from mdmem.state.store_state import StoreState
 from mdmem.store import Store

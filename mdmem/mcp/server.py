@@ -14,8 +14,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import mdmem
-from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError, UnknownIdError
-from mdmem.files.uris import path_of
+from mdmem.files.errors import (
+    InvalidInputError,
+    MdmemError,
+    NoStoreError,
+    UnknownIdError,
+    is_closed_pipe,
+)
+from mdmem.files.paths import path_of
 from mdmem.mcp import arguments, tools
 from mdmem.mcp.learn import BY_COMMAND, EAGER_CLIENTS, learn_prompt
 from mdmem.mcp.opener import Opener
@@ -78,8 +84,9 @@ def serve(given: str | None) -> None:
     opener = Opener(given)
     try:
         asyncio.run(_Handlers(opener).serve())
-    except* BrokenPipeError:
-        pass  # the client has gone
+    except* OSError as errors:
+        if errors.split(is_closed_pipe)[1]:  # otherwise the client has gone
+            raise
     finally:
         opener.close()
 

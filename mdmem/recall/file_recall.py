@@ -98,7 +98,9 @@ def _words(text: str) -> list[str]:
 
 
 def _reason(state: StoreState, file: Path) -> str:
-    return f"file: {os.path.relpath(file, state.locations.root)}"
+    root = state.locations.root  # on Windows, no relative path leads to another drive
+    shown = Path(os.path.relpath(file, root)) if file.anchor == root.anchor else file
+    return f"file: {shown.as_posix()}"
 
 
 def _is_clear(tie: _Tie, place: int, mentions: int, is_on_topic: bool) -> bool:

@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from mdmem.files.paths import local_path
+
 LONGEST_COMMAND = 20_000  # without its here-documents
 
 _READERS = {
@@ -227,7 +229,7 @@ def _paths(words: list[str], cwd: str) -> list[str]:
     for word in words[: 2 * _MOST_FILES]:
         if not word or word.startswith(("-", "/dev/")) or re.search("[$`\0\n]", word):
             continue
-        path = os.path.normpath(os.path.join(cwd, os.path.expanduser(word)))
+        path = local_path(word, cwd)
         folder, name = os.path.split(path)
         if "*" in name:  # in a folder's name, it could send the hook through a whole tree
             paths += islice(glob.iglob(os.path.join(glob.escape(folder), name)), _MOST_FILES)

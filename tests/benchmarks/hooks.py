@@ -1,11 +1,11 @@
 """The hook's time for a prompt and for shell calls: `python -m tests.benchmarks.hooks STORE`.
 
 It runs whole processes against a watcher, on a copy of the store, each in a new conversation.
+Names after the store, such as `prompt`, choose among the payloads.
 """
 
 import json
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -15,7 +15,11 @@ import time
 
 import psutil
 
-from tests.support import MDMEM, Project
+from mdmem.watch.fault_log import recent_faults
+from tests.support import IS_WINDOWS, MDMEM, Project
+
+if not IS_WINDOWS:  # which does not count the CPU time of children
+    import resource
 
 ROUNDS = 30
 MEGABYTE = "".join(f"compiled module {number:06} in a moment\n" for number in range(30_000))
@@ -53,14 +57,14 @@ PAYLOADS = {
 }
 
 
-def measure(project):
+def measure(project, names):
     watcher = psutil.Process(project.json("watch", "status")["pid"])
 
     def clocks():
-        hooks = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.perf_counter(), sum(hooks[:2]), sum(watcher.cpu_times()[:2])
+        hooks = [0] if IS_WINDOWS else resource.getrusage(resource.RUSAGE_CHILDREN)[:2]
+        return time.perf_counter(), sum(hooks), sum(watcher.cpu_times()[:2])
 
-    spent = {name: [] for name in ("bare Python", *PAYLOADS)}
+    spent = {name: [] for name in ("bare Python", *names)}
     for round in range(1 + ROUNDS):
         for name in spent:
             command = [*MDMEM, "hook"] if name in PAYLOADS else [sys.executable, "-c", "pass"]
@@ -75,23 +79,28 @@ def measure(project):
     }
     bare_wall, bare_cpu, _ = means["bare Python"]
     for name, (wall, hook, served) in means.items():
-        print(
-            f"{name:14} wall {wall:4.0f} ms, {wall / bare_wall:.1f}x; CPU: hook {hook:3.0f} ms, "
-            f"watcher {served:3.0f} ms, {(hook + served) / bare_cpu:.1f}x"
-        )
+        slowest = max(each[0] for each in spent[name][1:]) * 1000
+        line = f"{name:14} wall {wall:4.0f} ms, {wall / bare_wall:.1f}x, slowest {slowest:4.0f} ms"
+        if bare_cpu:
+            ratio = (hook + served) / bare_cpu
+            line += f"; CPU: hook {hook:3.0f} ms, watcher {served:3.0f} ms, {ratio:.1f}x"
+        print(line)
+    answered = project.json("watch", "status")["requests"]
+    print(f"The watcher got {answered} of {(1 + ROUNDS) * len(names)} calls.")
+    print("Faults:", recent_faults(str(project.folder)) or "none")
 
 
-def main(store):
+def main(store, *names):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(MDMEM_HOME=f"{folder}/home", MDMEM_RUNTIME_DIR=f"{folder}/run")
         project = Project.create(f"{folder}/project")
         shutil.copytree(store, project.folder, dirs_exist_ok=True)
         project.run("watch", "start")
         try:
-            measure(project)
+            measure(project, names or PAYLOADS)
         finally:
             project.run("watch", "stop")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import shlex
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from tests.support import MDMEM
 
 
 def on_terminal(project, *arguments, **env):
+    pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals of this kind")
     screen, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "100", **env}
     with subprocess.Popen(

@@ -1,7 +1,6 @@
 """Ordinary moves and git commands, after which notes must be found or their absence explained."""
 
 import os
-import pwd
 import subprocess
 
 import pytest
@@ -98,6 +97,7 @@ def test_with_no_home_all_but_the_user_scope_works(project, monkeypatch):
 
     monkeypatch.delenv("HOME")
     monkeypatch.delenv("MDMEM_HOME")
+    pwd = pytest.importorskip("pwd", reason="Windows has no password database")
     monkeypatch.setattr(pwd, "getpwuid", no_entry)
     store = project.open()
 

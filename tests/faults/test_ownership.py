@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from mdmem import NoStoreError, Store
-from tests.support import Project
+from tests.support import IS_ROOT, Project
 
 OWNER, STRANGER, GROUP = 61001, 61002, 61000
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
+pytestmark = pytest.mark.skipif(not IS_ROOT, reason="only root can act as other users")
 
 
 @pytest.fixture

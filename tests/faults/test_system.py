@@ -15,11 +15,13 @@ import pytest
 from mdmem import WriteError
 from mdmem.files.writing import Edit, write_all, writing
 from mdmem.watch import client
-from tests.support import MDMEM, Project, wait_until
+from tests.support import IS_ROOT, MDMEM, Project, posix_only, wait_until
 
 # Root ignores permissions unless it gives up its capabilities.
-UNPRIVILEGED = ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] if os.geteuid() == 0 else []
+UNPRIVILEGED = ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] if IS_ROOT else []
 OWN_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+
+pytestmark = posix_only("these faults are made with namespaces, modes and signals")
 
 
 @pytest.fixture

@@ -12,18 +12,20 @@ from mdmem.watch.fault_log import log_fault
 from tests.hook.chat import Chat
 from tests.install.commands import doctor, install
 from tests.install.test_host_settings import for_user, put_earlier_install
-from tests.support import Project
+from tests.support import IS_WINDOWS, Project
 
 
 @pytest.fixture(autouse=True)
 def program(tmp_path, monkeypatch, project):
     """The `mdmem` on PATH."""
+    monkeypatch.chdir(project.root)
+    if IS_WINDOWS:
+        return None
     path = tmp_path / "bin" / "mdmem"
     path.parent.mkdir()
     path.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m mdmem "$@"\n')
     path.chmod(0o755)
     monkeypatch.setenv("PATH", f"{path.parent}{os.pathsep}{os.defpath}")
-    monkeypatch.chdir(project.root)
     return path
 
 

@@ -7,7 +7,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from mdmem.files.uris import path_of
+from mdmem.files.paths import path_of
 from tests.support import MDMEM
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

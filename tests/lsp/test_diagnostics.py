@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from mdmem.files.uris import path_of
+from mdmem.files.paths import path_of
 from tests.lsp.client import Editor
 from tests.support import Project, wait_until
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from mdmem.files.uris import path_of
+from mdmem.files.paths import path_of
 
 CART = '''"""compute_total is below."""
 

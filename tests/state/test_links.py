@@ -4,6 +4,7 @@ import unicodedata
 import pytest
 
 from mdmem import FileChangedError, InvalidInputError, Store, UnknownIdError
+from tests.support import IS_ROOT
 
 
 def links(store, id):
@@ -167,7 +168,7 @@ def test_a_package_links_to_the_store_above_it(project, store):
     assert links(store, "shared:api/.memory/handlers")["logging"] == "logging"
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+@pytest.mark.skipif(not IS_ROOT, reason="only root can give a folder away")
 def test_a_folder_that_root_moves_a_memory_to_is_the_owners(project, store):
     project.write("a", "Text.")
     os.chown(project.folder, 61001, 61000)

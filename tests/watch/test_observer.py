@@ -9,7 +9,7 @@ import pytest
 from watchdog.events import EventsLostEvent
 
 from mdmem.watch import file_watches, observer
-from tests.support import wait_until
+from tests.support import IS_WINDOWS, posix_only, wait_until
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere stats always decide")
 large_only = pytest.mark.parametrize("watched", ["large"], indirect=True)
@@ -21,7 +21,7 @@ def watched(project, request, monkeypatch):
         monkeypatch.setattr(observer, "LARGE_STORE", 0)
     with project.open(watch=True) as store:
         store.refresh()
-        assert watch_of(store).is_watching
+        assert watch_of(store).is_watching != IS_WINDOWS
         yield store
 
 
@@ -63,7 +63,7 @@ def test_the_folder_may_be_deleted_and_made_again(project, watched):
     assert ids(watched) == ["second"]
 
     project.write("third", "cart")
-    assert (ids(watched), watch_of(watched).is_watching) == (["second", "third"], True)
+    assert (ids(watched), watch_of(watched).is_watching) == (["second", "third"], not IS_WINDOWS)
 
 
 @linux_only
@@ -111,6 +111,7 @@ def test_a_save_through_mmap_is_seen(project, watched):
     assert watched.search("kafka")
 
 
+@linux_only
 @pytest.mark.parametrize("mounted", ["", "sub"])
 @pytest.mark.parametrize("kind", ["9p", "nfs4", "cifs", "fuse.sshfs", "virtiofs"])
 def test_a_save_from_the_other_side_of_a_mount_is_seen(
@@ -132,6 +133,32 @@ def test_a_save_from_the_other_side_of_a_mount_is_seen(
     project.write("sub/new", "cart")
 
     assert ids(watched) == ["sub/new", "sub/old"]
+
+
+@posix_only("it starts no observer")
+@pytest.mark.parametrize("refusal", [OSError, SystemError, RuntimeError])
+def test_saves_are_seen_where_the_system_refuses_a_watch(project, monkeypatch, refusal):
+    """On macOS, watchdog's start raises whatever the stream did."""
+
+    def refuse(_):
+        raise refusal
+
+    monkeypatch.setattr(observer.Observer, "start", refuse)
+    with project.open(watch=True) as store:
+        assert ids(store) == []
+        project.write("m", "cart")
+        assert (ids(store), watch_of(store).is_watching) == (["m"], False)
+
+
+@large_only
+def test_where_events_may_be_dropped_as_on_macos_stats_decide(project, watched, monkeypatch):
+    monkeypatch.setattr(observer, "_EVENTS_ARE_COMPLETE", False)
+    assert ids(watched) == []
+    monkeypatch.setattr(observer.FolderWatch, "dispatch", lambda *_: None)
+
+    project.write("m", "cart")
+
+    assert ids(watched) == ["m"]
 
 
 @linux_only

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from mdmem.files.paths import local_path
 from mdmem.hosts.base.records import Entry, child, objects, string
 
 TYPE_CHECKING = False
@@ -62,17 +63,26 @@ class Host:
     has_agent_ids = True  # the events of a sub-agent say whose they are
     compaction_in_transcript = False  # no event confirms one, so ask `last_compaction`
     resume_drops_opening = False  # but keeps what other events gave
+    posix_shell = "sh"
+
+    def shells(self) -> list[str]:
+        """It runs hooks in the first of these that is installed."""
+        return ["pwsh", "powershell"] if os.name == "nt" else [self.posix_shell]
+
+    def hook_script(self, command: str, payload: str, file: str) -> str:
+        """What the shell runs, if the payload is not its input. PowerShell has it in `file`."""
+        return ""
 
     def sender(self, payload: Json) -> str:
         """The name of the host that ran a hook which was installed for this one, if it is known."""
         return self.name
 
     def working_folder(self, payload: Json) -> str:
-        return string(payload, "cwd") or os.environ.get(self.project_variable) or "."
+        return local_path(string(payload, "cwd") or os.environ.get(self.project_variable) or ".")
 
     def transcript_path(self, payload: Json) -> str:
-        path = os.path.expanduser(string(payload, "transcript_path"))
-        return path and os.path.join(os.path.abspath(self.working_folder(payload)), path)
+        path = string(payload, "transcript_path")
+        return path and local_path(path, self.working_folder(payload))
 
     def output(self, payload: Json, context: str, notice: str) -> list[Json]:
         """The lines to print, with text for the agent and a notice for the user.
@@ -210,6 +220,11 @@ class Host:
 
 def event_name(payload: Json) -> str:
     return string(payload, "hook_event_name", "hookEventName")
+
+
+def users_shell() -> list[str]:
+    shell = os.environ.get("SHELL", "")
+    return [shell] if os.name != "nt" and shell.endswith(("/bash", "/zsh")) else []
 
 
 def read_result(result: object) -> ShellResult:

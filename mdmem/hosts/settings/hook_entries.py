@@ -1,6 +1,5 @@
 """mdmem's handlers in a host's hook settings."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -14,37 +13,50 @@ from mdmem.hosts.settings.target import PLAIN_PATH, Target
 
 SECONDS = 10  # a hook gives up after two by itself; this allows for a slow shell
 GITS_ROOT = "$(git rev-parse --show-toplevel)/"
+_UP_TO_ROOT = "./$(git rev-parse --show-cdup)"  # PowerShell would garble a folder's Chinese name
 
 # With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
-_POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook {} || true"
-_POWERSHELL = "if (Get-Command mdmem -ErrorAction SilentlyContinue) { mdmem hook {} }; exit 0"
-_STORE = rf"(?:\$\{{[A-Z_]+:-\.\}}/|{re.escape(GITS_ROOT)})?{PLAIN_PATH}"
-_ARGUMENTS = rf'--host \w+(?: --user| --dir "{_STORE}")?'
+_POSIX = "command -v mdmem >/dev/null 2>&1 && mdmem hook ARGS || true"
+_POWERSHELL = "if (Get-Command mdmem -ErrorAction SilentlyContinue) { mdmem hook ARGS }; exit 0"
+# A backslash escapes a quote in sh only, so for sh all of this is one argument of `set`, which
+# does nothing. In PowerShell, `set` keeps what Cursor pipes in, in a variable named `in\`.
+_UNLESS_POWERSHELL = (
+    r"set in\''; try { if (${in\}) { ${in\} | mdmem hook ARGS } else { mdmem hook ARGS } } "
+    r"catch {}; exit 0; '\'; "
+)
+# `eval` hides && from Windows PowerShell, and takes the here-document that Cursor appends.
+_EITHER = f"{_UNLESS_POWERSHELL}eval '{_POSIX}'"
+_ROOTS = "|".join([r"\$\{[A-Z_]+:-\.\}/", re.escape(GITS_ROOT), re.escape(_UP_TO_ROOT)])
+_ARGUMENTS = rf'--host \w+(?: --user| --dir "(?:{_ROOTS})?{PLAIN_PATH}")?'
 _INSTALLED = re.compile(
-    "|".join(re.escape(form).replace(r"\{\}", _ARGUMENTS) for form in (_POSIX, _POWERSHELL))
+    "|".join(re.escape(form).replace("ARGS", _ARGUMENTS) for form in (_POSIX, _POWERSHELL, _EITHER))
 )
 _RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
 
 
 def posix_command(host: str, target: Target, root: str = "") -> str:
     """`root` leads to the project's root from wherever the host runs its hooks."""
-    return _POSIX.replace("{}", _arguments(host, target, root))
+    return _POSIX.replace("ARGS", _arguments(host, target, root))
 
 
-def powershell_command(host: str, target: Target, root: str = "") -> str:
-    return _POWERSHELL.replace("{}", _arguments(host, target, root))
+def powershell_command(host: str, target: Target) -> str:
+    return _POWERSHELL.replace("ARGS", _arguments(host, target, _UP_TO_ROOT))
 
 
-def only_command(host: str, target: Target) -> str:
-    """For a host with no Windows field. Only one person's own settings can suit their system."""
-    is_windows = not target.is_project and os.name == "nt"
-    return powershell_command(host, target) if is_windows else posix_command(host, target)
+def only_command(host: str, target: Target, root: str = "") -> str:
+    """For a host with no Windows field: one line that sh and PowerShell both run."""
+    first = _UNLESS_POWERSHELL.replace("ARGS", _arguments(host, target, root and _UP_TO_ROOT))
+    return f"{first}eval '{posix_command(host, target, root)}'"
+
+
+def powershell_command_in(handler: Mapping[str, str]) -> str:
+    return handler.get("commandWindows") or handler.get("powershell") or handler["command"]
 
 
 def _arguments(host: str, target: Target, root: str) -> str:
     if not target.locations:
         return f"--host {host} --user"
-    if root == GITS_ROOT and not target.locations.checkout:
+    if root in (GITS_ROOT, _UP_TO_ROOT) and not target.locations.checkout:
         root = ""
     return f"--host {host}" + (f' --dir "{root}{target.store}"' if target.dir_option else "")
 
@@ -75,10 +87,6 @@ class Hooks(Part):
     timeouts: Mapping[str, int] = field(default_factory=dict)  # for the events that differ
     is_flat: bool = False  # an event lists handlers, not groups of them
     label: str = "hooks"
-
-    @property
-    def powershell_command(self) -> str | None:
-        return next((each for each in self.fields.values() if each.endswith("; exit 0")), None)
 
     def added(self, content: str) -> str:
         if self.is_flat and not content:
