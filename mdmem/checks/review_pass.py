@@ -19,7 +19,7 @@ from mdmem.text.lines import lines_of
 
 
 class Choice(NamedTuple):
-    verb: str  # as in the table of checks
+    verb: str  # as in the table of checks, or correct
     effect: str
     memory: Memory  # the item's own, or the second of its pair
     steps: Remedy = ()  # none for editing
@@ -102,11 +102,11 @@ def _identity(item: ReviewItem) -> tuple[str, frozenset[str]]:
     return item.kind, frozenset(memory.address for memory in memories_of(item))
 
 
-def choices(item: ReviewItem) -> list[Choice]:
+def choices(state: StoreState, item: ReviewItem) -> list[Choice]:
     """The item's remedy and dismissal. Any memory can also be edited or retired."""
     check, memory = CHECKS[item.kind], item.memory
     verb, effect, _ = check.remedies[item.remedy[0].action]
-    offered: list[Choice] = []
+    offered = list(_correcting(state, item)) if item.kind == "dead-link" else []
     if check.is_pair and item.other:
         offered += _for_pair(item.kind, effect, memory, item.other)
     elif verb != "edit":
@@ -118,6 +118,22 @@ def choices(item: ReviewItem) -> list[Choice]:
     for each in memories_of(item):
         offered.append(Choice("edit", f"open {each.id}" if item.other else IN_EDITOR, each))
     return offered
+
+
+def _correcting(state: StoreState, item: ReviewItem) -> Iterator[Choice]:
+    """For the links whose name is close to that of just one memory."""
+    memory, lines = item.memory, Subject(state, []).text(item.memory).lines
+    meant = {
+        lines[fault.place.line - 1][slice(*fault.place.span)]: fault.replacement
+        for fault in item.faults
+        if fault.replacement
+    }
+    if meant:
+        text = memory.text
+        for typed, link in meant.items():
+            text = text.replace(typed, link)
+        effect = f"link to {', '.join(meant.values())}"
+        yield Choice("correct", effect, memory, [Step("set", memory, text=text)])
 
 
 def _for_pair(kind: str, effect: str, first: Memory, second: Memory) -> Iterator[Choice]:

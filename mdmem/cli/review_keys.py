@@ -24,6 +24,7 @@ from mdmem.text.invisible import revealed
 # Each verb's key and past tense, in the order in which they are offered.
 _VERBS = {
     "keep": ("k", "Kept"),
+    "correct": ("c", "Corrected"),
     "fix": ("f", "Fixed"),
     "done": ("d", "Finished"),
     "edit": ("e", "Edited"),
@@ -73,7 +74,7 @@ def _show_next(store: Store, review: Pass) -> dict[str, _Key]:
             print(styled(f"{item.kind}:", "yellow"), safe_line(item.reason), end="\n\n")
             is_cut = _show_memories(store, item, _MOST_LINES)
             _show_faults(store, item)
-            keys = _answers(store, review, item)
+            keys = _answers(store, review, item, choices(state, item))
             if is_cut:
                 keys["v"] = _Key("view", "show the whole text", partial(_view, store, item))
             keys["s"] = _Key("skip", "leave it for another time", review.skip)
@@ -89,9 +90,11 @@ def _show_next(store: Store, review: Pass) -> dict[str, _Key]:
     return keys | {"q": _Key("quit", "and list what changed", _quit)}
 
 
-def _answers(store: Store, review: Pass, item: ReviewItem) -> dict[str, _Key]:
+def _answers(
+    store: Store, review: Pass, item: ReviewItem, offered: list[Choice]
+) -> dict[str, _Key]:
     keys = {}
-    for choice in sorted(choices(item), key=lambda each: list(_VERBS).index(each.verb)):
+    for choice in sorted(offered, key=lambda each: list(_VERBS).index(each.verb)):
         letter = _VERBS[choice.verb][0]
         act = partial(_answer, store, review, item, choice)
         key = _Key(choice.verb, choice.effect, act, tuple(choice.notes))
@@ -103,9 +106,9 @@ def _ask(keys: dict[str, _Key]) -> _Key:
     import click
 
     for letter, key in keys.items():
-        print(f"  {styled(letter, 'cyan')}  {key.verb:<7}{styled(key.effect, 'dim')}")
+        print(f"  {styled(letter, 'cyan')}  {key.verb:<9}{styled(key.effect, 'dim')}")
         for line in key.notes:
-            print(f"{'':<12}{styled(line, 'dim')}")
+            print(f"{'':<14}{styled(line, 'dim')}")
     print(f"[{' '.join(keys)}] ", end="", flush=True)
     typed = ""
     try:
@@ -156,7 +159,7 @@ def _show_memories(store: Store, item: ReviewItem, most: int | None) -> bool:
         date = (memory.confirmed or memory.created or "")[:10]
         facts = [memory.type, in_words(states.get(memory.address, memory.scope)), date]
         print(" ", styled(memory.id, "cyan"), styled(f"({', '.join(filter(None, facts))})", "dim"))
-        lines = list(_wrapped(memory))
+        lines = [line for line in _wrapped(memory) if line or not most]
         for line in lines[:most]:
             print(f"  {styled('│', 'dim')} {line}")  # so that no text can pass for a question
         if hidden := len(lines[most:] if most else ()):
@@ -177,7 +180,7 @@ def _wrapped(memory: Memory) -> Iterator[str]:
         text += "… (the rest is not shown, as it holds a credential)"
     console = Console()
     lines = Text(safe(revealed(text))).wrap(console, max(min(console.width, 100) - 4, 20))
-    return filter(None, (line.plain.rstrip() for line in lines))
+    return (line.plain.rstrip() for line in lines)
 
 
 def _show_faults(store: Store, item: ReviewItem) -> None:

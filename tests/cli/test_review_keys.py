@@ -150,6 +150,17 @@ def test_gone_code_shows_its_sentence_and_commit_and_is_fixed(project, store, re
     assert "from src/basket.py alone" in store.get("totals").text
 
 
+def test_a_mistyped_link_is_corrected_and_the_other_stays_to_be_answered(project, store, review):
+    project.write("release-runbook", "Tag the commit, then push.")
+    project.write("deploy", "Follow [[release-runbok|the steps]], and [[nothing]].")
+    terminal = review()
+
+    assert "link to [[release-runbook|the steps]]" in terminal.screen
+    assert "1 of 1" in terminal.press("c") and "c" not in terminal.keys
+    terminal.press("f")
+    assert store.get("deploy").text == "Follow [[release-runbook|the steps]], and nothing."
+
+
 @pytest.mark.parametrize(("key", "status"), [("\x03", 130), ("\x04", 0)])
 def test_leaving_keeps_the_answers_and_restores_the_terminal(project, store, review, key, status):
     project.write("a-cache", "The cache is per region.", source="agent")
