@@ -55,9 +55,12 @@ def test_a_recorded_run_is_given_what_the_real_host_was(project, store, monkeypa
         monkeypatch.setenv("COPILOT_CLI", call["variables"].get("COPILOT_CLI", ""))
         installed_for, output = call["arguments"][2], ""
         if event := event_in(call["payload"], installed_for):
-            answer = respond(store, event, time.time() + 60, entry=installed_for)
+            answer = respond(store, event, time.time() + 60, entry=str(call["arguments"]))
             output = claimed_output(event["host"], call["payload"], answer)
         given.append(shop.delivered(output))
 
-    assert given == [call["gave"] for call in calls] and any(given)
+    gave = [call["gave"] for call in calls]
+    if any("--user" in call["arguments"] for call in calls):  # two hooks raced for each event
+        given, gave = list(filter(None, given)), list(filter(None, gave))
+    assert given == gave and any(given)
     assert recent_faults(str(project.folder)) == []
