@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Project
+from tests.support import IS_WINDOWS, Project
 
 settings.register_profile(
     "seeded",
@@ -19,6 +19,11 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=20000)
 settings.load_profile("seeded")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A test's name goes into a variable, and Windows limits their length."""
+    return f"long-{argname}" if isinstance(val, str | bytes) and len(val) > 1000 else None
 
 
 @pytest.fixture(autouse=True)
@@ -53,9 +58,13 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MDMEM_HOME", str(home / "mdmem"))
     monkeypatch.setenv("MDMEM_RUNTIME_DIR", str(sockets))
     monkeypatch.chdir(home)
+    if IS_WINDOWS:
+        from tests.windows import skip_what_cannot_apply
+
+        skip_what_cannot_apply(monkeypatch)
     yield
     Project.stop_watchers(sockets)
-    shutil.rmtree(sockets)
+    shutil.rmtree(sockets, ignore_errors=IS_WINDOWS)  # a killed process may still hold its log
 
 
 @pytest.fixture

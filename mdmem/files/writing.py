@@ -46,7 +46,7 @@ def locked(lock_file: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     import filelock
 
     # As open as its folder, so that every member of a group can take it.
-    mode = stat.S_IMODE(lock_file.parent.stat().st_mode) & 0o666
+    mode = stat.S_IMODE(lock_file.parent.stat().st_mode) & 0o666 | 0o600
     try:
         with filelock.FileLock(lock_file, mode=mode).acquire(seconds, poll_interval=0.005):
             hand_over(lock_file)

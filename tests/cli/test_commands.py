@@ -10,7 +10,7 @@ import pytest
 
 from mdmem.cli import parsers
 from mdmem.files.keys import KEYS
-from tests.support import MDMEM
+from tests.support import MDMEM, posix_only
 
 
 def on_terminal(project, *arguments, **env):
@@ -97,6 +97,7 @@ def test_edit_saves_what_the_editor_wrote(project):
     assert edited["text"] == project.json("show", "m")["text"] == "New."
 
 
+@posix_only("it has no such signals")
 def test_ctrl_c_in_the_editor_does_not_lose_the_edit(project):
     project.write("m", "Old.")
     script = "import os; pathlib.Path(sys.argv[1]).write_text('New.'); os.kill(os.getppid(), 2)"

@@ -4,7 +4,7 @@ import stat
 from pathlib import Path
 
 from mdmem import Store
-from tests.support import Project
+from tests.support import Project, posix_only
 
 
 def test_the_store_is_the_flag_then_the_variable_then_the_nearest_upwards(project, tmp_path):
@@ -33,6 +33,7 @@ def test_a_search_covers_all_three_scopes(project, store):
     assert project.status() == f"?? .memory/{paths['team'].name}\n"
 
 
+@posix_only("it has no such modes")
 def test_private_memories_are_owner_only_and_survive_git_clean(project, store):
     project.write("m", "Team.")
     project.commit()
@@ -99,6 +100,7 @@ def test_a_projects_root_means_its_store_in_python_too(project):
     assert [memory.id for memory in Store(project.root).list()] == ["m"]
 
 
+@posix_only("it has no such modes")
 def test_the_private_folder_is_closed_when_a_substore_makes_it(project):
     Store.init(project.root / "api" / ".memory").add("Mine.", scope="local")
 

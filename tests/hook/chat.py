@@ -9,6 +9,7 @@ import time
 from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in
 from mdmem.hook.responding import respond
+from tests.support import IS_WINDOWS
 
 HOSTS = ("claude", "codex", "gemini")
 SETTINGS = {
@@ -167,7 +168,8 @@ class InstalledChat(Chat):
         [hook] = group["hooks"]
         path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
         done = subprocess.run(
-            hook["command"],
+            # Wine has neither of the shells that hosts use.
+            f"mdmem hook --host {self.host}" if IS_WINDOWS else hook["command"],
             shell=True,
             cwd=self.project.root,
             env={**os.environ, "PATH": path},

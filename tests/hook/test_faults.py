@@ -2,11 +2,11 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mdmem.files.writing import writing
@@ -91,11 +91,11 @@ def test_broken_settings_held_locks_and_odd_prompts_do_not_cost_the_recall(chat,
 
 def test_a_stopped_watcher_neither_hangs_it_nor_saves_twice_on_waking(chat, project):
     pid = watcher(project)
-    os.kill(pid, signal.SIGSTOP)
+    psutil.Process(pid).suspend()
     try:
         first = chat.say(f"{RULE}\n\n{RELATED}")
     finally:
-        os.kill(pid, signal.SIGCONT)
+        psutil.Process(pid).resume()
     outputs = [first, chat.reply("Noted."), chat.say(RELATED)]
 
     assert "did not answer" in faults(project)
@@ -106,7 +106,7 @@ def test_a_stopped_watcher_neither_hangs_it_nor_saves_twice_on_waking(chat, proj
 
 def test_a_hung_watcher_is_replaced(chat, project):
     pid = watcher(project)
-    os.kill(pid, signal.SIGSTOP)
+    psutil.Process(pid).suspend()
 
     chat.say(RELATED)
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.hook.chat import Chat
 from tests.recall.support import long_note
+from tests.support import posix_only
 
 
 @pytest.fixture
@@ -44,6 +45,7 @@ def test_it_shows_what_hooks_gave_and_why_the_latest_first(project, store, hook)
     assert project.run("recent", "-n", 1).stdout.endswith("\tin full\tcommand: make release\n")
 
 
+@posix_only("it has no such modes")
 def test_the_log_is_private_and_holds_no_other_text(project, store, log, hook):
     project.commit()
     hook().say("checkout webhook times out for zanzibar")

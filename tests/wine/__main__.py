@@ -44,7 +44,8 @@ def main():
         if not (folder / "ready").exists():
             build(wine, folder)
         link_source(folder)
-        module = [] if options.python else ["-m", "pytest", "-p", "no:cacheprovider"]
+        # The tests write their files as UTF-8. The processes that they start keep the code page.
+        module = [] if options.python else ["-X", "utf8", "-m", "pytest", "-p", "no:cacheprovider"]
         return wine.run(folder / "venv/Scripts/python.exe", *module, *arguments)
 
 

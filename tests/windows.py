@@ -1,0 +1,36 @@
+"""On Windows, skips a test at the moment when it needs what only POSIX has."""
+
+import ctypes
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from mdmem.install import probe
+
+IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
+_POSIX_PROGRAMS = ("sh", "bash", "unshare", "setpriv", "chmod")
+_MODES = (0o444, 0o666, 0o777)  # read-only or not is all that a file has
+
+
+def skip_what_cannot_apply(monkeypatch):
+    def skip(owner, name, reason, when=lambda *_: True):
+        real = getattr(owner, name, None)
+
+        def guarded(*arguments, **options):
+            if when(*arguments):
+                pytest.skip(reason)
+            return real(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, guarded, raising=False)
+
+    def is_posix_program(_, command=(), *__):
+        return bool(command) and command[0] in _POSIX_PROGRAMS
+
+    skip(os, "mkfifo", "not on Windows: a pipe is no file there")
+    skip(Path, "chmod", "not on Windows: it has no such modes", lambda _, mode: mode not in _MODES)
+    skip(subprocess.Popen, "__init__", "not on Windows: it needs a POSIX program", is_posix_program)
+    if IS_WINE:
+        skip(os, "symlink", "not under Wine: it makes no symbolic links")
+        skip(probe, "call_hook", "not under Wine: it has no PowerShell")
