@@ -16,6 +16,7 @@ from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import text_before_credentials
 from mdmem.text.lines import lines_of
+from mdmem.text.sentences import sentences
 
 
 class Choice(NamedTuple):
@@ -145,10 +146,18 @@ def _for_pair(kind: str, effect: str, first: Memory, second: Memory) -> Iterator
 
 def lines_at_fault(state: StoreState, item: ReviewItem) -> list[tuple[int, str, tuple[int, int]]]:
     """Each line's number and text, and the span at fault. Nothing from a credential on is given."""
-    # A pair's fault has no line of its own. A file without text may be a link out of the store.
-    if item.other or not item.memory.text:
+    if not item.memory.text:  # it may be a link out of the store
         return []
     content = Subject(state, []).text(item.memory).content
     lines = lines_of(text_before_credentials(content))
     places = dict(sorted((fault.place for fault in item.faults), reverse=True))
     return [(at, lines[at - 1].rstrip(), places[at]) for at in sorted(places) if at <= len(lines)]
+
+
+def differences(first: Memory, second: Memory) -> list[tuple[Memory, list[str]]]:
+    """Each with the sentences that the other lacks, if the two have any in common."""
+    own, other = (sentences(text_before_credentials(each.text)) for each in (first, second))
+    if not (shared := set(own) & set(other)):
+        return []
+    both = (first, own), (second, other)
+    return [(memory, [each for each in said if each not in shared]) for memory, said in both]

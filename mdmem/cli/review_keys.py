@@ -6,10 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from mdmem.changes.plan import Change
-from mdmem.checks.review_pass import Answered, Choice, Pass, choices, lines_at_fault, memories_of
+from mdmem.checks import review_pass
+from mdmem.checks.review_pass import Answered, Choice, Pass, memories_of
 from mdmem.checks.state import in_words
 from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
+from mdmem.cli.diff_report import excerpt
 from mdmem.cli.editor import edited_copy
 from mdmem.cli.review_items import stale_lines
 from mdmem.cli.terminal import counted, fail, indented, near, note, safe, safe_line, styled
@@ -31,7 +33,8 @@ _VERBS = {
     "retire": ("r", "Retired"),
     "share": ("p", "Shared"),
 }
-_MOST_LINES = 8  # of one memory's text, and of the lines at fault
+_MOST_LINES = 8  # of one memory's text
+_MOST_AT_FAULT = 12
 _AROUND_FAULT = 100  # characters on each side
 
 
@@ -74,7 +77,7 @@ def _show_next(store: Store, review: Pass) -> dict[str, _Key]:
             print(styled(f"{item.kind}:", "yellow"), safe_line(item.reason), end="\n\n")
             is_cut = _show_memories(store, item, _MOST_LINES)
             _show_faults(store, item)
-            keys = _answers(store, review, item, choices(state, item))
+            keys = _answers(store, review, item, review_pass.choices(state, item))
             if is_cut:
                 keys["v"] = _Key("view", "show the whole text", partial(_view, store, item))
             keys["s"] = _Key("skip", "leave it for another time", review.skip)
@@ -187,11 +190,17 @@ def _show_faults(store: Store, item: ReviewItem) -> None:
     if item.kind == "outdated":
         stale = store.verify([item.memory.address]).stale
         lines = [line for each in stale for line in stale_lines(each)]
+    elif item.other:
+        lines = [
+            f"{styled(f'only in {memory.id}:', 'dim')} {excerpt(sentence, '')}"
+            for memory, own in review_pass.differences(item.memory, item.other)
+            for sentence in own[: _MOST_AT_FAULT // 2]
+        ]
     else:
         with store.session() as state:
-            lines = [_marked(*each) for each in lines_at_fault(state, item)[:_MOST_LINES]]
+            lines = [_marked(*each) for each in review_pass.lines_at_fault(state, item)]
     if lines:
-        print(indented(f"{styled('At fault:', 'dim')}\n" + indented("\n".join(lines))), end="\n\n")
+        print(styled("  At fault:", "dim"), *lines[:_MOST_AT_FAULT], sep="\n    ", end="\n\n")
 
 
 def _marked(number: int, line: str, span: tuple[int, int]) -> str:

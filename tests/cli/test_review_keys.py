@@ -136,6 +136,17 @@ def test_either_of_a_pair_is_retired_and_what_that_settles_is_not_shown(project,
     assert store.is_live(store.get("old")) and not store.is_live(store.get("new"))
 
 
+def test_a_pair_shows_the_sentences_in_which_it_differs(project, review):
+    for id, seconds in (("old", 30), ("new", 60)):
+        project.write(id, f"Billing calls the bank. The request timeout is {seconds} seconds.")
+
+    at_fault = review().screen.partition("At fault:")[2]
+
+    assert "only in old: The request timeout is 30 seconds." in at_fault
+    assert "only in new: The request timeout is 60 seconds." in at_fault
+    assert "Billing" not in at_fault
+
+
 def test_gone_code_shows_its_sentence_and_commit_and_is_fixed(project, store, review):
     project.write_file("src/cart.py", "def total(items):\n    return sum(items)\n")
     project.write("totals", "Prices are in cents. Totals come\nfrom src/cart.py alone.")
