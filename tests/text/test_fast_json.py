@@ -15,6 +15,18 @@ def test_it_agrees_with_json(value):
     assert fast_json.loads(f" {json.dumps(value, indent=2, ensure_ascii=False)}\r\n") == value
 
 
+def test_a_python_that_was_not_tried_never_calls_the_accelerator_directly():
+    script = """
+import _json, json, sys
+sys.version_info = (3, 99, 0)
+del _json.make_scanner, _json.make_encoder
+from mdmem.text import fast_json
+assert fast_json.loads('{"a": "\\n"}') == {"a": "\\n"}
+assert fast_json.dumps({"a": [1]}) == '{"a": [1]}'
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_bad_input_is_a_value_error_in_a_process_that_never_loads_re():
     script = """
 import sys
