@@ -1,12 +1,11 @@
 """Renaming or moving a memory inside its scope, with what points to it and its use."""
 
 import os
-import re
 from collections.abc import Callable, Container, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from mdmem.changes import privacy, validation
 from mdmem.changes.plan import Plan, refuse_unmerged
@@ -114,7 +113,7 @@ def _to_moved(state: StoreState, memory: Memory, moved: Memory) -> list[Rewritte
         is_itself = holder.address == memory.address
         has_name = is_itself and memory.extra.get("name") == memory.name
         meaning_it = {
-            name
+            unquote(name)
             for name, each in links.markdown_links(holder, indexes)
             if each and each.path == memory.path
         }
@@ -178,19 +177,13 @@ def _with_targets(
 ) -> str:
     """Markdown links are relative to their file, which for the moved memory itself is `place`."""
     before, after = holder.path.parent, place.path.parent
-    for found in reversed(markdown.markdown_targets(text)):
-        group = found.lastindex or 0
-        typed = found[group]
-        target = os.path.normpath(before / unquote(typed))
+
+    def new_target(typed: str) -> str | None:
+        target = os.path.normpath(before / typed)
         if typed in meaning_it:
             target = str(moved.path)
         elif before == after or typed.startswith("/") or not os.path.exists(target):
-            continue
-        relative = os.path.relpath(target, after).replace(os.sep, "/")
-        if group == 2:
-            relative = re.sub(r"[\s()%]", lambda unsafe: quote(unsafe[0]), relative)
-        if typed.startswith("./") and not relative.startswith("../"):
-            relative = f"./{relative}"
-        relative += "/" if typed.endswith("/") else ""
-        text = text[: found.start(group)] + relative + text[found.end(group) :]
-    return text
+            return None
+        return os.path.relpath(target, after).replace(os.sep, "/")
+
+    return markdown.with_targets(text, new_target)

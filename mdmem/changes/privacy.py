@@ -12,6 +12,7 @@ from mdmem.files.errors import CredentialError, InvalidInputError
 from mdmem.files.globs import within_project
 from mdmem.files.memory import LONGEST_SLUG, SCOPES, SHARED, Memory, name_of, new_name
 from mdmem.files.shell import command
+from mdmem.search.indexes import read_only
 from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import credential_spans
@@ -162,10 +163,7 @@ def scope_of_successor(replaced: Iterable[Memory]) -> str:
 
 def refuse_shared(memory: Memory) -> None:
     if memory.scope == SHARED:
-        raise InvalidInputError(
-            f"{memory.id} belongs to another store, and is read-only here. "
-            f"To change it, pass --dir {memory.folder}"
-        )
+        raise read_only(memory)
 
 
 def refuse_private_ids(

@@ -7,13 +7,14 @@ from mdmem.changes import edit, promote, trash
 from mdmem.changes.commit import Committed, commit
 from mdmem.changes.plan import Plan
 from mdmem.files.errors import CredentialError, InvalidInputError, MdmemError
-from mdmem.files.memory import Memory
+from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.shell import command
 from mdmem.files.writing import changed_meanwhile
 from mdmem.search.document import SUMMARY
 from mdmem.state import links, summaries
 from mdmem.state.remedies import Step
 from mdmem.state.store_state import StoreState
+from mdmem.text.lines import some_of
 
 _MOST_NAMED = 5
 
@@ -49,6 +50,7 @@ def apply(
         lambda plan: take_all(plan, steps, "" if dry_run else trash.new_version()),
         dry_run=dry_run,
         allow_credentials=allow_credentials,
+        scopes={step.memory.scope for step in steps}.intersection(SCOPES),
     )
 
 
@@ -100,8 +102,7 @@ def _take(plan: Plan, step: Step, version: str, forgotten: set[str]) -> Memory:
 def _about_backlinks(state: StoreState, memory: Memory, forgotten: set[str]) -> list[str]:
     linking = links.backlinks(memory, state.indexes)
     ids = [each.id for each in linking if each.address not in forgotten and state.is_live(each)]
-    more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
-    return [f"Still linking to {memory.id}: {', '.join(ids[:_MOST_NAMED])}{more}."] if ids else []
+    return [f"Still linking to {memory.id}: {some_of(ids, _MOST_NAMED)}."] if ids else []
 
 
 def _about_summaries(state: StoreState, memory: Memory, forgotten: set[str]) -> list[str]:

@@ -18,7 +18,6 @@ from mdmem.files import scanning
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.ignoring import is_left_out
 from mdmem.files.memory import SCOPES, SHARED, Memory
-from mdmem.files.parsing import parse_memory
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.similarity.neighbours import nearby
 from mdmem.similarity.pairs import Pair
@@ -164,10 +163,7 @@ def draft_of(state: StoreState, file: Path, text: str) -> Memory:
         name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else ""
         data, id = text.encode(errors="replace"), name.removesuffix(".md")
         if scanning.is_memory_file(name) and not is_left_out(folder, id, data):
-            if len(data) <= LARGEST_FILE:
-                return parse_memory(data, id=id, scope=scope, folder=folder)
-            empty = parse_memory(b"", id=id, scope=scope, folder=folder)
-            return empty._replace(problems=[scanning.TOO_LARGE])
+            return scanning.parsed(data if len(data) <= LARGEST_FILE else None, id, scope, folder)
     raise InvalidInputError(f"{file} is not a memory's file. Name a source, or one in the store.")
 
 

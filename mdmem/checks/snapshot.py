@@ -6,17 +6,15 @@ get the same answer.
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mdmem.code.git import LINK, Git, GitFile
 from mdmem.files import scanning
 from mdmem.files.ignoring import IGNORE_FILE, ignored_by, is_template
 from mdmem.files.memory import Memory
-from mdmem.files.parsing import parse_memory, revision_of
-from mdmem.files.reading import LARGEST_FILE, read_bytes
-from mdmem.files.settings import Settings, load_settings
+from mdmem.files.parsing import revision_of
+from mdmem.files.reading import LARGEST_FILE, read_or_empty
+from mdmem.files.settings import load_settings
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
 from mdmem.state.store_state import StoreState
@@ -42,7 +40,8 @@ class Snapshot(StoreState):
         self.indexes = _TeamIndexes(whole.indexes.scopes["team"])
         if entries is not None:
             self._take_from_git(entries)
-        self.settings = self._team_settings()
+        held = None if self._held is None else self._bytes(CONFIG)
+        self.settings = load_settings(self.locations._replace(user=Path(os.devnull)), held)
 
     @classmethod
     def of(cls, whole: StoreState, *, staged: bool = False) -> "Snapshot":
@@ -62,9 +61,7 @@ class Snapshot(StoreState):
     def _bytes(self, name: str, folder: str = "") -> bytes:
         if self._held is not None:
             return self._held.get(name, b"")
-        with suppress(OSError):
-            return read_bytes(f"{folder or self.locations.team}/{name}")
-        return b""
+        return read_or_empty(f"{folder or self.locations.team}/{name}")
 
     def _take_from_git(self, entries: Mapping[str, GitFile]) -> None:
         """Starts from a copy of the index, never saved, and parses only the files that differ."""
@@ -93,20 +90,12 @@ class Snapshot(StoreState):
         for id in ids:
             data, known = self._held.get(f"{id}.md"), index.get(id)
             if data is None or known is None or known.revision != revision_of(data):
-                index.put(_parsed(data, id, index.folder), scanning.UNSETTLED)
+                index.put(scanning.parsed(data, id, "team", index.folder), scanning.UNSETTLED)
         # Only the disk can say whether a link leads out of the store.
         for name in links:
             for id in scanning.signatures_at(index.folder, name):
                 if not is_ignored(id) and (read := scanning.read_memory(index.folder, "team", id)):
                     index.put(*read)
-
-    def _team_settings(self) -> Settings:
-        without_user = self.locations._replace(user=Path(os.devnull))
-        if self._held is None:
-            return load_settings(without_user)
-        with TemporaryDirectory(prefix="mdmem-") as scratch:
-            Path(scratch, CONFIG).write_bytes(self._bytes(CONFIG))
-            return load_settings(without_user._replace(team=Path(scratch)))
 
 
 def shown_path(state: StoreState, name: str) -> str:
@@ -117,8 +106,3 @@ def shown_path(state: StoreState, name: str) -> str:
 
 def file_name(memory: Memory) -> str:
     return memory.id if memory.id.endswith("/") else f"{memory.id}.md"
-
-
-def _parsed(data: bytes | None, id: str, folder: str) -> Memory:
-    memory = parse_memory(data or b"", id=id, scope="team", folder=folder)
-    return memory._replace(problems=[scanning.TOO_LARGE]) if data is None else memory

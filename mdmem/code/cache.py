@@ -9,18 +9,17 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache as remembered
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.code.references import Reference
-from mdmem.files.errors import MdmemError
 from mdmem.files.folders import is_behind_link, private_folder
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
-from mdmem.files.scanning import signature_of
+from mdmem.files.scanning import signature_at
+from mdmem.files.writing import locked
 from mdmem.search import cache
 from mdmem.watch.client import is_owner_only, runtime_file, runtime_folder
 
@@ -87,13 +86,6 @@ def load_facts(locations: Locations) -> dict[str, Any]:
     return {name: {} for name in _FACTS} | load_json(locations, "facts")
 
 
-def signature_at(path: str | Path) -> int:
-    """0 if nothing is there."""
-    with suppress(OSError, ValueError):
-        return signature_of(os.lstat(path))
-    return 0
-
-
 def head_signature(locations: Locations) -> int:
     """Changes with each commit, checkout, merge and reset, and takes no call of git."""
     if not (checkout := locations.checkout):
@@ -155,18 +147,12 @@ def renew_in_background(locations: Locations, memories: int) -> None:
                 launch.write(str(background.start(*command).pid))
 
 
-@contextmanager
-def background_lock(locations: Locations) -> Iterator[None]:
+def background_lock(locations: Locations) -> AbstractContextManager[None]:
     """Refuses a second process, which may start while the first still reads a long history."""
-    import filelock
-
     if hasattr(os, "nice"):
         os.nice(10)
-    try:
-        with filelock.FileLock(file_of(locations, "lock"), timeout=0):
-            yield
-    except filelock.Timeout:
-        raise MdmemError("Another process is already checking the references.") from None
+    make_folder(locations)
+    return locked(file_of(locations, "lock"), 0)
 
 
 def _launch_file(locations: Locations) -> str:

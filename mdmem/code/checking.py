@@ -25,6 +25,7 @@ from mdmem.code.versions import (
 )
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.scanning import signature_at
 from mdmem.search.scope_index import ProgressCallback
 from mdmem.state.provenance import is_as_imported
 
@@ -55,7 +56,7 @@ def check_references(
         git = Git.of(locations, deadline).offline()
         base = git.commit("HEAD") or git.empty_tree()
         change = CodeChange(git, base, _store_folder(locations), progress=progress)
-        saves = [(path, cache.signature_at(locations.root / path)) for path in change.paths]
+        saves = [(path, signature_at(locations.root / path)) for path in change.paths]
         work = zlib.crc32(ascii((base, saves)).encode())
     except GitError as error:
         notes.append(f"{error} {_WITHOUT_GIT}")
@@ -131,7 +132,7 @@ class _Checker:
     def _signature(self, path: str) -> int:
         """Taken before the file is read, so that a save in between is noticed later."""
         if path not in self._signatures:
-            self._signatures[path] = cache.signature_at(f"{self._locations.root}/{path}")
+            self._signatures[path] = signature_at(f"{self._locations.root}/{path}")
         return self._signatures[path]
 
     def references(self, is_whole_store: bool) -> dict[str, list[Reference]]:

@@ -12,6 +12,7 @@ from mdmem.code.references import Reference, is_about, missing_among, text_of
 from mdmem.files.errors import MdmemError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.scanning import signature_at
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback
 from mdmem.search.words import terms
@@ -76,7 +77,7 @@ def cached_references(
             behind.append(memory)
             continue
         before = record.signatures
-        changed = {path for path in before if cache.signature_at(f"{root}/{path}") != before[path]}
+        changed = {path for path in before if signature_at(f"{root}/{path}") != before[path]}
         checked = [
             _after_change(locations, each, existed=bool(before[each.path]))
             if each.path in changed
@@ -216,7 +217,7 @@ def is_merged(locations: Locations, branch: str) -> bool:
     if not locations.checkout:
         return True
     refs = ("packed-refs", "FETCH_HEAD", "refs/heads", "reftable", f"refs/heads/{branch}")
-    signatures = [cache.signature_at(f"{locations.checkout.common_dir}/{name}") for name in refs]
+    signatures = [signature_at(f"{locations.checkout.common_dir}/{name}") for name in refs]
     state = hash((cache.head_signature(locations), *signatures))
     known = cache.load_json(locations, "branches")
     if known.get(branch, [None])[0] != state:

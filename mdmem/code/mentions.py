@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from mdmem.code.source import DEFINED, QUOTED, USED, definitions, names_in, parts_of
+from mdmem.text.markdown import WIKI_LINK
 from mdmem.text.scripts import HAN
 
 _SHORTEST = 3
@@ -62,7 +63,7 @@ _NAME_LIKE = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _QUOTED_FILE = re.compile(r"(?<=`)[^\s`/]++/[^`\n]{1,200}\.[a-z]{1,4}(?=`)")  # may hold spaces
-_LINK = re.compile(r"\[\[[^\[\]\n]++\]\]")
+_LINK = re.compile(WIKI_LINK)
 
 
 def is_short(text: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from mdmem.files.locations import Locations
 from mdmem.files.memory import TITLE_KEYS, Memory
+from mdmem.text.lines import some_of
 
 _MOST_LISTED = 3
 _LABEL = r"(?a)[\w-]++"  # a value such as `root_cause: logic_error` is a category, not code
@@ -64,5 +65,4 @@ def missing_among(references: Iterable[Reference]) -> list[Reference]:
 
 
 def listed(reasons: list[str]) -> str:
-    more = len(reasons) - _MOST_LISTED
-    return "; ".join(reasons[:_MOST_LISTED]) + (f"; and {more} more" if more > 0 else "")
+    return some_of(reasons, _MOST_LISTED, "; ")

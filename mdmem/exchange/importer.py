@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from mdmem.changes import privacy, validation
 from mdmem.changes.commit import commit
 from mdmem.changes.plan import Plan, differing
-from mdmem.exchange import inputs, json_lines, links, markdown
+from mdmem.exchange import inputs, json_lines, markdown
 from mdmem.exchange.earlier import Known
 from mdmem.exchange.markdown import Cut as Cut
 from mdmem.exchange.move import Copy, Move, Moved
@@ -27,6 +27,7 @@ from mdmem.state import provenance
 from mdmem.state.provenance import Receipt
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
+from mdmem.text.markdown import with_targets
 
 MOST_NOTES = 100_000
 _WORTH_A_BAR = 200
@@ -307,13 +308,9 @@ class _Import:
             elif file.role == "note" and is_markdown(target) and not os.path.exists(path):
                 return None  # perhaps a note that was moved before
             relative = os.path.relpath(path, new_folder).replace(os.sep, "/")
-            return (
-                None
-                if relative == posixpath.normpath(target)
-                else relative + "/" * target.endswith("/")
-            )
+            return None if relative == posixpath.normpath(target) else relative
 
-        return links.relinked(text, new_target)
+        return with_targets(text, new_target)
 
     def _new_memory(self, draft: _Draft) -> _New | _Taken:
         """For what was a memory before: a record with an id, or a file of another store."""

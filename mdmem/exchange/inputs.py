@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mdmem.code.git import Git, GitError
 from mdmem.exchange import json_lines, links, memory_index
-from mdmem.exchange.notes import Input, Skipped, some_of
+from mdmem.exchange.notes import Input, Skipped
 from mdmem.files.agent_files import (
     instruction_name,
     is_instruction_file,
@@ -25,6 +25,7 @@ from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.reading import MIB, decoded, read_text
 from mdmem.hosts import claude
 from mdmem.state.provenance import file_key_of
+from mdmem.text.lines import some_of
 
 LARGEST_NOTES = 2 * MIB
 LARGEST_RECORDS = 256 * MIB

@@ -1,13 +1,10 @@
 """The other files that a Markdown text names: in links, and in @file lines."""
 
 import re
-from collections.abc import Callable, Iterator
-from urllib.parse import unquote
+from collections.abc import Iterator
 
 from mdmem.text.markdown import without_code
 
-_CODE = r"(?s:```.*?(?:```|\Z))|``[^\n]{1,500}?``|`[^`\n]*+`|<!--[^\n]{0,500}?-->"
-_LINK = re.compile(rf"{_CODE}|\]\((?P<target>(?:mdc:)?[^()\s:#<]{{1,500}}+)(?=[#) ])")
 # The second form is Kiro's.
 _INCLUSION = re.compile(r"(?<![^\s(（：，])@([\w~./-]{1,500}+)|#\[\[file:([^\[\]]{1,500}+)\]\]")
 _DEFINITION = re.compile(r"^\[([^\[\]\n]{1,100})\]: ++\S{1,500}$", re.MULTILINE)
@@ -27,15 +24,6 @@ def inclusions(markdown: str) -> Iterator[tuple[int, str]]:
 
 def is_only_inclusions(markdown: str) -> bool:
     return any(inclusions(markdown)) and not re.search(r"\w", _INCLUSION.sub("", markdown))
-
-
-def relinked(markdown: str, new_target: Callable[[str], str | None]) -> str:
-    def replacement(found: re.Match[str]) -> str:
-        # Cursor writes mdc: before a path from the top of the project.
-        target = found["target"] and new_target(unquote(found["target"].replace("mdc:", "/", 1)))
-        return f"]({target.replace(' ', '%20')}" if target else found[0]
-
-    return _LINK.sub(replacement, markdown) if "](" in markdown else markdown
 
 
 def definitions(markdown: str) -> dict[str, str]:

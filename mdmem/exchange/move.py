@@ -11,17 +11,17 @@ from typing import NamedTuple
 from mdmem.changes.plan import Change, Plan
 from mdmem.code.git import LINK, Git
 from mdmem.exchange import inputs, links, memory_index
-from mdmem.exchange.notes import Input, Note, Skipped, some_of
+from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file, is_instruction_file, notes_folder, subject_folder
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.outline import MOVED_MARKER, read_document, sections_of, title_of
 from mdmem.files.project_file import BOM, ProjectFile, appended, bom_of
-from mdmem.files.reading import read_bytes
+from mdmem.files.reading import read_or_empty
 from mdmem.state import provenance
 from mdmem.state.provenance import Receipt
-from mdmem.text.lines import lines_of
+from mdmem.text.lines import lines_of, some_of
 from mdmem.text.markdown import without_code
 
 _MANUAL = re.compile(
@@ -111,10 +111,9 @@ class Move:
             if entry.mode == LINK:
                 self._aliases[Path(os.path.realpath(root / name))].add(name.removeprefix(project))
             elif is_instruction_file(name):
-                with suppress(OSError):
-                    text = read_bytes(root / name).decode(errors="replace")
-                    for _, target in links.inclusions(text):
-                        self._included.add(inputs.resolved(target, root / name, root))
+                text = read_or_empty(root / name).decode(errors="replace")
+                for _, target in links.inclusions(text):
+                    self._included.add(inputs.resolved(target, root / name, root))
 
     def _is_always_loaded(self, file: Input, path: Path) -> bool:
         """Or at least more widely than the `paths` of its memories would say."""

@@ -1,13 +1,11 @@
 """What an import passes along: files, the notes in them, and what became of each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.state.provenance import digest, file_key
-
-_MOST_LISTED = 8
 
 
 class Input(NamedTuple):
@@ -72,9 +70,3 @@ class Skipped(NamedTuple):
 class Outcome(NamedTuple):
     action: str  # created, known, forgotten or updated
     memory: Memory
-
-
-def some_of(places: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(places))
-    more = len(distinct) - _MOST_LISTED
-    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

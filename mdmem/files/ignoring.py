@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
 from mdmem.files.globs import gitignore
-from mdmem.files.reading import read_bytes
+from mdmem.files.reading import read_or_empty
 from mdmem.text.markdown import without_code
 from mdmem.text.scripts import composed
 
@@ -35,9 +34,7 @@ def is_template(relative: str, data: bytes) -> bool:
 
 
 def ignore_rules(folder: str) -> bytes:
-    with suppress(OSError):
-        return read_bytes(f"{folder}/{IGNORE_FILE}")
-    return b""
+    return read_or_empty(f"{folder}/{IGNORE_FILE}")
 
 
 def ignored_by(rules: bytes) -> Callable[[str], bool]:

@@ -18,7 +18,9 @@ from mdmem.files.discovery import (
     user_id,
 )
 from mdmem.files.errors import NoStoreError
+from mdmem.files.reading import read_or_empty
 from mdmem.files.settings import Settings, user_folder
+from mdmem.files.shell import ask_git
 
 WITHOUT_GIT = ".local"
 
@@ -32,7 +34,8 @@ class Checkout(NamedTuple):
     def branch(self) -> str | None:
         head = _first_line(self.git_dir / "HEAD")
         if head == "ref: refs/heads/.invalid":  # a reftable repository, whose refs are binary
-            head = _head_from_git(self.git_dir, _reftables(self.git_dir))
+            tables = read_or_empty(self.git_dir / "reftable/tables.list")  # changes with any ref
+            head = _head_from_git(self.git_dir, tables)
         name = head.removeprefix("ref: refs/heads/")
         return name if name != head else None
 
@@ -136,25 +139,11 @@ def _checkout_of(team: Path) -> Checkout | None:
     return None
 
 
-def _reftables(git_dir: Path) -> bytes:
-    """The names of the tables, which change whenever a ref does."""
-    with suppress(OSError):
-        return (git_dir / "reftable" / "tables.list").read_bytes()
-    return b""
-
-
 @lru_cache(maxsize=8)
 def _head_from_git(git_dir: Path, _tables: bytes) -> str:
     """As the file HEAD would have it. Empty if it is detached, or git cannot say."""
-    import subprocess
-
-    from mdmem.files.shell import find_program
-
-    command = [find_program("git") or "", f"--git-dir={git_dir}", "symbolic-ref", "-q", "HEAD"]
-    with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run(command, input=b"", capture_output=True, timeout=2, check=True)
-        return f"ref: {os.fsdecode(done.stdout).strip()}"
-    return ""
+    ref = ask_git(git_dir, f"--git-dir={git_dir}", "symbolic-ref", "-q", "HEAD", seconds=2)
+    return f"ref: {ref.strip()}" if ref else ""
 
 
 def _first_line(path: Path) -> str:

@@ -198,10 +198,6 @@ class Memory(Fields):
             return moment(self.expires) <= now
         return date.fromisoformat(self.expires) < now.date()
 
-    def is_withdrawn(self, now: datetime) -> bool:
-        """Expired, or retired by its status. Whether it is superseded depends on other files."""
-        return self.has_expired(now) or bool(self.retirement)
-
     def to_json(self) -> dict[str, Any]:
         fields = {key: value for key, value in self._asdict().items() if key != "folder"}
         if not self.is_source:

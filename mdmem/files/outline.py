@@ -13,6 +13,7 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import Entry, UnreadableValueError, is_filler, layout_of, read_value
 from mdmem.files.keys import checked, known_key
 from mdmem.files.values import split_items
+from mdmem.text.markdown import FENCED
 from mdmem.text.scripts import HAN
 
 MOVED_MARKER = "<!-- mdmem:moved -->"  # ends the line that `import --move` leaves in a file
@@ -42,9 +43,7 @@ _RESPELLINGS = [
     (re.compile(rf"^( *+){_TYPED_NUMBER}", re.MULTILINE), r"\1\2. "),
     (re.compile(rf"^(#{{1,6}})(?:\u3000|(?=[{HAN}]))", re.MULTILINE), r"\1 "),
 ]
-_COMMENT = re.compile(r"^ *+<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
-_FENCED = re.compile(r"^ *+(```|~~~).*?(?:^ *+\1|\Z)", re.MULTILINE | re.DOTALL)
-_FENCED_OR_COMMENT = re.compile(f"{_FENCED.pattern}|{_COMMENT.pattern}", _FENCED.flags)
+_FENCED_OR_COMMENT = re.compile(rf"{FENCED}|^ *+<!--.*?(?:-->|\Z)")
 
 
 class Document(NamedTuple):

@@ -17,6 +17,13 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     return read_with_status(os.fspath(path))[0]
 
 
+def read_or_empty(path: str | os.PathLike[str]) -> bytes:
+    try:
+        return read_bytes(path)
+    except OSError:
+        return b""
+
+
 def read_with_status(path: str) -> tuple[bytes, os.stat_result]:
     if not hasattr(os, "O_NOFOLLOW") and os.path.islink(path):
         raise OSError(0, "it is a link")

@@ -126,6 +126,13 @@ def signature_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, changed, status.st_size, status.st_ino))
 
 
+def signature_at(path: str | os.PathLike[str]) -> int:
+    """0 if nothing is there."""
+    with suppress(OSError, ValueError):
+        return signature_of(os.lstat(path))
+    return 0
+
+
 def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     """The memory with the signature of what was read, or None for no file or a template."""
     path = f"{folder}/{id[:-1]}" if id.endswith("/") else f"{folder}/{id}.md"
@@ -134,20 +141,22 @@ def read_memory(folder: str, scope: str, id: str) -> tuple[Memory, int] | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        empty = _parsed(b"", id, scope, folder)
+        empty = parsed(b"", id, scope, folder)
         problem = _TOO_DEEP if id.count("/") > DEEPEST_FOLDER else _unreadable(path, error)
         return empty._replace(problems=[problem]), _signature_after_error(path, error)
     if not data:
         return None  # git and editors leave a file empty for an instant before they fill it
     if is_template(f"{id}.md", data):
         return None
-    return _parsed(data, id, scope, folder), settled_signature(status)
+    return parsed(data, id, scope, folder), settled_signature(status)
 
 
-def _parsed(data: bytes, id: str, scope: str, folder: str) -> Memory:
+def parsed(data: bytes | None, id: str, scope: str, folder: str) -> Memory:
+    """None stands for a file that is too large to be read."""
     from mdmem.files.parsing import parse_memory  # YAML is slow to import, and often not needed
 
-    return parse_memory(data, id=id, scope=scope, folder=folder)
+    memory = parse_memory(data or b"", id=id, scope=scope, folder=folder)
+    return memory._replace(problems=[TOO_LARGE]) if data is None else memory
 
 
 def settled_signature(status: os.stat_result) -> int:

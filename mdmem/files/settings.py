@@ -106,24 +106,30 @@ def config_files(locations: _Folders) -> tuple[Path, Path]:
     return locations.user / "config.toml", locations.team / "config.toml"
 
 
-def load_settings(locations: _Folders) -> Settings:
-    """A bad setting keeps its default and is named in `problems`."""
+def load_settings(locations: _Folders, team_data: bytes | None = None) -> Settings:
+    """A bad setting keeps its default and is named in `problems`.
+
+    `team_data` takes the place of the team's file.
+    """
     settings, (user_file, team_file) = user_settings(locations.user), config_files(locations)
-    if team_file != user_file and os.path.lexists(team_file):
-        settings = _with_file(settings, team_file, is_user_file=False)
+    if team_data is not None or (team_file != user_file and os.path.lexists(team_file)):
+        settings = _with_file(settings, team_file, team_data, is_user_file=False)
     return settings._replace(capture_mode=settings.capture_mode or Settings().capture_mode)
 
 
 def user_settings(user: Path) -> Settings:
     """`capture_mode` is empty unless the file names one: the default must not narrow the team's."""
     path, unset = user / "config.toml", Settings(capture_mode="")
-    return _with_file(unset, path, is_user_file=True) if os.path.lexists(path) else unset
+    return _with_file(unset, path, None, is_user_file=True) if os.path.lexists(path) else unset
 
 
-def _with_file(settings: Settings, path: Path, *, is_user_file: bool) -> Settings:
+def _with_file(
+    settings: Settings, path: Path, data: bytes | None, *, is_user_file: bool
+) -> Settings:
     try:
-        # The user's own file may be a link into their dotfiles. A repository's may not be one.
-        data = read_bytes(os.path.realpath(path) if is_user_file else path)
+        if data is None:
+            # The user's own file may be a link into their dotfiles. A repository's may not be one.
+            data = read_bytes(os.path.realpath(path) if is_user_file else path)
         table = _table(data.decode("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         cause = "it is not UTF-8" if isinstance(error, UnicodeError) else error

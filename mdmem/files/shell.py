@@ -1,4 +1,4 @@
-"""Finding a program to run, and writing a command for the user to run."""
+"""Finding and running a program, and writing a command for the user to run."""
 
 import os
 import re
@@ -12,6 +12,26 @@ def find_program(name: str) -> str | None:
     file = f"{name}.exe" if os.name == "nt" else name
     places = (os.path.join(folder, file) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next(filter(None, map(shutil.which, places)), None)
+
+
+def ask_git(folder: str | os.PathLike[str], *arguments: str, seconds: float = 5) -> str | None:
+    """For finding a store and its sources. None if git cannot say. The rest uses `code.git`."""
+    import subprocess
+
+    # Inside git's own hooks, its variables describe a repository that need not be the store's.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
+    }
+    git = [find_program("git") or "", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        output = subprocess.check_output(
+            git, cwd=folder, env=environment, input=b"", stderr=subprocess.DEVNULL, timeout=seconds
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return os.fsdecode(output)
 
 
 def command(*arguments: str) -> str:

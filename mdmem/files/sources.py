@@ -15,8 +15,8 @@ from mdmem.files.locations import Locations
 from mdmem.files.memory import SHARED, Memory, slug
 from mdmem.files.reading import read_with_status
 from mdmem.files.scanning import UNSETTLED, settled_signature
+from mdmem.files.shell import ask_git
 
-_LONGEST_LISTING = 5  # seconds
 _MOST_PATTERNS = 50  # as for any list in the settings
 _DECISIONS = r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log))/"
 _NOT_THE_PROJECTS = r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata|templates?)/"
@@ -32,10 +32,6 @@ def tracked_files(locations: Locations, patterns: Sequence[str]) -> list[str] | 
 
     None if git cannot say.
     """
-    import subprocess
-
-    from mdmem.files.shell import find_program
-
     pathspecs = [
         f":(glob{',exclude' * each.startswith('!')}){each.lstrip('!').strip('/')}{below}"
         for each in patterns
@@ -43,26 +39,12 @@ def tracked_files(locations: Locations, patterns: Sequence[str]) -> list[str] | 
     ]
     if not locations.checkout or all(each.startswith("!") for each in patterns):
         return []
-    # Inside git's own hooks, its variables describe a repository that need not be the store's.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
-    }
-    git = [find_program("git") or "", "-c", "core.fsmonitor=false"]
-    with suppress(OSError, subprocess.SubprocessError):
-        listed = subprocess.run(
-            [*git, "ls-files", "-z", "--stage", "--", *pathspecs],
-            cwd=locations.project,
-            env=environment,
-            input=b"",
-            capture_output=True,
-            timeout=_LONGEST_LISTING,
-            check=True,
-        )
-        rows = (row.split("\t", 1) for row in os.fsdecode(listed.stdout).split("\0")[:-1])
-        return list(dict.fromkeys(path for about, path in rows if about.startswith("100")))
-    return None
+    if (
+        listed := ask_git(locations.project, "ls-files", "-z", "--stage", "--", *pathspecs)
+    ) is None:
+        return None
+    rows = (row.split("\t", 1) for row in listed.split("\0")[:-1])
+    return list(dict.fromkeys(path for about, path in rows if about.startswith("100")))
 
 
 def source_files(locations: Locations, patterns: Sequence[str]) -> list[str] | None:

@@ -221,7 +221,7 @@ class Gate:
         return shared
 
     def _fields(self, hit: Hit) -> tuple[str, str]:
-        index = self._indexes.index_of(hit.memory)
+        index = self._indexes.store_of(hit.memory).index
         document = index.document(index.slots[hit.id])
         return document.title, document.body
 

@@ -192,9 +192,7 @@ class QueryMeaning:
         ]
 
     def cosine(self, memory: Memory, indexes: Indexes) -> float:
-        index = indexes.index_of(memory)
-        holder = next(each for each in indexes.searched if each.index is index)
-        return self.embeddings.vectors(holder).cosine(self.vector, memory.id)
+        return self.embeddings.vectors(indexes.store_of(memory)).cosine(self.vector, memory.id)
 
 
 def _load(repository: str) -> Any:

@@ -7,9 +7,9 @@ from mdmem.files.errors import InvalidInputError, UnknownIdError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
 from mdmem.files.shell import command
-from mdmem.search.index import Index
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
 from mdmem.search.scoring import rarity
+from mdmem.text.lines import some_of
 from mdmem.text.scripts import composed
 
 Ids = Sequence[tuple[str, str]]  # (scope, id)
@@ -41,12 +41,9 @@ class Indexes:
         self.shared = shared
         self.all = [each.index for each in self.searched]
 
-    def index_of(self, memory: Memory) -> Index:
-        return (
-            self.shared[self.distance(memory) - 1].index
-            if memory.origin
-            else self.scopes[memory.scope].index
-        )
+    def store_of(self, memory: Memory) -> ScopeIndex:
+        distance = self.distance(memory)
+        return self.shared[distance - 1] if distance else self.scopes[memory.scope]
 
     def distance(self, memory: Memory) -> int:
         """0 for this store's own, and more for each further store. The nearer wins a tie."""
@@ -141,7 +138,6 @@ def pick_id(typed: str, known: Ids, advice: str, forgotten: Ids = ()) -> tuple[s
         if len(matches) == 1:
             return matches[0]
         if matches:
-            choices = ", ".join(f"{scope}:{id}" for scope, id in matches[:5])
-            more = f" and {len(matches) - 5} more" if len(matches) > 5 else ""
-            raise UnknownIdError(f"{typed!r} could be {choices}{more}. Give more of the id.")
+            choices = some_of((f"{scope}:{id}" for scope, id in matches), 5)
+            raise UnknownIdError(f"{typed!r} could be {choices}. Give more of the id.")
     raise UnknownIdError(f"No memory has the id {typed[:200]!r}. {advice}")

@@ -1,15 +1,13 @@
 """The index of a project's sources: of its instruction files, or of all the others."""
 
-import os
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 
 from mdmem.files import sources
 from mdmem.files.agent_files import is_instruction_file, is_markdown
 from mdmem.files.locations import Locations, SharedStore
 from mdmem.files.memory import SHARED, Memory
-from mdmem.files.scanning import signature_of
+from mdmem.files.scanning import signature_at
 from mdmem.search import cache
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
 
@@ -42,8 +40,8 @@ class SourceIndex(ScopeIndex):
             ids_by_file.setdefault(self._file_of(id), []).append(id)
         found: dict[str, int] = {}
         for file in self.files:
-            signature, ids = _signature(f"{self.index.folder}/{file}"), ids_by_file.get(file)
-            if signature is None:
+            signature, ids = signature_at(f"{self.index.folder}/{file}"), ids_by_file.get(file)
+            if not signature:
                 continue
             if not ids or any(known[id] != signature for id in ids):
                 memories, settled = sources.read_source(self.index.folder, file)
@@ -62,7 +60,7 @@ class SourceIndex(ScopeIndex):
 
     def _list_files(self) -> None:
         checkout = self._locations.checkout
-        state = checkout and _signature(f"{checkout.git_dir}/index"), self.patterns
+        state = checkout and signature_at(f"{checkout.git_dir}/index"), self.patterns
         fingerprint = zlib.crc32(ascii(state).encode(), cache.code_fingerprint())
         if fingerprint == self._listed_for:
             return
@@ -74,9 +72,3 @@ class SourceIndex(ScopeIndex):
         else:
             return  # git failed, so it is asked again next time
         self._listed_for = fingerprint
-
-
-def _signature(path: str) -> int | None:
-    with suppress(OSError):
-        return signature_of(os.lstat(path))
-    return None

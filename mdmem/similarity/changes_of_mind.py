@@ -28,39 +28,37 @@ _DONE = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bget )(?<!\bgets )\b"
 _WAS = r"(?:was|were|ha(?:s|ve) been|got)"
 _HAN_MOVED = r"(?:改|换|迁移?|切换?|升级?|降级?|调整?|更新|变更?|搬|提高|降低|延长|缩短|改名|更名)"
 # Each form names what is given up (old), what takes its place (new), and the subject around them.
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        # We switched the tests from Jest to Vitest.
-        rf"(?P<a>.*?){_DONE}(?:{_MOVED}|renamed)\b(?P<b>.*?) from (?P<old>.+?) to (?P<new>.+)",
-        rf"(?P<a>.*?){_DONE}(?:{_MOVED})\b(?P<b>.*?) to (?P<new>.+?) from (?P<old>.+)",
-        # Jest was replaced by Vitest. Vitest replaces Jest. We replaced Jest with Vitest.
-        rf"(?P<old>.+?) {_WAS} (?:replaced|renamed|superseded) (?:by|with|to) (?P<new>.+)",
-        rf"(?P<a>.*?){_DONE}(?:replaced|swapped(?: out)?|renamed|{_DROPPED})"
-        r" (?!support)(?P<old>.+?) (?:with|by|for|to|in favou?r of) (?P<new>.+)",
-        r"(?P<new>.+?) (?:has|have) replaced (?P<old>.+)",
-        r"(?P<new>\S+(?: \S+)?) replaces (?P<old>(?!the |an? )\S+(?: \S+)?(?: (?:for|as) .+)?)\Z",
-        # We no longer use Jest. Jest was removed.
-        r"(?P<old>.+?) (?:is|are) (?:no longer (?:used|needed|supported|required)|gone)\b(?P<b>.*)",
-        r"(?P<a>.*?)\b(?:no longer|stopped(?= \w+ing)) (?P<old>.+)",
-        r"(?P<a>.*?)(?:n['’]t|\bnot) (?P<old>.+?) any ?(?:more|longer)",
-        rf"(?P<old>.+?) {_WAS} (?:{_DROPPED})\b(?P<b>.*)",
-        rf"(?P<a>.*?){_DONE}(?:{_DROPPED}|(?:{_MOVED}) (?:away from|off(?: of)?))"
-        r" (?:support for )?(?P<old>.+)",
-        # We upgraded to Node 22. Tests now run on Vitest. Tests run on Vitest now.
-        rf"(?P<a>.*?){_DONE}(?:{_MOVED})\b(?P<b>.*?) to (?P<new>.+)",
-        r"(?P<new>.+?) (?:instead of|rather than) (?P<old>.+?) now\Z",
-        r"(?P<new>.+?) (?<!for )(?<!right )(?:now|from now on|going forward)\Z",
-        r"(?P<a>.*?)\b(?<!for )(?<!right )(?:now|from now on|going forward)\b(?P<new>.+)",
-        # 测试从 Jest 换成了 Vitest。用 Vitest 替换了 Jest。测试改用 Vitest。不再使用 Jest。
-        rf"(?P<a>.*?)[从由](?P<old>.+?){_HAN_MOVED}[成到为為用至回](?P<new>.+)",
-        r"(?P<a>.*?)用(?P<new>.+?)(?:替换|代替|取代|替代)(?P<old>.+)",
-        r"(?P<a>.*?)(?:不再|弃用了?|停用了?|放弃了|去掉了|移除了)(?P<old>.{2,})",
-        r"(?P<a>.*?)不用(?P<old>.{2,})了",
-        r"(?P<old>.+?)已经?(?:弃用|废弃|停用|下线|移除)",
-        rf"(?P<a>.*?)(?:{_HAN_MOVED}[成到为為用至回]|现在|从现在起|今后)(?P<new>.+)",
-    )
-]
+# They are compiled on first use, since every write imports this module.
+_FORMS = (
+    # We switched the tests from Jest to Vitest.
+    rf"(?P<a>.*?){_DONE}(?:{_MOVED}|renamed)\b(?P<b>.*?) from (?P<old>.+?) to (?P<new>.+)",
+    rf"(?P<a>.*?){_DONE}(?:{_MOVED})\b(?P<b>.*?) to (?P<new>.+?) from (?P<old>.+)",
+    # Jest was replaced by Vitest. Vitest replaces Jest. We replaced Jest with Vitest.
+    rf"(?P<old>.+?) {_WAS} (?:replaced|renamed|superseded) (?:by|with|to) (?P<new>.+)",
+    rf"(?P<a>.*?){_DONE}(?:replaced|swapped(?: out)?|renamed|{_DROPPED})"
+    r" (?!support)(?P<old>.+?) (?:with|by|for|to|in favou?r of) (?P<new>.+)",
+    r"(?P<new>.+?) (?:has|have) replaced (?P<old>.+)",
+    r"(?P<new>\S+(?: \S+)?) replaces (?P<old>(?!the |an? )\S+(?: \S+)?(?: (?:for|as) .+)?)\Z",
+    # We no longer use Jest. Jest was removed.
+    r"(?P<old>.+?) (?:is|are) (?:no longer (?:used|needed|supported|required)|gone)\b(?P<b>.*)",
+    r"(?P<a>.*?)\b(?:no longer|stopped(?= \w+ing)) (?P<old>.+)",
+    r"(?P<a>.*?)(?:n['’]t|\bnot) (?P<old>.+?) any ?(?:more|longer)",
+    rf"(?P<old>.+?) {_WAS} (?:{_DROPPED})\b(?P<b>.*)",
+    rf"(?P<a>.*?){_DONE}(?:{_DROPPED}|(?:{_MOVED}) (?:away from|off(?: of)?))"
+    r" (?:support for )?(?P<old>.+)",
+    # We upgraded to Node 22. Tests now run on Vitest. Tests run on Vitest now.
+    rf"(?P<a>.*?){_DONE}(?:{_MOVED})\b(?P<b>.*?) to (?P<new>.+)",
+    r"(?P<new>.+?) (?:instead of|rather than) (?P<old>.+?) now\Z",
+    r"(?P<new>.+?) (?<!for )(?<!right )(?:now|from now on|going forward)\Z",
+    r"(?P<a>.*?)\b(?<!for )(?<!right )(?:now|from now on|going forward)\b(?P<new>.+)",
+    # 测试从 Jest 换成了 Vitest。用 Vitest 替换了 Jest。测试改用 Vitest。不再使用 Jest。
+    rf"(?P<a>.*?)[从由](?P<old>.+?){_HAN_MOVED}[成到为為用至回](?P<new>.+)",
+    r"(?P<a>.*?)用(?P<new>.+?)(?:替换|代替|取代|替代)(?P<old>.+)",
+    r"(?P<a>.*?)(?:不再|弃用了?|停用了?|放弃了|去掉了|移除了)(?P<old>.{2,})",
+    r"(?P<a>.*?)不用(?P<old>.{2,})了",
+    r"(?P<old>.+?)已经?(?:弃用|废弃|停用|下线|移除)",
+    rf"(?P<a>.*?)(?:{_HAN_MOVED}[成到为為用至回]|现在|从现在起|今后)(?P<new>.+)",
+)
 _CLAUSE_END = re.compile(
     r"[.!?;,:](?:\s|\Z)|[。！？；，：\n]| [—–-] | (?:because|since|so|but) |\("
 )
@@ -110,7 +108,8 @@ def gives_up_what_is_banned(text: str, other: str) -> bool:
 def changes_in(text: str) -> tuple[Change, ...]:
     found = []
     for clause in _CLAUSE_END.split(_opening(text)):
-        form = next(filter(None, (form.match(clause.strip()) for form in _FORMS)), None)
+        tried = (re.match(form, clause.strip(), re.IGNORECASE) for form in _FORMS)
+        form = next(filter(None, tried), None)
         if form and not (_NOT_YET.search(clause) or text.rstrip().endswith(("?", "？"))):
             parts = {name: _WHEN.sub(" ", part) for name, part in form.groupdict("").items()}
             old, *old_rest = _CIRCUMSTANCE.split(parts.get("old", "").strip(), maxsplit=1)

@@ -4,10 +4,10 @@ import re
 
 from mdmem.search.words import terms
 from mdmem.similarity.statements import LONGEST_READ, read
+from mdmem.text.markdown import without_fences
 from mdmem.text.scripts import is_cjk
 from mdmem.text.sentences import sentences
 
-_CODE = r"```(?s:.*?)(?:```|\Z)"
 _BULLET = r"(?m)^[ \t]{0,8}(?:[-*+•][ \t]|\d{1,2}(?:[.)][ \t]|、))"
 # Within a sentence: a semicolon, a line that starts anew, or a second order.
 _NEXT_STATEMENT = (
@@ -29,7 +29,7 @@ def holds_several_facts(text: str) -> bool:
     Two sentences are not enough unless the second announces a new subject: a fact and its reason
     often have no word in common.
     """
-    prose = re.sub(_CODE, " ", text[:LONGEST_READ])
+    prose = without_fences(text[:LONGEST_READ])
     heading, *items = re.split(_BULLET, prose)
     if items and heading.rstrip().endswith((":", "：")) and not _is_generic(heading):
         return False  # the steps or cases of one thing

@@ -38,19 +38,13 @@ def links_of(memory: Memory, indexes: Indexes) -> list[Link]:
 
 
 def markdown_links(memory: Memory, indexes: Indexes) -> Iterator[Link]:
-    store = store_of(memory, indexes)
+    store = indexes.store_of(memory)
     for target, path in linked_notes(memory.text).items():
         id = posixpath.normpath(posixpath.join(posixpath.dirname(memory.id), path))
         found = _in_store(id, store)
         # Obsidian writes only the name, or the path from the top, for a note in any folder.
         is_meant = found and ("/" not in path or composed(found.id) in map(composed, (id, path)))
         yield Link(target, found if is_meant else None)
-
-
-def store_of(memory: Memory, indexes: Indexes) -> ScopeIndex:
-    if memory.origin:
-        return indexes.shared[indexes.distance(memory) - 1]
-    return indexes.scopes[memory.scope]
 
 
 def without_dead_links(memory: Memory, indexes: Indexes) -> str:
@@ -124,7 +118,7 @@ def references_in(memory: Memory) -> Iterator[tuple[str, str]]:
 def referenced(reference: str, holder: Memory, indexes: Indexes) -> Memory | None:
     """Looks in the holder's own scope first. A team file can refer only to the team's files."""
     if holder.origin:
-        return _in_store(reference, store_of(holder, indexes))
+        return _in_store(reference, indexes.store_of(holder))
     scopes = ["team"] if holder.scope == "team" else [holder.scope, *SCOPES]
     found, former = in_scopes(reference, scopes, indexes), holder.former_ids
     while not found and (reference := former.pop(reference.removeprefix("team:"), "")):
@@ -142,7 +136,7 @@ def linked(name: str, holder: Memory, indexes: Indexes) -> Memory | None:
         if not holder.origin or Path(store.index.folder).parent in Path(holder.folder).parents
     ]
     by_name = (_in_store(name, store) for store in stores)
-    by_alias = (_with_alias(name, store) for store in (store_of(holder, indexes), *stores))
+    by_alias = (_with_alias(name, store) for store in (indexes.store_of(holder), *stores))
     return next(filter(None, chain(by_name, by_alias)), None)
 
 

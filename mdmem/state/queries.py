@@ -40,7 +40,8 @@ def search(
             return memory if accepts(memory) else None
         shown = chains.current(state.original_of(memory) or memory, state.indexes)
         shown = shown and (state.original_of(shown) or shown)
-        return shown if shown and not shown.is_withdrawn(state.now) and accepts(shown) else None
+        is_shown = shown and not state.why_retired(shown, by_marks=False) and accepts(shown)
+        return shown if is_shown else None
 
     return rank(
         query,

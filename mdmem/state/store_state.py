@@ -10,7 +10,7 @@ from mdmem.files import copies
 from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SCOPES, SHARED, Memory
-from mdmem.files.scanning import signature_of
+from mdmem.files.scanning import signature_at
 from mdmem.files.settings import Settings, config_files, load_settings
 from mdmem.files.sources import may_name_notes
 from mdmem.files.writing import LOCK_SECONDS
@@ -18,7 +18,8 @@ from mdmem.search import scoring
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ProgressCallback, ScopeIndex
 from mdmem.search.source_index import SourceIndex
-from mdmem.state import chains, links
+from mdmem.state import chains
+from mdmem.state.links import are_told_apart
 from mdmem.state.usage import Ledger, Usage
 
 IDLE_IMPORTANCE = 0.2
@@ -59,7 +60,7 @@ class StoreState:
             self.refresh_scope(scope)
         self.ledger.refresh()
         self.record_arrivals()
-        stats = [_stats(path) for path in config_files(self.locations)]
+        stats = [signature_at(os.path.realpath(path)) for path in config_files(self.locations)]
         if stats != self._config_stats:
             self.settings, self._config_stats = load_settings(self.locations), stats
         self._fresh_sources.clear()
@@ -146,20 +147,27 @@ class StoreState:
         return self.ledger.usage(memory, lambda at: self.exists(at) or self.is_forgotten(at))
 
     def is_live(self, memory: Memory) -> bool:
-        """Not expired, retired by its status, superseded, or a sync client's copy."""
-        is_retired = memory.is_withdrawn(self.now) or chains.is_superseded(memory, self.indexes)
-        return not (is_retired or self.original_of(memory))
+        return not self.why_retired(memory)
+
+    def why_retired(self, memory: Memory, *, by_marks: bool = True) -> str:
+        """The one test of whether a memory holds. Empty if it does.
+
+        A caller that has followed the marks to the end of their chain turns `by_marks` off.
+        """
+        if memory.has_expired(self.now):
+            return "expired"
+        if status := memory.retirement:
+            return status
+        if original := self.original_of(memory):
+            return f"a conflicted copy of {original.id}"
+        return "superseded" if by_marks and chains.is_superseded(memory, self.indexes) else ""
 
     def original_of(self, memory: Memory) -> Memory | None:
         """The memory of which it is a conflicted copy."""
         id = copies.original_id(memory.id)
-        original = links.store_of(memory, self.indexes).index.get(id) if id else None
+        original = self.indexes.store_of(memory).index.get(id) if id else None
         is_copy = original and copies.is_copy(memory, original)
-        return (
-            original
-            if original and is_copy and not links.are_told_apart(memory, original)
-            else None
-        )
+        return original if original and is_copy and not are_told_apart(memory, original) else None
 
     def live(self, facet: str | None = None) -> list[Memory]:
         """Those with the facet in any store, or else all of this store's own."""
@@ -205,9 +213,3 @@ class StoreState:
             versions = self.locations.trash(scope).iterdir() if scope in SCOPES else ()
             return any(os.path.lexists(version / f"{id}.md") for version in versions)
         return False
-
-
-def _stats(path: os.PathLike[str]) -> int | None:
-    with suppress(OSError):
-        return signature_of(os.stat(path))
-    return None

@@ -57,10 +57,14 @@ def _chunks(prose: str) -> list[str]:
 
 
 def _fold_prose(chunks: list[str], shouted: bool) -> list[str]:
-    has_letter_names = any(re.fullmatch(r"[B-HJ-Zb-z]\W?", chunk) for chunk in chunks)
+    has_letter_names = any(
+        re.fullmatch(r"[B-HJ-Zb-z]\W?", each) for each in chunks if len(each) < 3
+    )
     spellings = {chunk.rstrip(".,;:!") for chunk in chunks}
     return [
-        _fold_case(_unpunctuated(chunk, after), before, shouted, spellings)
+        chunk  # most words need nothing, and an import folds the whole store
+        if chunk.isalpha() and chunk.islower()
+        else _fold_case(_unpunctuated(chunk, after), before, shouted, spellings)
         for before, chunk, after in zip(["", *chunks], chunks, [*chunks[1:], ""], strict=False)
         if not _is_article(before, chunk, after, has_letter_names)
     ]

@@ -1,6 +1,7 @@
 """Lines as an editor shows them, and long text on one line."""
 
 import re
+from collections.abc import Iterable
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -34,3 +35,10 @@ def with_line_ends_of(old: str, text: str, newline: str) -> str:
 def one_line(text: str, at_most: int) -> str:
     line = " ".join(text.lstrip()[: 4 * at_most].split())
     return line if len(line) <= at_most else line[: at_most - 1].rstrip() + "…"
+
+
+def some_of(items: Iterable[str], at_most: int = 8, separator: str = ", ") -> str:
+    """The first few distinct ones, and how many more there are."""
+    distinct = list(dict.fromkeys(items))
+    rest = f"{separator.strip(', ')} and {len(distinct) - at_most:,} more"
+    return separator.join(distinct[:at_most]) + (rest if len(distinct) > at_most else "")

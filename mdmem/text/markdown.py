@@ -1,6 +1,7 @@
 """A note's title, links and tags, found by pattern: a Markdown parser is too slow to import."""
 
 import re
+from collections.abc import Callable
 
 from mdmem.text.lines import one_line
 from mdmem.text.sentences import first_sentence
@@ -9,8 +10,8 @@ LONGEST_TITLE = 500
 _LONGEST_OWN_TITLE = 300
 _LONGEST_OPENING = 160
 
-_FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
-_CODE = rf"{_FENCED}|`[^`\n]*`"
+FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
+_CODE = rf"{FENCED}|`[^`\n]*`"
 _OPENING_HEADING = r"\s*#{1,6}[^\S\n]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
 # In a table the | is escaped, and mdformat escapes the last bracket.
@@ -51,7 +52,7 @@ def without_code(text: str) -> str:
 
 
 def without_fences(text: str) -> str:
-    return re.sub(_FENCED, "", text)
+    return re.sub(FENCED, "", text)
 
 
 def wiki_links(text: str) -> list[re.Match[str]]:
@@ -64,7 +65,28 @@ def wiki_links(text: str) -> list[re.Match[str]]:
 def markdown_targets(text: str) -> list[re.Match[str]]:
     """The file of each Markdown link outside code: group 1 if it is in <>, or else group 2."""
     has_any = "](" in text or "]: " in text
-    return list(re.finditer(_TARGET, without_code(text))) if has_any else []
+    found = re.finditer(_TARGET, without_code(text)) if has_any else ()
+    return [each for each in found if each[0][0] == "]" or _ends_definition(text, each.end())]
+
+
+def _ends_definition(text: str, at: int) -> bool:
+    """Only a title may follow the target, so `[Note]: see below` is prose."""
+    return bool(re.compile(r"(?m)\S*[ \t\r]*(?:$|[\"'(])").match(text, at))
+
+
+def with_targets(text: str, new_target: Callable[[str], str | None]) -> str:
+    """With each link's file replaced by the path that `new_target` gives for it, if any."""
+    from urllib.parse import quote, unquote
+
+    for found in reversed(markdown_targets(text)):
+        group = found.lastindex or 0
+        typed = found[group]
+        if new := new_target(unquote(typed)):
+            new = re.sub(r"[\s()%]", lambda unsafe: quote(unsafe[0]), new) if group == 2 else new
+            start = "./" if typed.startswith("./") and not new.startswith("../") else ""
+            end = "/" if typed.endswith("/") else ""
+            text = text[: found.start(group)] + start + new + end + text[found.end(group) :]
+    return text
 
 
 def linked_notes(text: str) -> dict[str, str]:

@@ -263,3 +263,12 @@ def test_what_the_first_release_imported_can_still_be_moved(imported_before, sto
         *("M .memory/cart.md", "M api/AGENTS.md"),
     ]
     assert store.get("cart").text.endswith("Cart — round only at checkout")
+
+
+def test_every_form_of_relative_link_still_leads_to_its_file(project, store):
+    links = "[a]({0}a.py), [b](<{0}b c.py>) and [d].\n\n[d]: {0}d.py\n\n[Note]: see below"
+    project.write_file("docs/notes/links.md", links.format(""))
+
+    (memory,) = store.import_notes(store.locations.project / "docs/notes", scope="team").created
+
+    assert memory.text == links.format("../docs/notes/")
