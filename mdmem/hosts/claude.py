@@ -162,18 +162,25 @@ class Claude(Host):
         ]
 
     def instruction_files(self, target: Target) -> list[str]:
-        """AGENTS.md is every host's, so it is used only if another has put the block there."""
-        import re
-
+        """AGENTS.md is every host's, so it is used only if the block is there already."""
         from mdmem.files.project_file import has_block
+
+        own = target.first_existing(*_OWN_FILES) or _OWN_FILES[0]
+        if self._reads_agents_file(target):
+            taught = (f for f in (AGENTS, own) if has_block(target.text(f), "instructions"))
+            own = next(taught, _RULE_FILE)
+        return [own, *_OWN_FILES, AGENTS, _RULE_FILE]
+
+    def needless_instructions(self, target: Target, file: str) -> list[str]:
+        return [_RULE_FILE] if file == AGENTS and self._reads_agents_file(target) else []
+
+    def _reads_agents_file(self, target: Target) -> bool:
+        import re
 
         own = target.first_existing(*_OWN_FILES) or _OWN_FILES[0]
         by_hand = re.search(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)", target.text(own))
         is_link = os.path.realpath(target.root / own) == os.path.realpath(target.root / AGENTS)
-        if by_hand or is_link or self.instruction_imports(target):
-            taught = (f for f in (_RULE_FILE, AGENTS) if has_block(target.text(f), "instructions"))
-            own = next(taught, _RULE_FILE)
-        return [own, *_OWN_FILES, AGENTS, _RULE_FILE]
+        return bool(by_hand or is_link or self.instruction_imports(target))
 
     def instruction_imports(self, target: Target) -> list[Part]:
         """It reads AGENTS.md only where there is no CLAUDE.md, or through an import."""

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from mdmem.code.git import Git
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
-from mdmem.files.project_file import ProjectFile
+from mdmem.files.project_file import ProjectFile, has_block
 from mdmem.files.scanning import is_inside
 from mdmem.files.writing import Edit
 from mdmem.hosts import all_hosts
@@ -93,11 +93,21 @@ def plan_install(target: Target, host: Host) -> Plan:
             raise _not_editable(parts[0].file, error, by_hand) from None
         changes.append(FileEdit(parts[0].file, file, content, parts))
         warnings += _customised(parts, content)
+    changes += _without_second_instructions(target, host)
     warnings += obstacles(target, host)
     if not shutil.which("mdmem"):
         warnings.append(NOT_ON_PATH)
     changes = [each for each in changes if each.content != each.file.content]
     return Plan(target, changes, warnings, is_first_install=not is_installed(target, host))
+
+
+def _without_second_instructions(target: Target, host: Host) -> Iterator[FileEdit]:
+    """Another host may read this one's instructions too, and then needs none of its own."""
+    for other in all_hosts() if target.is_project else ():
+        for name in other.needless_instructions(target, host.instruction_files(target)[0]):
+            if has_block(target.text(name), "instructions"):
+                file, parts = target.read(name), [Instructions(name, target.store)]
+                yield FileEdit(name, file, _restored(target, file, parts), [*parts])
 
 
 def plan_uninstall(target: Target, host: Host) -> Plan:

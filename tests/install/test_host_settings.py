@@ -70,8 +70,10 @@ def test_install_is_repeatable_and_uninstall_restores_every_byte(project, hosts,
     project.commit()
     before = sorted(os.listdir(project.root))
 
-    paths = [change["path"] for host in hosts for change in install(project, host)["changes"]]
+    changes = [change for host in hosts for change in install(project, host)["changes"]]
 
+    last_actions = {change["path"]: change["action"] for change in changes}
+    paths = [path for path, action in last_actions.items() if action != "delete"]
     assert paths and not any(str(project.root) in read(project, path) for path in paths)
     assert set(hosts) <= {check["area"] for check in doctor(project)}
     for host in hosts:
@@ -249,6 +251,27 @@ def test_claude_alone_leaves_the_agents_file_as_it_is(project, linked):
 
     uninstall(project, "claude")
     assert (project.status(), (project.root / ".claude").exists()) == ("", False)
+
+
+@pytest.mark.parametrize("hosts", [("claude", "codex"), ("codex", "claude")])
+def test_claude_reads_the_block_once_whichever_host_came_first(project, hosts):
+    project.write_file("AGENTS.md", "Be brief.\n")
+    project.commit()
+
+    install(project, *hosts)
+    assert read(project, "AGENTS.md").count("rg -i WORD .memory/") == 1
+    assert not (project.root / ".claude/rules").exists()
+
+    uninstall(project, *hosts)
+    assert project.status() == ""
+
+
+def test_a_block_in_the_claude_file_is_not_doubled_once_that_imports_the_agents_file(project):
+    install(project, "claude")
+    project.write_file("AGENTS.md", "Be brief.\n")
+    project.write_file("CLAUDE.md", "@AGENTS.md\n\n" + read(project, "CLAUDE.md"))
+
+    assert install(project, "claude")["changes"] == []
 
 
 def test_a_new_claude_file_never_hides_the_agents_file(project):

@@ -209,6 +209,10 @@ class Host:
         """The file that mdmem's instructions belong in, then others where they may be."""
         return [AGENTS]
 
+    def needless_instructions(self, target: Target, file: str) -> list[str]:
+        """The files in which the host would read them a second time, once they are in `file`."""
+        return []
+
     def instruction_imports(self, target: Target) -> list[Part]:
         """What makes the host read that file, if it does not by itself."""
         return []
