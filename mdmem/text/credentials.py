@@ -19,7 +19,7 @@ hashed plain raw input encrypted encoded digest await
 str string text int bool required optional unset env vault postgres mysql guest
 """
 _PLACEHOLDER_WORDS = frozenset(_PLACEHOLDERS.split())
-_MASK = r"(?i)xxxx|\*\*\*|\.\.\.|example|redacted|placeholder|your[_-]|^x+$"
+_MASK = r"(?i)xxxx|\*\*\*|\.\.\.|example|redacted|placeholder|your[_-]|^your[a-z]+$|^x+$"
 _REFERENCE = (
     r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*\b|\$\d$|\$env:|[#%][{(]|%\w+%?$|[<{\[(=]|![A-Za-z]+$"
     r"|[~.]{0,2}/[\w.-]+(?:/|$)|[a-z]+://|(?:arn|vault|env|ssm|file):"  # a place

@@ -115,6 +115,8 @@ HARMLESS = [
     "password: str",
     "Password: see the wiki",
     "API_KEY=your-api-key-here",
+    "Host=localhost;Username=postgres;Password=yourpassword",
+    "DB_PASSWORD=YourDatabasePassword",
     "postgres://user:password@localhost/db and postgres://app:${PW}@db/app",
     "http://localhost:8080/users/@me and ssh://git@host:22/repo",
     "The password is stored in Vault",
