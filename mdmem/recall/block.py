@@ -54,7 +54,7 @@ def cautions(memory: Memory) -> list[str]:
     holds = {
         "unconfirmed": memory.is_guess,
         "machine-written": memory.machine_written,
-        f"from {memory.origin}": bool(memory.origin),
+        f"from {memory.origin}": bool(memory.origin) and not memory.is_source,  # its id says so
     }
     return [caution for caution in holds if holds[caution]]
 

@@ -108,7 +108,7 @@ def _describe_import(imported: Imported, args: argparse.Namespace) -> None:
     if faults := sum(each.is_fault for each in imported.skipped):
         sentences.append(f"Skipped: {faults:,}.")
     elif not (counts or imported.skipped):
-        sentences.append(f"{args.path} holds no notes to import.")
+        sentences.append("No notes were found.")
     say(" ".join(sentences))
     _describe_move(imported, args)
     if scopes["team"] and not args.dry_run:
