@@ -38,4 +38,5 @@ def test_the_errors_and_the_types_of_results_are_exported():
     names = {*re.findall(r"\b[A-Z]\w+", returned), *re.findall(r"`(\w+Error)`", PAGE)}
 
     assert names - set(mdmem.__all__) == {"Any", "StoreState", "Iterator", "None", "Self"}
+    assert {"Cause", "Change", "Endangered", "Miss", "Pair", "Skipped"} <= set(mdmem.__all__)
     assert [getattr(mdmem, name).__name__ for name in mdmem.__all__] == mdmem.__all__

@@ -32,8 +32,8 @@ def add_dry_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would change")
 
 
-def add_format(parser: argparse.ArgumentParser, extra: str, meaning: str) -> None:
-    parser.add_argument("--format", choices=("text", "json", extra), default="text", help=meaning)
+def add_format(parser: argparse.ArgumentParser, meaning: str, *more: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", *more), default="text", help=meaning)
 
 
 def add_allow_credentials(parser: argparse.ArgumentParser) -> None:

@@ -102,9 +102,7 @@ def _pinned(state: StoreState) -> tuple[list[Memory], list[Omitted]]:
     return memories, omitted
 
 
-def write_file(
-    typed: Path, records: list[dict[str, Any]], locations: Locations, *, dry_run: bool
-) -> None:
+def write_file(typed: Path, records: Records, locations: Locations, *, dry_run: bool) -> None:
     """Overwrites nothing but an earlier export, and that only with a whole one."""
     path = followed(typed, locations.root)
     if os.path.isdir(path) or path.is_relative_to(locations.team):
@@ -116,9 +114,8 @@ def write_file(
                 f"{typed} is not an earlier export in JSON lines, so it is not overwritten. "
                 "Name another file."
             )
-        gap = records.gap if isinstance(records, Records) else None
-        if (gap or not records) and path.is_file() and path.stat().st_size:
-            cause = gap or "There is no memory to export."
+        if (records.gap or not records) and path.is_file() and path.stat().st_size:
+            cause = records.gap or "There is no memory to export."
             raise InvalidInputError(f"{cause} So {typed} is not overwritten. Name a new file.")
         if dry_run:
             return

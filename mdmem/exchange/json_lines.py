@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mdmem.changes import edit, validation
-from mdmem.changes.plan import Plan
+from mdmem.changes.plan import Plan, edited
 from mdmem.exchange.notes import Input, Note, Outcome, Skipped
-from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
 from mdmem.files.keys import KEYS, checked, shortened, with_defaults
 from mdmem.files.memory import SCOPES, Memory
@@ -129,18 +128,13 @@ def _file(fields: dict[str, Any]) -> bytes:
         raise InvalidInputError("the content is not UTF-8. Export the memory again.") from None
     if len(data) > LARGEST_FILE:
         raise InvalidInputError("a memory can be at most 1 MiB. Split it into separate facts.")
-    memory = parse_memory(data, id="", scope="", folder="")
+    memory = parse_memory(data, id=fields.get("id") or "memory", scope="", folder="")
     given = (key for key in KEYS if key in fields)
     changes = {key: fields[key] for key in given if fields[key] != getattr(memory, key)}
     if not changes and fields["text"] == memory.text:
         return data
-    try:
-        content = with_keys(fields["content"].removeprefix("\ufeff"), checked(changes))
-        if fields["text"] != memory.text:
-            content = with_text(content, validation.checked_text(fields["text"]))
-    except ValueError as error:
-        raise InvalidInputError(f"{error}.") from None
-    return validation.encoded(content)
+    text = None if fields["text"] == memory.text else validation.checked_text(fields["text"])
+    return edited(data, memory, checked(changes), text)
 
 
 # An export that was edited, and comes back to its own store

@@ -10,12 +10,9 @@ from urllib.parse import unquote
 from mdmem.files.locations import Locations
 from mdmem.files.memory import slug
 from mdmem.files.outline import BULLET, Section, sections_of, title_of
-from mdmem.text.markdown import WIKI_LINK, without_code
+from mdmem.text.markdown import NOTE_LINK, without_code
 
-_NOTE_LINK = re.compile(
-    rf"{WIKI_LINK}|\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\]){{0,300}})\]"
-    r"\((?!\w+://)(?P<target>[^()\n#]{1,500}\.md)(?:#[^()\s]*)?\)"
-)
+_NOTE_LINK = re.compile(NOTE_LINK)
 _LONGEST_LEAD = 60  # characters before the link; after more, it is a note that cites another
 _SEPARATOR = " · "
 _CODEX_SCOPE = re.compile(r"^applies_to: *(cwd=[^;\n]*)[; ]*", re.MULTILINE)

@@ -65,19 +65,10 @@ def _is_allowed_by_user(path: str, start: str | None) -> bool:
 
 def _safe_for_git(drive: str) -> list[str]:
     """The folders under `safe.directory`. Git runs outside any repository, so none adds one."""
-    import subprocess
-    from contextlib import suppress
+    from mdmem.files.shell import ask_git
 
-    from mdmem.files.shell import find_program
-
-    entries: list[str] = []
-    with suppress(OSError, subprocess.TimeoutExpired):
-        command = [find_program("git") or "", "config", "-z", "--get-all", "safe.directory"]
-        environment = {**os.environ, "GIT_DIR": os.devnull}
-        done = subprocess.run(
-            command, cwd=drive, env=environment, input=b"", capture_output=True, timeout=5
-        )
-        entries = os.fsdecode(done.stdout).split("\0")[:-1]
+    said = ask_git(drive, f"--git-dir={os.devnull}", "config", "-z", "--get-all", "safe.directory")
+    entries = (said or "").split("\0")[:-1]
     while "" in entries:  # an empty entry clears those before it
         del entries[: entries.index("") + 1]
     return [entry.removesuffix("*") or "/" for entry in entries]

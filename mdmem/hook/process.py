@@ -37,8 +37,6 @@ class Hook:
         self._deadline = _Deadline(self._give_up)
 
     def run(self, arguments: list[str]) -> None:
-        if os.environ.get("MDMEM_OFF", "0") not in ("", "0"):
-            return
         self._deadline.allow(_SECONDS)
         answer = None
         try:

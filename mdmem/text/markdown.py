@@ -22,7 +22,10 @@ _TARGET = r"(?m)(?:\]\(|^ {0,3}\[[^\]\n^]+\]: +)(?:<([^<>\n#:]+)[#>]|([^\s()<>#:
 _COMMENT = (
     r"(?s)(?<![!-~])%%(?![%{]).*?(?:%%(?P<word>[A-Za-z])?|(?P<open>\Z))"  # not %%time or 100%%
 )
-_NOTE_LINK = rf"\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){{1,300}}\]\((?!\w+://)[^()\n]*\.md[#)]|{WIKI_LINK}"
+NOTE_LINK = (
+    rf"{WIKI_LINK}|\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\]){{0,300}})\]"
+    r"\((?!\w+://)(?P<target>[^()\n#]{1,500}\.md)(?:#[^()\n]*)?\)"
+)
 _INLINE_TAG = r"(?<![!-~])#([\w/-]+)"  # not the # of a URL, an anchor, &#39; or C#
 _LINE_START = r"[ \t]*(?:[-*+|]|\d+[.)])?[ \t*]*"
 
@@ -124,6 +127,6 @@ def is_link_list(text: str, *, is_named_as_index: bool) -> bool:
         return False
     lines = [line for line in text.split("\n") if re.match(r"[ \t]*[^#\s]", line)]
     if is_named_as_index:
-        return 2 * sum(bool(re.search(_NOTE_LINK, line[:2000])) for line in lines) >= len(lines)
-    links = sum(bool(re.match(f"{_LINE_START}(?:{_NOTE_LINK})", line[:2000])) for line in lines)
+        return 2 * sum(bool(re.search(NOTE_LINK, line[:2000])) for line in lines) >= len(lines)
+    links = sum(bool(re.match(f"{_LINE_START}(?:{NOTE_LINK})", line[:2000])) for line in lines)
     return links >= max(2, 0.75 * len(lines))

@@ -25,7 +25,7 @@ from mdmem.files.memory import Memory
 from mdmem.hosts import is_agents_shell
 from mdmem.search.evaluation import Evaluation
 from mdmem.state.stats import Details
-from mdmem.text.lines import one_line
+from mdmem.text.lines import one_line, some_of
 
 LIST_EXAMPLES = """
 mdmem list --type decision --since 30d
@@ -72,8 +72,7 @@ mdmem show local:staging --json
 """
 
 
-def configure_show(parser: argparse.ArgumentParser) -> None:
-    arguments.add_id(parser)
+configure_show = arguments.add_id
 
 
 def run_show(args: argparse.Namespace) -> None:
@@ -163,8 +162,7 @@ def run_stats(args: argparse.Namespace) -> None:
 
 
 def _counts(counts: dict[str, int]) -> str:
-    shown = [f"{name} {count:,}" for name, count in list(counts.items())[:10]]
-    return ", ".join(shown) + (f", and {len(counts) - 10} more" if len(counts) > 10 else "")
+    return some_of((f"{name} {count:,}" for name, count in counts.items()), 10)
 
 
 RECENT_EXAMPLES = """

@@ -142,7 +142,7 @@ def configure_check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--staged", action="store_true", help="check what is staged for commit")
     parser.add_argument("--quiet", action="store_true", help="print only what makes it fail")
-    arguments.add_format(parser, "github", "github prints annotations for GitHub Actions")
+    arguments.add_format(parser, "github prints annotations for GitHub Actions", "github")
 
 
 def run_check(args: argparse.Namespace) -> int:
@@ -252,8 +252,7 @@ def configure_diff(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("base", metavar="BASE", nargs="?", help=meaning)
     parser.add_argument("--staged", action="store_true", help="leave out what is not staged")
     meaning = "markdown is a pull request's comment, if any is due; github prints annotations"
-    formats = ("text", "json", "markdown", "github")
-    parser.add_argument("--format", choices=formats, default="text", help=meaning)
+    arguments.add_format(parser, meaning, "markdown", "github")
 
 
 def run_diff(args: argparse.Namespace) -> None:
@@ -275,8 +274,7 @@ mdmem log tests-run
 """
 
 
-def configure_log(parser: argparse.ArgumentParser) -> None:
-    arguments.add_id(parser)
+configure_log = arguments.add_id
 
 
 def run_log(args: argparse.Namespace) -> None:

@@ -121,13 +121,17 @@ mdmem mcp --dir docs/memory
 def run_mcp(args: argparse.Namespace) -> None:
     from mdmem.mcp.server import serve  # the SDK takes a second to import
 
+    _prepare_for_stdio("an MCP client", "`mdmem install HOST` connects an agent.")
+    serve(args.dir)
+
+
+def _prepare_for_stdio(client: str, advice: str) -> None:
     if sys.stdin.isatty():
-        note("Waiting for an MCP client; Ctrl-C stops. `mdmem install HOST` connects an agent.")
+        note(f"Waiting for {client}; Ctrl-C stops. {advice}")
     # Python's own handler would wait for the thread that is reading standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()
     gc.enable()
-    serve(args.dir)
 
 
 LSP_EXAMPLES = """
@@ -139,11 +143,7 @@ mdmem lsp --dir docs/memory
 def run_lsp(args: argparse.Namespace) -> None:
     from mdmem.lsp.server import server  # the protocol's types are slow to import
 
-    if sys.stdin.isatty():
-        note("Waiting for an editor; Ctrl-C stops. docs/editors.md says how to connect one.")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # as for `mcp`
-    gc.freeze()
-    gc.enable()
+    _prepare_for_stdio("an editor", "docs/editors.md says how to connect one.")
     server.serve(args.dir)
 
 
