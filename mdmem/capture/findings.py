@@ -101,12 +101,17 @@ def _established(prompt: str, answered: str) -> Iterator[_Statement]:
     found = [_Statement("confirmed", rule) for rule in agreed]
     found += (s for s in _statements(prompt) if not (agreed and may_be_assent(s.fact)))
     # It is not always clear which sentence such a wish is about, so it covers them all.
-    is_private = found and asks_for_privacy(prompt)
+    is_for_team = all(each.audience == "team" for each in found)
+    is_private = found and asks_for_privacy(prompt, is_for_team=is_for_team)
     yield from (each._replace(audience="private") if is_private else each for each in found)
 
 
-def asks_for_privacy(text: str) -> bool:
-    return any(map(phrases.KEEP_PRIVATE.matches, prose.sentences(text)))
+def asks_for_privacy(text: str, *, is_for_team: bool = False) -> bool:
+    """Where the team is named, "never share keys with anyone" is a rule for it."""
+    return any(
+        phrases.KEEP_PRIVATE.matches(each) or (not is_for_team and phrases.SECRECY.matches(each))
+        for each in prose.sentences(text)
+    )
 
 
 def _is_personal(kind: str, fact: str) -> bool:

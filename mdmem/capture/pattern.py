@@ -60,7 +60,9 @@ def _words(sentence: str) -> tuple[str, list[tuple[int, int]]]:
     for token in re.finditer(_TOKEN, sentence[:_LONGEST].translate(_SIMPLIFIED)):
         word = _plain(token[0].lower())
         word = _SPELLINGS.get(word, "_" if word in "^$|" else word)
-        if word not in _SKIPPED or words[-1] not in "^|:":
+        if word == ":" and words[-1] == "|":  # as in "Remember (private):"
+            words[-1], places[-1] = word, (places[-1][0], token.end())
+        elif word not in _SKIPPED or words[-1] not in "^|:":
             words.append(word)
             places.append(token.span())
     return f" {' '.join(words)} $ ", [*places, (len(sentence), len(sentence))]

@@ -81,16 +81,22 @@ _TEAM_IN_CHINESE = "(整个/我们/全) 团队/全组/大家/所有人"
 _ALONE = "privately/locally/for_me/for_myself/for_me_only/in_private"
 _FOR_WHOM = f"""{_ASK} {_REMEMBER}/save/note {_THIS} (|) for/with {_TEAM} (|) (please) END
     {_ASK} {_REMEMBER} {_THIS} (|) (just/only) {_ALONE} (|) END
+    {_ASK} {_REMEMBER} {_THIS} | private/confidential (|) END
+    {_ASK} {_REMEMBER} {_THIS} (|) (but) not for {_TEAM} (|) END
+    {_ASK} {_REMEMBER} {_THIS} (|) and share {_THIS} with {_TEAM} END
+    {_ASK} {_REMEMBER} {_THIS} (|) team-wide (|) END
     ^ for {_TEAM} | (please) {_REMEMBER} {_THIS} END
     {_ASK_IN_CHINESE} 为/给/替/帮 {_TEAM_IN_CHINESE} {_KEEP_IN_CHINESE} {_THIS_IN_CHINESE} END
     {_ASK_IN_CHINESE} 团队/私下/私密 {_KEEP_IN_CHINESE} {_THIS_IN_CHINESE} END
-    {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} (|) (并) (给/共享给/分享给) 团队 (共享) (|) END"""
+    {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} (|) (并) (给/共享给/分享给) 团队 (共享) (|) END
+    {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} | 团队/私密/保密 | END"""
 
 REQUEST_WITH_COLON = Pattern(
     f"""{_FOR_WHOM.replace("END", ":")}
     {_ASK} {_REMEMBER} {_THIS} :, {_ASK} {_REMEMBER}/note/save {_THIS} (to_self) {_LATER} :/|
     {_ASK} keep/bear {_THIS} in mind {_LATER} :/|, {_ASK} make a note {_LATER} :/|
     {_ASK} make a note :, ^ for future reference |
+    ^ team memory :, ^ (记到/存到/写入/加到) 团队记忆 (里/中) :
     ^ (a_few/some/one/two/quick) thing/things/note/something to remember (about_this_project) :
     {_ASK} save/add/commit {_THIS} to (your/team/project) memory :/that
     {_ASK_IN_CHINESE} {_KEEP_IN_CHINESE} {_THIS_IN_CHINESE} (|) (以后会用到) :
@@ -107,28 +113,49 @@ REQUEST_WITHOUT_COLON = Pattern(
     we're/you're/goal/task, we/you are
     记一下 | 然后/再/看看, 记住 密码/账号/了/用户/这个报错""",
 )
-NAMES_THE_TEAM = Pattern(f"{_TEAM}, {_TEAM_IN_CHINESE}")  # in a request's own words
+NAMES_THE_TEAM = Pattern(f"{_TEAM}, team-wide, {_TEAM_IN_CHINESE}")  # in a request's own words
 SHARE_IT = Pattern(  # a whole sentence after a request
-    f"""^ share this/that/it with {_TEAM} (please) $, ^ this/that is for {_TEAM} $
-    ^ (把) (这个/这条/它) 分享给/共享给/同步给 {_TEAM_IN_CHINESE} (吧) $""",
+    f"""^ share this/that/it with {_TEAM} (too/as_well) (|) (please) $
+    ^ this/that is for {_TEAM} $
+    ^ (把) (这个/这条/它) 分享给/共享给/同步给 {_TEAM_IN_CHINESE} (吧) $
+    ^ 和/与/跟 {_TEAM_IN_CHINESE} 分享/共享 (一下) (吧) $""",
 )
 _IT = "this/that/it/these/this_one/this_note"
-_OTHERS = "team/teammates/anyone/anybody/others/colleagues/coworkers/everyone"
-KEEP_PRIVATE = Pattern(
-    f"""don't/not/never/without (to/be) share/sharing/shared/publish/commit/push {_IT}/|
-    don't/not/never/without ... share/sharing/shared/tell/telling/show/mention ... {_OTHERS}
-    not/isn't (meant/intended) for (the/my/our) {_OTHERS}/repo/sharing, not be shared/committed
+_IT_IN_CHINESE = "这/这个/这条/这事/这件事/此事/它"
+_DO_NOT = "don't/not/never/without"
+_DO_NOT_IN_CHINESE = "不要/别/不能/不许/不用/勿/不可"
+_COLLEAGUES = "team/team's/teammates/colleagues/coworkers"
+_OTHERS = f"{_COLLEAGUES}/anyone/anybody/others/everyone"
+_OTHERS_IN_CHINESE = "团队/别人/同事/其他人/大家/任何人/组里"
+KEEP_PRIVATE = Pattern(  # said of the note itself
+    f"""{_DO_NOT} (to/be) share/sharing/shared/publish {_IT}/|, no sharing |
+    {_DO_NOT} commit/push {_IT} |, {_DO_NOT} put/save/write {_IT} in/into/to (the) repo/git
+    {_DO_NOT} ... share/sharing/shared/tell/telling/show/mention ... {_COLLEAGUES}
+    {_DO_NOT} tell/telling/let ({_IT}) (to) (the/my/our) {_OTHERS} |/know/see/about/find/else/yet
+    {_DO_NOT} show/mention {_IT} to {_OTHERS}, hide {_IT} from ... {_OTHERS}
+    not/isn't (meant/intended) for (the/my/our) {_OTHERS}/repo/sharing
+    ^ (this/it) (must/should) not be shared/committed
     keep/stay/stays/remain {_IT} (strictly) private/local/confidential/secret/personal/quiet
     keep {_IT} to/for yourself/myself/me, keep {_IT} out/off/away/from ... {_OTHERS}/repo/git
-    this/that/it (is/stays) (strictly) private/confidential/personal |, it's private/confidential |
+    this/that/it (is/stays) (strictly/a) private/confidential/personal/secret |
+    it's (a) private/confidential/secret |, | local/my_eyes only |
     | privately/confidentially/confidential/private (note) |, {_REMEMBER}/save {_THIS} (|) {_ALONE}
     just/only for me/myself, | for me |, for me/my_eyes only
     between us/you_and_me/ourselves, in confidence
-    {_OTHERS}/nobody/no_one (else) (must/should/needs_to) not/never know/see
+    {_OTHERS}/nobody/no_one (else) (must/should/needs_to) not/never know/see/hear/find_out
     {_OTHERS} mustn't/shouldn't/doesn't/can't (need_to) know/see, nobody/no_one else
-    不要/别/不能/不许/不用/勿/不可 ... 分享/共享/告诉/公开/外传/透露
-    不要/别/不能/不许/勿 让/给/跟/和 ... 团队/别人/同事/其他人/大家/任何人
-    保密/私下/私密/仅自己/仅限我/只给我/只有我/不公开/不共享/不分享/别提交/不要提交这""",
+    nobody/no_one ... should/must/may/can know |/this/about/yet
+    | ({_IT_IN_CHINESE}) (先/千万) {_DO_NOT_IN_CHINESE} 分享/共享/公开/提交/写进仓库/写入仓库 |/这
+    {_DO_NOT_IN_CHINESE} ... 分享给/共享给/告诉/外传/透露/说出去
+    {_DO_NOT_IN_CHINESE} 把/将 {_IT_IN_CHINESE} 分享/共享/公开/提交/写进仓库
+    {_DO_NOT_IN_CHINESE} 让/给/跟/和/与 ... {_OTHERS_IN_CHINESE}
+    | ({_IT_IN_CHINESE}) (是/要/先/务必) 保密/秘密/私密/不公开/不共享/不分享/仅本地 |
+    私下/仅自己/仅限我/只给我/只有我/只有你我""",
+)
+SECRECY = Pattern(  # a wish for privacy, or else a rule about secrets
+    f"""{_DO_NOT} ... share/sharing/shared/tell/telling/show/mention ... {_OTHERS}
+    not be shared/committed, 保密/私密/不公开/不共享/不分享
+    {_DO_NOT_IN_CHINESE} ... 分享/共享/公开 |/出去""",
 )
 ASSERTION = Pattern(  # says how things are
     """^ i/my/we/our/use, is/are/has/have/must/always/never/only/every/uses/needs/runs/lives/go/goes

@@ -67,7 +67,11 @@ def why_private(text: str) -> str:
 def is_marked(memory: Memory) -> bool:
     """Whether someone said that it stays private: by a tag, or by `private: true`."""
     is_flagged = str(memory.extra.get("private")).lower() in ("true", "yes")
-    return is_flagged or any(tag.lower() in PRIVATE_TAGS for tag in memory.tags)
+    return is_flagged or bool(private_tags(memory))
+
+
+def private_tags(memory: Memory) -> list[str]:
+    return [tag for tag in memory.tags if tag.lower().partition("/")[0] in PRIVATE_TAGS]
 
 
 def is_personal(text: str) -> bool:
@@ -138,7 +142,8 @@ def refuse_leaks(
 
 def is_secret_name(id: str, values: Iterable[str] = ()) -> bool:
     """`values` are the credentials in the file. A name may have one in small letters."""
-    parts = re.split(r"[/_. -]", id)
+    # A name that mdmem made has the text's ids in small letters, without the words that say so.
+    parts = [part for part in re.split(r"[/_. -]", id) if not part.islower()]
     if credential_spans(id) or any(any(random_values(part)) for part in parts):
         return True
     # The secret ends its span, and what comes before it are ordinary words.

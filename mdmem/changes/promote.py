@@ -6,7 +6,7 @@ from typing import Any
 from mdmem.changes import move, privacy, supersede, trash, validation
 from mdmem.changes.plan import Change, Plan, differing, edited
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError
-from mdmem.files.memory import Memory
+from mdmem.files.memory import OVERRULED, RENAMED, Memory, has_outdated_name
 from mdmem.files.parsing import reparsed
 from mdmem.files.shell import command
 from mdmem.files.writing import Edit
@@ -19,6 +19,7 @@ def promote(plan: Plan, memory: Memory) -> Memory:
     """Returns it as the team has it. If the team has the same fact, the two are merged."""
     if memory.scope == "team":
         raise InvalidInputError(f"{memory.id} is a team memory already.")
+    memory = with_current_name(plan, memory)
     state, data = plan.state, plan.read(memory, memory.revision)
     if reason := privacy.why_kept_private(state, memory):
         raise InvalidInputError(
@@ -72,13 +73,26 @@ def promote(plan: Plan, memory: Memory) -> Memory:
     return promoted
 
 
+def with_current_name(plan: Plan, memory: Memory) -> Memory:
+    """Words that were edited out of a private memory must not reach the team in its name."""
+    state = plan.state
+    if memory.scope == "team" or memory.path.is_symlink() or not has_outdated_name(memory):
+        return memory
+    if privacy.why_kept_private(state, memory) or chains.successors(memory, state.indexes):
+        return memory  # it is refused, under the name that the user knows
+    plan.read(memory, memory.revision)
+    name = validation.name_for(memory.readable_text)
+    plan.notes.append(f"It is now named {name}: its name had words that its text no longer has.")
+    return move.move(plan, memory, f"{memory.id.removesuffix(memory.name)}{name}.md").memory
+
+
 def _with_changes(data: bytes, memory: Memory, keys: dict[str, Any], text: str) -> bytes:
     new_text = None if text == memory.text else text
     return edited(data, memory, keys, new_text) if keys or new_text else data
 
 
 def _unmarking(memory: Memory) -> str:
-    tags = [tag for tag in memory.tags if tag.lower() in privacy.PRIVATE_TAGS]
+    tags = privacy.private_tags(memory)
     change = "private=" if privacy.is_marked(memory) else "source=user"
     return command("set", memory.address, f"tags-={','.join(tags)}" if tags else change)
 
@@ -91,7 +105,7 @@ def _for_the_team(state: StoreState, memory: Memory, together: Container[str]) -
         "session": None,
         "branch": memory.branch if memory.type == "summary" else None,  # a summary is about it
     }
-    keys = differing(memory, keys)
+    keys = differing(memory, keys) | dict.fromkeys(memory.extra.keys() & {RENAMED, OVERRULED})
     for key in links.ID_KEYS:
         references = links.items_under(key, memory)
         named = (links.referenced(each, memory, state.indexes) for each in references)

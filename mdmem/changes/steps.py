@@ -56,13 +56,20 @@ def apply(
 
 def take_all(plan: Plan, steps: Sequence[Step], version: str = "") -> list[Applied]:
     """All that they forget has one version in the trash, so that one command brings it back."""
-    plan.team_ids |= {step.memory.id for step in steps if step.action == "promote"}
+    promoted = [step.memory for step in steps if step.action == "promote"]
+    plan.team_ids |= {memory.id for memory in promoted}
+    # All are renamed first, since one may link to another.
+    renamed = {
+        each.address: promote.with_current_name(plan, _as_planned(plan, each))
+        for each in (promoted if len(steps) > 1 else ())
+    }
     forgotten = {step.memory.address for step in steps if step.action == "forget"}
     done, refusals = [], []
     for step in steps:
         first_note = len(plan.notes)
         try:
-            memory = _take(plan, step, version, forgotten)
+            current = step._replace(memory=renamed.get(step.memory.address, step.memory))
+            memory = _take(plan, current, version, forgotten)
         except MdmemError as error:
             if len(steps) == 1:
                 raise
@@ -75,10 +82,15 @@ def take_all(plan: Plan, steps: Sequence[Step], version: str = "") -> list[Appli
     return done
 
 
+def _as_planned(plan: Plan, memory: Memory) -> Memory:
+    """As an earlier step left it."""
+    planned = plan.touches(memory.path) and plan.state.indexes.get(memory.scope, memory.id)
+    return planned or memory
+
+
 def _take(plan: Plan, step: Step, version: str, forgotten: set[str]) -> Memory:
-    memory, indexes = step.memory, plan.state.indexes
-    if step.action != "restore" and plan.touches(memory.path):
-        memory = indexes.get(memory.scope, memory.id) or memory  # as an earlier step left it
+    indexes = plan.state.indexes
+    memory = step.memory if step.action == "restore" else _as_planned(plan, step.memory)
     match step.action:
         case "set":
             # Keys alone can be set in a file that someone else has just changed.

@@ -10,7 +10,7 @@ from mdmem.changes.privacy import may_name
 from mdmem.files.editing import compose
 from mdmem.files.errors import InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.keys import LIST_KEYS, checked
-from mdmem.files.memory import RENAMED, Memory, new_name
+from mdmem.files.memory import OVERRULED, RENAMED, Memory, new_name
 from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.similarity.likeness import compare
 from mdmem.state import chains, links, provenance
@@ -22,6 +22,7 @@ _CARRIED_LISTS = sorted(LIST_KEYS - set(links.MARKS))
 _OWN_KEYS = (
     UNREAD,
     RENAMED,
+    OVERRULED,
     "name",
     "metadata",
     provenance.KEY,
@@ -95,7 +96,16 @@ def _add_mark(plan: Plan, memory: Memory, key: str, other: Memory) -> Memory:
     ids = getattr(memory, key)
     if links.names(ids, memory, other, plan.state.indexes):
         return memory
-    return plan.edit(memory, {key: [*ids, _reference_to(plan.state, other, memory)]})
+    marks = {key: [*ids, _reference_to(plan.state, other, memory)]}
+    return plan.edit(memory, marks | _checksums(memory, [other] if key == "supersedes" else []))
+
+
+def _checksums(memory: Memory, replaced: list[Memory]) -> dict[str, Any]:
+    """A teammate who renames one of these cannot mend the mark in a private file."""
+    own = {
+        old.id: old.checksum for old in replaced if (memory.scope, old.scope) == ("local", "team")
+    }
+    return {OVERRULED: memory.overruled | own} if own else {}
 
 
 def checked_marks(
@@ -125,7 +135,7 @@ def checked_marks(
                 )
         if values.get(key):
             marked[key] = list(dict.fromkeys(ids)) or None
-    return marked, pairs
+    return marked | _checksums(memory, [old for old, new in pairs if new is memory]), pairs
 
 
 def _meant(state: StoreState, reference: str, holder: Memory, key: str) -> Memory:

@@ -92,13 +92,17 @@ def allows_credentials(memory: Memory) -> bool:
 
 
 def name_for(text: str) -> str:
+    return new_name(without_leaks(text))
+
+
+def without_leaks(text: str) -> str:
     """A name shows in lists, logs and links, so it holds nothing that is private."""
     words, position = [], 0
     for leak in leaks(text):
         words.append(text[position : leak.start])
         # A credential may go on after the part of it that was recognised.
         position = len(text) if leak.code == "credential" else max(position, leak.end)
-    return new_name(" ".join([*words, text[position:]]))
+    return " ".join([*words, text[position:]])
 
 
 def encoded(content: str) -> bytes:

@@ -2,12 +2,15 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 
 from mdmem.changes.steps import Applied
 from mdmem.cli import arguments
 from mdmem.cli.opening import warn_of_problems
 from mdmem.cli.terminal import counted, note, print_json, safe_line, spelled
+from mdmem.files.keys import checked
 from mdmem.files.memory import Memory
+from mdmem.search.filters import tagged
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 
@@ -45,6 +48,17 @@ def selected(store: Store, args: argparse.Namespace) -> list[Memory]:
     if not args.ids:
         args.usage_error("give an ID, or filters such as --tag")
     return list({memory.address: memory for memory in map(store.get, args.ids)}.values())
+
+
+def tagged_in_header(memories: list[Memory], args: argparse.Namespace) -> list[Memory]:
+    """A `#word` in the text may be a chat channel, so it is no ground to forget or share."""
+    tags = arguments.filters(args).get("tags")
+    if not tags:
+        return memories
+    has_tags = tagged(checked({"tags": tags})["tags"], in_text=False)
+    for memory in filterfalse(has_tags, memories):
+        note(f"Left out {memory.id}, since only its text has the tag. To take it too, give its id.")
+    return list(filter(has_tags, memories))
 
 
 def is_one(args: argparse.Namespace) -> bool:

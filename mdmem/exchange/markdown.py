@@ -9,6 +9,7 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from mdmem.changes import validation
+from mdmem.changes.validation import without_leaks
 from mdmem.exchange import json_lines, links, memory_index
 from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file
@@ -170,7 +171,7 @@ def _pieces(file: Input, document: Document, keys: dict[str, Any], cut: Cut) -> 
     notes: list[Note] = []
     names: Counter[str] = Counter()
     for section in sections:
-        name = slug(section.title or PurePosixPath(file.name).name)
+        name = slug(without_leaks(section.title) or PurePosixPath(file.name).name)
         names[name] += 1
         # An index keeps its bare headings, and the words under its title that introduce it.
         is_preface = section.headings == (title,) and not any(b.items for b in section.blocks)

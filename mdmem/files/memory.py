@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+import zlib
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -25,7 +26,9 @@ GUESS_BELOW = 0.5
 RULE_TYPES = ("convention", "preference", "feedback")
 # In a private file: for each team memory that `mv` renamed, the id that other branches still have.
 RENAMED = "renamed"
-_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported", RENAMED)  # not searched
+# In a private file: the checksum of each team memory that it supersedes, to know it by any name.
+OVERRULED = "overruled"
+_BOOKKEEPING = ("distinct_from", "allow_credentials", "imported", RENAMED, OVERRULED)
 LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
 _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
@@ -109,9 +112,16 @@ class Memory(Fields):
 
     @property
     def former_ids(self) -> dict[str, str]:
-        stated = self.extra.get(RENAMED)
-        pairs = stated.items() if isinstance(stated, dict) else ()
-        return {new: old for new, old in pairs if isinstance(old, str)}
+        return _mapping(self.extra.get(RENAMED))
+
+    @property
+    def overruled(self) -> dict[str, str]:
+        return _mapping(self.extra.get(OVERRULED))
+
+    @property
+    def checksum(self) -> str:
+        """Of its text alone."""
+        return f"{zlib.crc32(self.text.encode(errors='replace')):08x}"
 
     @property
     def is_index(self) -> bool:
@@ -214,15 +224,33 @@ def name_of(id: str) -> str:
 
 def new_name(text: str) -> str:
     """A readable file name, with a random end so that two branches do not choose the same."""
-    suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(4))
+    suffix = "0"
+    while suffix.isalpha() or suffix.isdigit():  # so that it is never taken for a word or a year
+        suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(4))
     return f"{slug(text)}-{suffix}"
 
 
-def slug(text: str) -> str:
+def has_outdated_name(memory: Memory) -> bool:
+    """Whether mdmem made its name from words that an edit has removed since."""
+    *named, suffix = memory.name.split("-")
+    words = _name_words(f"{memory.text}\n{memory.described}")
+    if not (named and re.fullmatch(f"[{_SUFFIX_LETTERS}]{{4}}", suffix)) or suffix in words:
+        return False
+    # Older versions also made suffixes that look like words, as in the chosen name `api-keys`.
+    if suffix.isdigit() or (suffix.isalpha() and len(named) < 4 and memory.name.isascii()):
+        return False
+    text = "-".join(words)
+    return any(word not in (words if word.isascii() else text) for word in named)
+
+
+def _name_words(text: str) -> list[str]:
     # Accents go because macOS and Linux spell them with different bytes.
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[:400]).casefold())
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
-    whole = "-".join([word for word in words if word not in _FILLERS][:7])
+    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text).casefold())
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
+
+
+def slug(text: str) -> str:
+    whole = "-".join([word for word in _name_words(text[:400]) if word not in _FILLERS][:7])
     fitting = whole.encode()[:LONGEST_SLUG].decode(errors="ignore")
     if fitting != whole and "-" in fitting[LONGEST_SLUG // 3 :]:
         fitting = fitting.rpartition("-")[0]
@@ -232,6 +260,11 @@ def slug(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _timestamp(iso: str | None) -> float:
     return moment(iso).timestamp() if iso else 0.0
+
+
+def _mapping(value: Any) -> dict[str, str]:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return {key: each for key, each in pairs if isinstance(each, str)}
 
 
 def _leaves(value: Any) -> list[str]:

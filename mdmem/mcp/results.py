@@ -10,6 +10,7 @@ from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
 from mdmem.recall import block
 from mdmem.recall.packing import Candidate
+from mdmem.state.summaries import without_forgotten
 from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line
 
@@ -27,7 +28,8 @@ def listing(store: Store, candidates: Sequence[Candidate]) -> str:
 
 
 def _line(store: Store, candidate: Candidate, warnings: list[str]) -> str:
-    memory = candidate.memory
+    memory = without_forgotten(candidate.memory, store.locations)
+    candidate = candidate._replace(memory=memory)
     if reason := store.withheld_reason(memory):
         return block.line(memory, "…", [f"not shown: {reason}"])
     labels = {
@@ -55,8 +57,9 @@ def page(store: Store, memory: Memory, offset: int) -> str:
             f"{memory.id} is not shown, since it holds {credentials[0].kind}. "
             "Tell the user, who should take it out of the file."
         )
-    shown["text"] = memory.text[offset : offset + PAGE]
-    if offset + PAGE < len(memory.text):
+    text = without_forgotten(memory, store.locations).visible_text
+    shown["text"] = text[offset : offset + PAGE]
+    if offset + PAGE < len(text):
         shown["next_offset"] = offset + PAGE
     return f"{LABEL}\n{as_json(shown)}"
 

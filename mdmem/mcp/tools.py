@@ -19,6 +19,7 @@ from mdmem.similarity.neighbours import same_fact
 from mdmem.state.remedies import Step
 from mdmem.state.summaries import line_of_work
 from mdmem.store import Store
+from mdmem.text.markdown import comment_spans
 
 MOST_RESULTS = 20
 _RELATIONS = {"conflict": "may conflict", "duplicate": "may say the same", "similar": "similar"}
@@ -77,7 +78,7 @@ def remember(store: Store, given: Remember) -> str:
     for old in outdated:
         trust.check_may_change(standing, old)
     scope, reason = _scope(store, given, standing, outdated)
-    if asks_for_privacy(given.text):
+    if asks_for_privacy(given.text, is_for_team=given.scope == "team"):
         keys["tags"] = list(dict.fromkeys([*keys.get("tags", ()), privacy.PRIVATE_TAG]))
     with store.session() as state:
         known = given.text.strip() and same_fact(state, given.text, "team")
@@ -120,7 +121,7 @@ def _scope(store: Store, given: Remember, standing: str, outdated: list[Memory])
         _check_may_share(store)
     if asked not in (None, "team"):
         return asked, ""
-    if asks_for_privacy(given.text):
+    if asks_for_privacy(given.text, is_for_team=bool(asked)):
         return "local", "it says to keep it private"
     mode = store.settings.capture_mode
     if not asked and mode == "team" and (own := privacy.scope_of_successor(outdated)) != "team":
@@ -179,7 +180,7 @@ def update(store: Store, given: Update) -> str:
             f"{memory.id} is no todo, so it cannot be done. "
             "If it is outdated, use remember with supersedes, or forget."
         )
-    text = None if given.text is None or given.text.strip() == memory.text else given.text
+    text = _new_text(memory, given.text)
     if given.scope not in (None, memory.scope):
         if text is not None or keys:
             raise InvalidInputError("Nothing was changed. Make the edit first, and then share it.")
@@ -190,7 +191,7 @@ def update(store: Store, given: Update) -> str:
         return _vouch(store, memory, given.basis)
     if text is not None and memory.scope == "team":
         _check_may_share(store)
-        if asks_for_privacy(text) and not asks_for_privacy(memory.text):
+        if asks_for_privacy(text, is_for_team=True) and not asks_for_privacy(memory.text):
             raise InvalidInputError("The team reads this one. Save private words with remember.")
     if text is not None:
         # Whoever wrote or confirmed the old words has not seen these.
@@ -199,6 +200,15 @@ def update(store: Store, given: Update) -> str:
     warning = store.pin_warning() if updated.pinned else None
     dropped = results.dropped(memory, updated)
     return results.sentences(f"Updated {results.named(updated)}.", *dropped, warning)
+
+
+def _new_text(memory: Memory, given: str | None) -> str | None:
+    """None if it is the same. A person's `%% comments %%`, which `read` leaves out, are kept."""
+    if given is None or given.strip() in (memory.text, memory.visible_text):
+        return None
+    comments = [memory.text[start:end] for start, end in comment_spans(memory.text)]
+    lost = [each for each in comments if each not in given]
+    return "\n\n".join([given.rstrip(), *lost]) if lost and given.strip() else given
 
 
 def _share(store: Store, memory: Memory, given: Update) -> str:

@@ -270,8 +270,6 @@ def _tier(candidate: Candidate) -> tuple[bool, bool]:
 
 
 def _as_given(state: StoreState, candidate: Candidate) -> Candidate:
-    if candidate.memory.type != "summary":
-        return candidate
     return candidate._replace(memory=without_forgotten(candidate.memory, state.locations))
 
 

@@ -23,6 +23,7 @@ INDEX = "!index"
 HAS_PROBLEMS = "!problems"
 NAMED_LIKE_COPY = "!copy"
 TAG = "!tag:"
+OVERRULES = "!overrules:"  # before the checksum of a team memory's text
 
 LONGEST_ONE_LINER = 500
 _SUFFIX_LENGTH = 4
@@ -138,6 +139,8 @@ def _facets(memory: Memory) -> Iterator[str]:
         yield link_facet("alias", name)
     for id in memory.former_ids.values():
         yield from (link_facet(key, id) for key in ("links", "supersedes", "superseded_by"))
+    for checksum in memory.overruled.values():
+        yield OVERRULES + checksum
     if original_id(memory.id):
         yield NAMED_LIKE_COPY
     if isinstance(own_name := memory.extra.get("name"), str):

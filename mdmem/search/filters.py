@@ -66,18 +66,19 @@ def _test(name: str, given: Any, now: datetime, project: Path) -> Test:
         return lambda memory: memory.source.casefold() == given.casefold()
     value = checked({name: given})[name]
     if name == "tags":
-        return _tagged(value)
+        return tagged(value)
     if name == "source":
         return lambda memory: memory.source.casefold().startswith(value.casefold())
     return lambda memory: str(getattr(memory, name)).casefold() == str(value).casefold()
 
 
-def _tagged(wanted: list[str]) -> Test:
+def tagged(wanted: list[str], *, in_text: bool = True) -> Test:
     """Tags in the text count too, and `billing/invoices` is also `billing`."""
     prefixes = [tag.casefold().rstrip("/") + "/" for tag in wanted]
 
     def has_all(memory: Memory) -> bool:
-        tags = [f"{tag.casefold()}/" for tag in (*memory.tags, *inline_tags(memory.text))]
+        inline = inline_tags(memory.text) if in_text else []
+        tags = [f"{tag.casefold()}/" for tag in (*memory.tags, *inline)]
         return all(any(tag.startswith(prefix) for tag in tags) for prefix in prefixes)
 
     return has_all

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import SCOPES, Memory, name_of
-from mdmem.search.document import link_facet, link_name
+from mdmem.search.document import OVERRULES, link_facet, link_name
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
 from mdmem.text.markdown import linked_notes, wiki_links
@@ -75,6 +75,7 @@ def naming(memory: Memory, key: str, indexes: Indexes) -> list[Memory]:
 def _holders(memory: Memory, key: str, spellings: list[str], indexes: Indexes) -> list[Memory]:
     """Those that have one of these names under the key, whichever memory they mean by it."""
     facets = [link_facet(key, name) for name in spellings]
+    facets += [OVERRULES + memory.checksum] if key == "supersedes" else []
     holders = {
         other.address: other
         for facet in filter(indexes.frequency, facets)
@@ -121,8 +122,11 @@ def referenced(reference: str, holder: Memory, indexes: Indexes) -> Memory | Non
         return _in_store(reference, indexes.store_of(holder))
     scopes = ["team"] if holder.scope == "team" else [holder.scope, *SCOPES]
     found, former = in_scopes(reference, scopes, indexes), holder.former_ids
+    checksum = holder.scope == "local" and holder.overruled.get(reference.removeprefix("team:"))
     while not found and (reference := former.pop(reference.removeprefix("team:"), "")):
         found = in_scopes(reference, ["team"], indexes)  # on a branch that lacks the rename
+    if checksum and not found:  # a teammate may have renamed it
+        return next((each for each in indexes.memories("team") if each.checksum == checksum), None)
     return found
 
 
@@ -148,7 +152,8 @@ def _with_alias(name: str, store: ScopeIndex) -> Memory | None:
 def names(references: list[str], holder: Memory, memory: Memory, indexes: Indexes) -> list[str]:
     """Those of the holder's references that lead to this memory."""
     own = names_of(memory)
-    likely = [each for each in references if link_name(each) in own or holder.former_ids]
+    follows_renames = holder.former_ids or memory.checksum in holder.overruled.values()
+    likely = [each for each in references if link_name(each) in own or follows_renames]
     found = ((each, referenced(each, holder, indexes)) for each in likely)
     return [reference for reference, each in found if each and each.address == memory.address]
 

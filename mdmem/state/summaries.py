@@ -1,5 +1,8 @@
 """Which summaries belong to this checkout, and which of their sentences were since forgotten."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
+
 from mdmem.files.folders import is_behind_link
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
@@ -7,7 +10,8 @@ from mdmem.files.scanning import read_memory, scan
 from mdmem.search.words import terms
 from mdmem.text.sentences import sentences
 
-_LAST_FORGOTTEN = 20  # in each scope; a hook cannot read the whole trash
+_JUST_BEFORE = 20  # in each scope: the summary's own conversation may have forgotten these
+_MOST_READ = 300  # a hook has no time for more
 _SHARE_REPEATED = 0.7
 
 
@@ -22,9 +26,9 @@ def is_from_here(summary: Memory, locations: Locations) -> bool:
     return summary.branch == line_of_work(locations) or not (summary.branch or summary.session)
 
 
-def repeating(summary: Memory, fact: Memory) -> list[str]:
-    """The summary's sentences that hold most of the words of one of the fact's."""
-    stated = [set(terms(each)) for each in sentences(fact.text[:2000])]
+def repeating(summary: Memory, *facts: Memory) -> list[str]:
+    """The summary's sentences that hold most of the words of a sentence of one of the facts."""
+    stated = [set(terms(each)) for fact in facts for each in sentences(fact.text[:2000])]
     return [
         sentence
         for line in summary.text.split("\n")
@@ -34,20 +38,25 @@ def repeating(summary: Memory, fact: Memory) -> list[str]:
     ]
 
 
-def without_forgotten(summary: Memory, locations: Locations) -> Memory:
-    """As an agent is given it. The file stays whole, since wording alone deletes nothing."""
-    text = summary.text
-    for fact in _last_forgotten(locations):
-        for sentence in repeating(summary, fact):
-            text = text.replace(sentence, "…")
-    return summary._replace(text=text)
+def without_forgotten(memory: Memory, locations: Locations) -> Memory:
+    """A summary as an agent is given it. Its file stays whole: wording alone deletes nothing."""
+    if memory.type != "summary":
+        return memory
+    files = list(_forgotten_lately(memory, locations))
+    if len(files) > _MOST_READ:
+        return memory._replace(text="(Not shown: many memories were forgotten after this summary.)")
+    read = (read_memory(*file) for file in files)
+    text = memory.text
+    for sentence in repeating(memory, *(r[0] for r in read if r and r[0].type != "summary")):
+        text = text.replace(sentence, "…")
+    return memory._replace(text=text)
 
 
-def _last_forgotten(locations: Locations) -> list[Memory]:
-    found: list[Memory] = []
+def _forgotten_lately(summary: Memory, locations: Locations) -> Iterator[tuple[str, str, str]]:
+    """The folder, scope and name of each file. A name in the trash starts with its time."""
+    since = f"{int(summary.timestamp * 1e9):019}"
     for scope in SCOPES:
         trash = locations.trash(scope)
         names = [] if is_behind_link(trash, locations) else sorted(scan(str(trash)))
-        read = (read_memory(str(trash), scope, name) for name in names[-_LAST_FORGOTTEN:])
-        found += (each[0] for each in read if each and each[0].type != "summary")
-    return found
+        first = max(bisect_left(names, since) - _JUST_BEFORE, 0)
+        yield from ((str(trash), scope, name) for name in names[first:])

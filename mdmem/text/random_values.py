@@ -12,10 +12,15 @@ _SYMBOLS = "!@#$%^&*+"
 # Apart from its neighbours: a part of a path, a URL, a file name or a call is none.
 _VALUE = (
     r"(?:(?<![\w!@#$%^&*+./\\-])|(?<=\w/)(?<!/\w/))"
-    r"[!@#$%^&*]{0,3}+[A-Za-z0-9][\w!@#$%^&*+-]{9,199}+(?![(/\\]|\.\w)"
+    r"[!@#$%^&*]{0,3}+[A-Za-z0-9][\w!@#$%^&*+-]{7,199}+(?![(/\\]|\.\w)"
 )
+# A key in base64, whose slashes would make it pass for a path.
+_BASE64 = r"(?<![\w+/.:~-])[A-Za-z0-9+/]{20,200}+(?![\w+/-]|\.\w)"
+_FOLDER = r"(?:^|/)(?:[A-Z]?[a-z]{3,}|v\d)/"
+_ULID = r"[0-7][0-9A-Z]{25}"
+_SHORTEST_IN_ONE_CASE = 12  # Apple's ids, order numbers and the like are shorter
 _ID_PREFIX = r"[a-z]{2,12}[_-]|[A-Z]{1,5}_"  # price_1Mo, toolu_01A, PR_kwDO
-_HEX = r"(?i)(?:0x)?[\da-f-]+"
+_HEX = r"(?:0[xX])?[\dA-Fa-f-]+"
 _NAMED_AS_ID = (
     r"(?:(?i:\b(?:u?u?ids?|ulid|hash|sha\d*|digest|checksum|integrity|commit|revision|etag|nonce"
     r"|fingerprint|public key|ssh-\w+|base64|cursor|slug|video|build|trace|deployment))|_id|_ID|Id"
@@ -37,8 +42,21 @@ def random_values(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each. Hashes, UUIDs, ids and names in code are none."""
     for match in re.finditer(_VALUE, text, re.ASCII):
         value, before = match[0].strip("*_-"), text[max(0, match.start() - 80) : match.start()]
-        if _is_random(value) and _is_secret(value, before):
+        if _is_login(value, before) or (_is_random(value) and _is_secret(value, before)):
             yield match.span()
+    for match in re.finditer(_BASE64, text, re.ASCII) if "/" in text else ():
+        value, before = match[0].replace("/", ""), text[max(0, match.start() - 80) : match.start()]
+        is_mixed = value not in (value.lower(), value.upper()) and not re.search(_FOLDER, match[0])
+        if value != match[0] and is_mixed and _is_random(value) and _is_secret(value, before):
+            yield match.span()
+
+
+def _is_login(value: str, before: str) -> bool:
+    """After "log in with admin /", a value need not be long or very random."""
+    line = before.rpartition("\n")[2]
+    if not (re.search(r"\w[`*]* / [`*]*$", line) and re.search(_LOGGING_IN, line, re.ASCII)):
+        return False
+    return sum(not _go_together(*pair) for pair in pairwise(re.sub("[_-]", "", value))) >= 4
 
 
 def _is_random(value: str) -> bool:
@@ -62,7 +80,7 @@ def _go_together(first: str, second: str) -> bool:
 
 
 def _is_secret(value: str, before: str) -> bool:
-    """In one case it is as likely an id, unless its line speaks of logging in."""
+    """A short one in one case is as likely an id, unless its line speaks of logging in."""
     line = before.rpartition("\n")[2]
     word = re.split(r"\s", line)[-1]
     is_in_path = "://" in word or word.count("/") > 1 or bool(re.search(r"\W/|^/", word))
@@ -74,4 +92,6 @@ def _is_secret(value: str, before: str) -> bool:
     longest = max(re.split("[_-]", value), key=len)
     is_mixed = longest not in (longest.lower(), longest.upper())
     has_symbol = any(symbol in value for symbol in _SYMBOLS) and any(map(str.isdigit, value))
-    return is_login or ((is_mixed or has_symbol) and not word.endswith("/"))
+    is_long = len(longest) >= _SHORTEST_IN_ONE_CASE and not longest.isalpha()
+    is_long = is_long and not re.fullmatch(f"{_ULID}|{_HEX}", longest)
+    return is_login or ((is_mixed or has_symbol or is_long) and not word.endswith("/"))

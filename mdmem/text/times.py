@@ -9,8 +9,8 @@ _COUNT = r"(?:\d+|an?|two|three|four|five|six|a few)"
 _ENGLISH = (
     r"\b(?:today|tonight|tomorrow|yesterday|for now|at the moment"
     rf"|(?<!the )(?:next|last|this|coming) (?:{_PERIOD}|{_DAY}|{_MONTH})"
-    rf"|(?:until|till|through) (?:the )?(?:{_DAY}|{_MONTH}|end of|next|\d\d?(?:st|nd|rd|th))"
-    rf"|in (?:{_MONTH})(?! \d{{4}})|by {_DAY}"
+    rf"|(?:until|till|through) (?:the )?(?:{_DAY}|{_MONTH}|end of|next|q[1-4]|\d\d?(?:st|nd|rd|th))"
+    rf"|in (?:{_MONTH})(?! \d{{4}})|by (?:{_DAY}|(?:the )?end of)"
     rf"|(?:in|for the next|for another) {_COUNT} {_PERIOD}s?|{_PERIOD}s? ago)\b"
 )
 _CHINESE = (

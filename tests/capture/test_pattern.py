@@ -50,6 +50,9 @@ EXAMPLES = {
             "Private methods go last.",
         ],
     ),
+    "SECRECY": Examples(
+        ["Never share keys with anyone.", "密钥不要公开。"], ["不要在线程间共享连接。"]
+    ),
     "ASSERTION": Examples(["the API is on port 81", "我叫小林"], ["the last agent", "pagination"]),
     "CONDITION": Examples(["For hotfixes,", "发版前，"], ["That fixed it,"]),
     "NEXT_REQUEST": Examples(["we squash, now fix the build"], ["for hotfixes, add a tag"]),

@@ -1,7 +1,10 @@
+import time
+
 import pytest
 
 from mdmem import InvalidInputError
 from mdmem.files.settings import user_folder
+from tests.changes.test_ways_in import command as run
 from tests.changes.test_ways_in import tool
 from tests.hook.chat import Chat
 
@@ -98,6 +101,19 @@ def test_the_narrower_of_two_modes_counts(project, store, team, own, expected):
         ("为团队记住：任务队列用 Postgres。", "team"),
         ("幫大家記住：任務佇列用 Postgres。", "team"),
         ("记住（团队共享）：任务队列用 Postgres。", "team"),
+        (f"Remember and share with the team: {FACT}", "team"),
+        (f"Team memory: {FACT}", "team"),
+        (f"Remember: {FACT} Please share this with the team too.", "team"),
+        ("Remember for the team: never share API keys with anyone.", "team"),
+        ("Remember for the team: don't push, open a PR instead.", "team"),
+        ("记住（团队）：任务队列用 Postgres。", "team"),
+        ("记到团队记忆里：任务队列用 Postgres。", "team"),
+        ("记住：任务队列用 Postgres。请和团队分享。", "team"),
+        ("为团队记住：不要在线程间共享连接。", "team"),
+        ("为团队记住：密钥不要公开。", "team"),
+        (f"Remember, but not for the team: {FACT}", "local"),
+        ("Remember for the team: Dana leaves in March. Don't tell anyone.", "local"),
+        ("Remember: when the build breaks, share it with the team.", "local"),
         ("Remember: the team meets on Mondays.", "local"),
         ("Remember that we always book a room for the team.", "local"),
         ("记住：团队周一开会。", "local"),
@@ -122,6 +138,16 @@ def test_only_the_request_itself_names_the_team(project, store, prompt, scope):
         "Remember for the team: Dana leaves in March. Actually, keep that between you and me.",
         "记住：小王三月离职。不要告诉团队。",
         "记住：小王三月离职。这条保密。",
+        "Remember (private): Dana leaves in March.",
+        "Remember: Dana leaves in March. Don't let the team see this.",
+        "Remember: Dana leaves in March. Nobody on the team should know.",
+        "Remember: Dana leaves in March. Hide it from the team.",
+        "Remember: Dana leaves in March. Don't put it in the repo.",
+        "Remember: Dana leaves in March. Local only.",
+        "Remember: Dana leaves in March, this is a secret.",
+        "记住：小王三月离职。不要写进仓库。",
+        "记住：小王三月离职。别跟组里说。",
+        "记住：小王离职的事不要公开。",
     ],
 )
 def test_a_wish_for_privacy_holds_even_in_team_mode(project, store, prompt):
@@ -250,6 +276,30 @@ def test_a_detached_checkouts_summary_opens_no_branch(project, store):
     assert "retry loop" in store.context().text
     project.git("switch", "-q", "main")
     assert "retry loop" not in store.context().text
+
+
+@pytest.mark.parametrize("later", [30, 301])
+def test_a_forgotten_fact_stays_out_whatever_is_forgotten_later(project, store, later):
+    id = store.add(FACT).id
+    work(project)
+    store.forget(id)
+    trash = store.locations.trash("team") / str(time.time_ns())
+    trash.mkdir()
+    for number in range(later):
+        (trash / f"note-{number}.md").write_text(f"Port {number} is taken.")
+
+    [summary] = store.list(type="summary")
+    given = [tool(store, "read", id=summary.id), tool(store, "search", type="summary")]
+    for text in (store.context().text, *given):
+        assert "Postgres" not in text and ("retry loop" in text) == (later == 30)
+
+
+def test_a_filter_does_not_promote_what_asks_for_privacy(project, store):
+    store.add("Dana leaves in March. Do not share this with the team.", scope="local")
+
+    run(project, "promote", "--type", "fact")
+
+    assert scopes(store) == ["local"]
 
 
 def test_a_forgotten_fact_leaves_the_last_summary(project, store):

@@ -150,6 +150,7 @@ def test_nothing_private_reaches_the_team(project, store, kind, way):
 
 MARKS = {
     "tag": "tags: [private]",
+    "nested tag": "tags: [private/hr]",
     "key": "private: true",
     "untracked origin": "source: import:CLAUDE.local.md",
 }
@@ -195,6 +196,59 @@ def test_the_refusal_gives_the_command_that_lifts_it(project, store, mark):
 def test_a_new_name_is_checked_too(project, store, name):
     with pytest.raises(MdmemError):
         store.move("old", name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Staging takes k3j9x0q2m8zp at the gate.",
+        "测试环境用 deploy / K3J9X0Q2M8ZP",
+        "Log in to staging with admin / q7Lm2xTe",
+        "Uploads take q8Zr/Xk2VbT7nWc4+LmY9/pHd3GsJ6uFa1eRt0Nw too.",
+    ],
+)
+def test_other_shapes_of_a_random_value_are_refused(store, text):
+    with pytest.raises(MdmemError, match="password"):
+        store.add(text)
+
+
+@pytest.mark.parametrize("way", SHARING)
+@pytest.mark.parametrize(
+    ("old", "new", "private"),
+    [
+        ("Zanele leaves, so staging needs an owner.", "Staging needs an owner.", "zanele"),
+        ("小王离职，测试环境需要负责人。", "测试环境需要负责人。", "小王"),
+    ],
+)
+def test_words_that_were_edited_out_leave_the_name(project, store, way, old, new, private):
+    address = store.add(old, scope="local", source="agent", layer="long").memory.address
+    store.update(address, text=new)
+
+    SHARING[way](project, store, address)
+
+    assert new in [each.text for each in store.list(scope="team")]
+    assert not team_has(project, private)
+
+
+def test_memories_that_are_promoted_together_link_by_their_new_names(project, store):
+    owner = store.add("Zanele leaves, so staging needs an owner.", scope="local").id
+    store.update(owner, text="Staging needs an owner.")
+    rota = store.add(f"The rota is open, see [[{owner}]].", scope="local").id
+    store.move(rota, "rota-keys")
+
+    command(project, "promote", "rota-keys", owner)
+
+    assert [link.memory.scope for link in store.details("team:rota-keys").links] == ["team"]
+    assert not team_has(project, "zanele")
+
+
+def test_a_private_span_in_a_heading_stays_out_of_an_imported_name(project, store):
+    text = "## Deploys\nUse Argo.\n\n## <private>Zanele</private> Staging\nIt is reset."
+    by_import(project, store, text)
+    command(project, "import", project.root / "notes.md")
+
+    [private] = [each for each in store.list() if "Zanele" in each.text]
+    assert private.name == "staging"
 
 
 def test_a_value_that_was_allowed_stays_out_of_the_name(store):
@@ -243,6 +297,8 @@ def test_check_reports_a_mark_and_a_name(project, store):
         "Use X509Certificate2, useI18nProvider and Utf8ToBase64 on armv7+armv7hf+arm64.",
         "Keys are kept in ~/.aws/credentials, and CI runs in /home/runner/work.",
         "Import from ~/components/Button; the route is /Users/42/posts.",
+        "The record is W2MFVY8AR6, from event 01ARZ3NDEKTSV4RRFFQ69G5FAV.",
+        "Log in as admin / superuser; the admin / settings page is slow.",
         "Wrap it in `<private>` tags.",
     ],
 )

@@ -11,6 +11,7 @@ from mdmem.files.parsing import parse_memory
 from mdmem.files.project_file import with_block
 from mdmem.state.store_state import StoreState
 from mdmem.web.markdown import html
+from tests.changes.test_ways_in import command, tool
 
 RULE = "_" * 70
 EXPECTED = {"tags": ["a_b", "c"], "pinned": True, "paths": ["src/**/*.ts"], "text": "Use pnpm."}
@@ -47,6 +48,37 @@ def test_a_flattened_header_keeps_its_keys_and_an_edit_restores_it(project, cont
     store.confirm("note")
 
     assert (values(store.get("note")), store.get("note").problems) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ('title: "The "Open with" menu: why" area: ui', 'The "Open with" menu: why'),
+        ("title: 'Paths, not content' area: ui", "Paths, not content"),
+        ("title: Release steps category: ops area: ui", "Release steps"),
+    ],
+)
+def test_a_flattened_title_ends_where_it_did(line, title):
+    memory = parsed(f"{RULE}\n\n## {line}\n\nText.\n")
+    assert (memory.title, memory.extra["area"]) == (title, "ui")
+
+
+def test_an_agent_neither_reads_nor_loses_a_comment(project, store):
+    path = project.write("invoices", "Invoices are monthly. %% ask Zanele %%")
+
+    assert "Zanele" not in tool(store, "read", id="invoices")
+    tool(store, "update", id="invoices", text="Invoices are weekly.", basis="verified")
+    assert path.read_text().endswith("Invoices are weekly.\n\n%% ask Zanele %%\n")
+
+
+@pytest.mark.parametrize("action", ["forget", "promote"])
+def test_a_tag_in_the_text_neither_forgets_nor_shares(project, store, action):
+    store.add("Invoices are monthly.", scope="local", tags=["billing/invoices"])
+    store.add("Zanele reads the #billing channel.", scope="local")
+
+    command(project, action, "--tag", "billing")
+
+    assert [each.text[:6] for each in store.list(scope="local")] == ["Zanele"]
 
 
 def test_colons_in_a_flattened_value_start_no_key():

@@ -168,3 +168,18 @@ def test_a_second_header_still_retires_its_memory():
 def test_an_expiry_that_cannot_be_read_is_pointed_out_to_the_agent(project):
     project.write("freeze", "Merges are frozen.", expires="03/04/2026", pinned=True)
     assert "its expiry date cannot be read" in project.open().context().text
+
+
+@pytest.mark.parametrize("way", ["add", "set"])
+def test_a_teammates_rename_revives_nothing_that_you_superseded(project, store, way):
+    path = project.write("jobs", "Jobs are queued in Redis.")
+    replaced = ["jobs"] if way == "add" else []
+    own = store.add("Jobs are queued in SQS.", scope="local", supersedes=replaced).id
+    if way == "set":
+        store.set(own, supersedes=["team:jobs"])
+
+    path.rename(path.with_name("queue.md"))
+
+    assert [each.id for each in store.list()] == [own]
+    assert "broken-link" not in [item.kind for item in store.review()]
+    assert (store.promote(own).supersedes, store.get(own).extra) == (["queue"], {})

@@ -30,7 +30,8 @@ def run_forget(args: argparse.Namespace) -> None:
         return f"{moved} To undo: {undo}" if selection.is_one(args) else moved
 
     with opened(args.dir) as store:
-        steps = [Step("forget", memory) for memory in selection.selected(store, args)]
+        memories = selection.tagged_in_header(selection.selected(store, args), args)
+        steps = [Step("forget", memory) for memory in memories]
         results = store.apply(steps, dry_run=args.dry_run)
         selection.report_applied(args, results, sentence, f"Forgot {{}}.{undo_of(results)}")
         if results and not args.dry_run:

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from mdmem.capture.findings import asks_for_privacy
 from mdmem.changes import privacy
 from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
@@ -287,6 +288,8 @@ def _to_share(store: Store, memories: list[Memory]) -> list[Memory]:
         for memory in (each for each in memories if each.scope != "team"):
             if reason := privacy.why_kept_private(state, memory):
                 note(f"Left out {memory.id}, since {reason}.")
+            elif asks_for_privacy(memory.text):
+                note(f"Left out {memory.id}, since it asks for privacy. To share it, give its id.")
             else:
                 chosen.append(memory)
     return chosen
@@ -294,7 +297,7 @@ def _to_share(store: Store, memories: list[Memory]) -> list[Memory]:
 
 def run_promote(args: argparse.Namespace) -> None:
     with opened(args.dir) as store:
-        memories = selection.selected(store, args)
+        memories = selection.tagged_in_header(selection.selected(store, args), args)
         chosen = memories if args.ids else _to_share(store, memories)
         steps = [Step("promote", each) for each in chosen]
         results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
