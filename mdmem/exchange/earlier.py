@@ -51,7 +51,8 @@ class Known:
 
     def saying(self, scope: str, texts: Sequence[str], paths: Sequence[str]) -> Outcome | None:
         """A memory with the same words, about the same files or about all."""
-        digests = [words_digest(text, each) for text in texts for each in (paths, [])]
+        pairs = dict.fromkeys((text, each) for text in texts for each in (tuple(paths), ()))
+        digests = [words_digest(*pair) for pair in pairs]
         keys = [(counted, digest) for counted in _COUNTED_FOR[scope] for digest in digests]
         found = (self._by_words[key] for key in keys if key in self._by_words)
         return min(found, key=lambda outcome: outcome.action == "forgotten", default=None)

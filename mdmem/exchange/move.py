@@ -38,7 +38,6 @@ _GENERATED = re.compile(
 )
 _BANNER_LINES = 5
 _ONLY_COPIED = "this is copied, but --move leaves it as it is."
-_DANGLING = "these name a file or folder that --move empties. Point them to the store."
 _ALWAYS_LOADED = (
     "hosts load this for every task, which no memory can promise. "
     "Name the parts that may move, with --section HEADING."
@@ -120,7 +119,7 @@ class Move:
         names = filter(is_instruction_file, [file.origin, *self._aliases.get(path, ())])
         folders = set(map(subject_folder, names))
         if path in self._included or folders - {file.folder}:
-            return not file.is_index
+            return True
         with suppress(InvalidInputError):
             document = read_document(file.text if folders else "")
             return bool(folders) and not (document.paths(file.folder) or document.is_on_request)
@@ -201,7 +200,11 @@ class Move:
                 f for f in files if f not in self._files and self._locations.team not in f.parents
             )
             if places := some_of(map(os.path.relpath, others)):
-                yield Skipped(places, None, _DANGLING, is_fault=False)
+                emptied = some_of(sorted(paths), 3)
+                reason = (
+                    f"these still name {emptied}, which --move empties. Point them to the store."
+                )
+                yield Skipped(places, None, reason, is_fault=False)
 
 
 def _can_move(file: Input) -> bool:

@@ -66,7 +66,7 @@ def test_an_index_lines_words_go_with_its_note(project, store, is_imported_first
         "# Memory\n\nOne line for each note.\n\n"
         f"## Elsewhere\n- [The manual](../../README.md) — for people\n\n{POINTER}"
     )
-    assert "README.md: these name" in said(imported)
+    assert "README.md: these still name .claude/memory/," in said(imported)
     project.commit()
     assert store.import_notes(project.root, move=True).outcomes == []
 
@@ -159,6 +159,18 @@ def test_what_the_team_did_not_get_stays_with_its_index_line(project, store, con
     committed(project, ".claude/memory/a.md", content)
     store.import_notes(project.root, move=True)
     assert ".claude" not in project.status()
+
+
+def test_an_index_that_is_always_loaded_keeps_its_own_rules(project, store):
+    project.write_file("CLAUDE.md", "@.claude/memory/MEMORY.md\n")
+    project.write_file(".claude/memory/cart.md", "Totals are cents.\n")
+    rules = "## Rules\n- Ask before deleting files.\n\n"
+    index = committed(project, ".claude/memory/MEMORY.md", f"{rules}## Notes\n- [Cart](cart.md)\n")
+
+    [memory] = store.import_notes(project.root, move=True).created
+
+    assert memory.text == "Totals are cents.\n\nFrom the index (Notes): Cart"
+    assert index.read_text() == rules + POINTER
 
 
 def test_a_committed_path_in_a_home_folder_moves_and_is_left_to_check(project, store):
