@@ -186,6 +186,8 @@ def _with_setting(settings: Settings, name: str, value: Any, is_user_file: bool)
         value = tuple(each.replace("\\", "/").removeprefix("./") for each in value)
         if outside := [each for each in value if re.search(_OUTSIDE, each.lstrip("!"))]:
             raise ValueError(f"must be paths inside the project, and {outside[0][:80]!r} is not")
+        if any(each.count("**") > 2 for each in value):  # git's time doubles with each
+            raise ValueError("must have at most two ** in an entry")
     elif name == "capture.mode":
         value = value.lower()
         if value not in CAPTURE_MODES:
@@ -208,7 +210,7 @@ def _checked(value: Any, kind: Any, option: Option) -> Any:
     if kind == tuple[str, ...]:
         folders = [value] if isinstance(value, str) else value
         if not _is_short_list(folders) or "\0" in "".join(folders):
-            raise ValueError('must be a list of up to 50 folders, like ["~/acme-memory"]')
+            raise ValueError('must be a list of up to 50 paths, like ["docs/notes"]')
         return tuple(filter(None, folders))
     if not isinstance(value, list) or not all(map(_is_short_list, value)):
         raise ValueError('must be a list of groups of up to 50 words, like [["db", "database"]]')

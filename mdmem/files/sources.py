@@ -18,7 +18,11 @@ from mdmem.files.scanning import UNSETTLED, settled_signature
 from mdmem.files.shell import ask_git
 
 _MOST_PATTERNS = 50  # as for any list in the settings
-_DECISIONS = r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log))/"
+# Decision records, and the folders to which agents' plugins go on adding what they learn.
+_RECORDS = (
+    r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)"
+    r"|docs/solutions|\.?learnings|lessons[-_]learned)/"
+)
 _NOT_THE_PROJECTS = r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata|templates?)/"
 
 
@@ -61,14 +65,14 @@ def source_files(locations: Locations, patterns: Sequence[str]) -> list[str] | N
 
 
 def suggested_patterns(locations: Locations) -> list[str]:
-    """For the instruction files, rule folders and decision records that the project has."""
+    """For the instruction files, rule folders and folders of records that the project has."""
     found: dict[str, bool] = {}  # whether each also stands in a subfolder
     for file in source_files(locations, ["**"]) or ():
         if re.search(_NOT_THE_PROJECTS, file):
             continue
         if name := agent_files.instruction_name(file):
             found[name] = found.get(name, False) or not file.startswith(name)
-        elif folder := re.search(_DECISIONS, file):
+        elif folder := re.search(_RECORDS, file):
             found[re.sub(r"[*?\[]", r"[\g<0>]", file[: folder.end() - 1])] = False
     patterns = (f"**/{name}" if is_nested else name for name, is_nested in found.items())
     return sorted(patterns)[:_MOST_PATTERNS]

@@ -25,6 +25,10 @@ class SourceIndex(ScopeIndex):
         self._of_instructions = of_instructions
         self._listed_for: int | None = None
         self._parsed: dict[str, tuple[Memory, int]] = {}
+        # The signatures and names of files that give no memory, such as a template. The index
+        # does not know them, so every hook would load the parser to read them again.
+        saved = self.load_cache("empty", cache.code_fingerprint())
+        self._empty = set(cache.from_json(saved) if saved else ())
 
     def holds(self, memory: Memory) -> bool:
         return memory.is_source and memory.is_instruction == self._of_instructions
@@ -39,15 +43,23 @@ class SourceIndex(ScopeIndex):
         for id in known:
             ids_by_file.setdefault(self._file_of(id), []).append(id)
         found: dict[str, int] = {}
+        empty: list[str] = []
         for file in self.files:
             signature, ids = signature_at(f"{self.index.folder}/{file}"), ids_by_file.get(file)
             if not signature:
+                continue
+            if not ids and (mark := f"{signature} {file}") in self._empty:
+                empty.append(mark)
                 continue
             if not ids or any(known[id] != signature for id in ids):
                 memories, settled = sources.read_source(self.index.folder, file)
                 self._parsed |= {memory.id: (memory, settled) for memory in memories}
                 ids = [memory.id for memory in memories]
+                empty += [f"{settled} {file}"] if not ids and settled == signature else []
             found |= dict.fromkeys(ids, signature)
+        if set(empty) != self._empty:
+            self._empty = set(empty)
+            self.save_cache("empty", cache.code_fingerprint(), lambda: cache.to_json(empty))
         return known.keys() - found.keys(), found
 
     def _read(self, id: str) -> tuple[Memory, int] | None:

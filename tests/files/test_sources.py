@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+import time
 import tomllib
 
 import pytest
 
 from mdmem import InvalidInputError, Store
+from mdmem.files import sources
 from tests.support import Project
 
 GUIDE = """# Server
@@ -133,12 +135,45 @@ def test_git_is_asked_only_after_its_index_changes(adopted, monkeypatch):
         assert len(found(store, "downgrade kafka")) == 2
 
 
+def test_a_file_that_gives_no_memory_is_read_again_only_when_it_changes(adopted, monkeypatch):
+    adopted.write_file("docs/adr/0002-redis.md", "\n")
+    adopted.write_file("docs/adr/0000-template.md", "# Title\n")
+    adopted.commit()
+    time.sleep(0.05)  # a file that was saved within a tick of the disk's clock is always reread
+    with adopted.open() as store:
+        store.search("kafka")
+    with monkeypatch.context() as patch:
+        patch.setattr(sources, "read_source", None)
+        with adopted.open() as store:
+            assert found(store, "kafka redis") == ["docs/adr/0001-kafka"]
+
+    adopted.write_file("docs/adr/0002-redis.md", "# Cache in Redis\n")
+    with adopted.open() as store:
+        assert found(store, "redis") == ["docs/adr/0002-redis"]
+
+
+@pytest.mark.parametrize("folder", ["docs/solutions", ".learnings", "doc/architecture/decisions"])
+def test_init_finds_folders_of_records(project, folder):
+    project.write_file(f"{folder}/build/cache.md", "# Clear the cache\n")
+    project.write_file("puzzles/solutions/one.md", "# Two sum\n")
+    project.commit()
+
+    with Store.init(project.folder) as store:
+        assert [each.id for each in store.sources()] == [f"{folder}/build/cache"]
+
+
 @pytest.mark.parametrize("pattern", ["../outside", "/etc", "~/notes", "a/../..", "C:\\notes"])
 def test_settings_cannot_name_anything_outside_the_project(project, store, pattern):
     name_sources(project, pattern)
 
     assert store.sources() == []
     assert "must be paths inside the project" in store.warnings()[0]
+
+
+def test_a_glob_that_would_stall_git_is_refused(project, store):
+    name_sources(project, "**/" * 30 + "b")
+
+    assert "at most two **" in store.warnings()[0]
 
 
 def test_links_never_lead_out_of_the_repository(project, store, tmp_path):
