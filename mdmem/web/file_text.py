@@ -3,7 +3,7 @@
 import codecs
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.text.lines import newline_of
+from mdmem.text.lines import newline_of, with_line_ends_of
 
 # The user picks one for a file that is not UTF-8, and sees whether the letters come out right.
 ENCODINGS = ("UTF-8", "GB18030", "Big5", "Windows-1252", "Windows-1251", "Shift_JIS", "UTF-16")
@@ -24,7 +24,8 @@ def as_bytes(text: str, old: bytes = b"") -> bytes:
             f"The file is not UTF-8, and saving would lose the letters shown as {_UNREADABLE}. "
             "Choose the encoding to read it as, or type them again."
         )
-    if newline_of(text) == "\n":
-        text = text.replace("\n", newline_of(before))
+    if not text.strip("\ufeff \t\r\n"):
+        raise InvalidInputError("The file would be empty. To remove the memory, use Forget.")
+    text = with_line_ends_of(before, text, newline_of(before))
     bom = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
     return bom + text.removeprefix("\ufeff").encode(errors="replace")

@@ -80,7 +80,7 @@ class _Renderer(RendererHTML):
         self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
     ) -> str:
         text, name = self.text(tokens, idx, options, env), tokens[idx].info
-        if name not in env["links"]:
+        if name not in (env["links"] or ()):
             return text
         if address := env["links"][name]:
             return f'<a href="/?{urlencode({"id": address}, errors="replace")}">{text}</a>'
@@ -128,11 +128,15 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 
 
 def _note_link(state: StateInline, silent: bool) -> bool:
-    """A Markdown link to another memory. Any other relative link stays text."""
+    """A Markdown link to another memory. Any other relative link stays text.
+
+    In a row, a title or a card, links are not looked up, so any to a Markdown file gives its words.
+    """
     found = _NOTE_LINK.match(state.src, state.pos, state.posMax)
     if not found or silent or state.linkLevel:
         return False
-    if (target := found[2] or found[3]) not in state.env.get("links", ()):
+    target, links = found[2] or found[3], state.env.get("links")
+    if not (target.endswith(".md") if links is None else target in links):
         return False
     token = state.push("wiki_link", "", 0)
     token.info, token.content = target, found[1].replace("`", "")
@@ -154,7 +158,7 @@ def html(
     """Marks the words that give one of `terms`. `links` has the address of each `[[name]]`."""
     if len(text) > LONGEST_RENDERED:
         return f'<pre class="plain">{escape(text)}</pre>'
-    rendered: str = _PARSER.render(text, {"terms": terms, "links": links or {}})
+    rendered: str = _PARSER.render(text, {"terms": terms, "links": links})
     return rendered
 
 

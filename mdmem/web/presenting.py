@@ -8,6 +8,7 @@ from mdmem.changes.trash import Trashed
 from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.files.memory import Memory
+from mdmem.recall.recent import Entry
 from mdmem.search.passages import LONGEST_PASSAGE
 from mdmem.search.ranking import Hit
 from mdmem.state.remedies import Remedy
@@ -19,7 +20,7 @@ Json = dict[str, Any]
 
 _LONGEST_ON_CARD = 2000
 _LABELS = (
-    *("address", "id", "scope", "origin", "revision", "type", "pinned"),
+    *("address", "id", "scope", "origin", "line", "revision", "type", "pinned"),
     *("status", "source", "created", "is_guess"),
 )
 
@@ -47,6 +48,7 @@ def card(memory: Memory) -> Json:
         "heading": _heading(memory) if memory.text else [],
         "html": markdown.html(shown),
         "paths": memory.paths,
+        "triggers": memory.triggers,
         "expires": memory.expires,
     }
 
@@ -63,6 +65,7 @@ def details(known: Details, terms: Collection[str], project: Path) -> Json:
         "heading": _heading(memory, terms),
         "html": markdown.html(memory.text, frozenset(terms), targets),
         "short_path": _short_path(memory, project),
+        "is_instruction": memory.is_instruction,
         "problems": _problems(memory),
         "predecessors": [row(each) for each in known.predecessors],
         "successors": [row(each) for each in known.successors],
@@ -86,6 +89,18 @@ def review_item(item: ReviewItem) -> Json:
         "remedy": edits(item.remedy),
         "dismissal": edits(item.dismissal),
     }
+
+
+def given(entry: Entry, memory: Memory | None, is_forgotten: bool) -> Json:
+    """As it was when a hook gave it, with `since` for what has become of it."""
+    own = {"reason": entry.reason, "is_pointer": entry.is_pointer}
+    id = entry.address.partition(":")[2]
+    then = {"title_line": [], "snippet": markdown.inline(entry.title or id)}
+    if not memory:
+        return own | then | {"id": id, "since": "forgotten" if is_forgotten else "deleted"}
+    if entry.revision not in ("", memory.revision):
+        return row(memory) | own | then | {"since": "changed"}
+    return row(memory) | own | {"since": "renamed" if memory.address != entry.address else None}
 
 
 def broken(memory: Memory, project: Path) -> Json:

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from itertools import islice
 
 import flask
 
@@ -13,15 +14,20 @@ from mdmem.files.dates import clock
 from mdmem.files.errors import UnknownIdError
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import SCOPES, SHARED
+from mdmem.files.parsing import parse_memory
 from mdmem.files.values import split_items
-from mdmem.search.filters import Filters
+from mdmem.hosts import all_hosts
+from mdmem.recall.recent import Finder, blocks
+from mdmem.search.filters import Filters, dates_of
 from mdmem.web import file_text, markdown, presenting, request
 from mdmem.web.presenting import Json
+from mdmem.web.review import FIRST_MEMORIES, first_items
 
 calls = flask.Blueprint("reading", __name__)
 
 PAGE = 50
 MOST_ROWS = 2000
+_OPENING_REASONS = ("pinned", "last summary", "unconfirmed", "open todo")
 
 
 @calls.get("/version")
@@ -53,7 +59,7 @@ def overview() -> Json:
                 if key.in_form
             ],
             "scopes": SCOPES,
-            "has_shared": bool(store.list(scope=SHARED)),
+            "has_shared": bool(store.list(scope=SHARED) or store.sources()),
             "this_month": f"{clock(store.fixed_time):%Y-%m}",
         }
 
@@ -63,18 +69,24 @@ def memories() -> Json:
     """A search has no total: ranking stops once it has the best."""
     store, limit, chosen = request.store(), _limit(), flask.request.args
     with_retired = bool(chosen.get("retired") or chosen.get("figure"))
-    with store.session():
+    filters, is_shared = _filters(), chosen.get("scope") == SHARED
+    with store.session() as state, state.with_instructions() if is_shared else nullcontext():
         if query := chosen.get("q", "").strip():
-            hits = store.search(query, limit + 1, unfinished=True, all=with_retired, **_filters())
+            hits = store.search(query, limit + 1, unfinished=True, all=with_retired, **filters)
             found, total = [hit.memory for hit in hits], None
         else:
-            found = store.list(all=with_retired, **_filters())
+            found = store.list(all=with_retired, **filters)
+            found.sort(key=lambda each: (each.origin, each.line) if each.is_source else ("", 0))
             total = len(found)
         retired = [not store.is_live(memory) for memory in found[:limit]]
+        undated = 0
+        if filters.pop("since"):
+            undated = sum(not dates_of(each) for each in store.list(all=with_retired, **filters))
     rows = map(presenting.hit, hits) if query else map(presenting.row, found)
     return {
         "rows": [row | {"retired": each} for each, row in zip(retired, rows, strict=False)],
         "total": total,
+        "undated": undated,
         "more": _has_more(len(found), limit),
     }
 
@@ -104,6 +116,25 @@ def file() -> Json:
     }
 
 
+@calls.post("/moved")
+def moved() -> Json:
+    """The address of the one memory that the file with this content has become, if it is gone."""
+    address = request.required("id", str)
+    scope, data = (
+        address.partition(":")[0],
+        request.required("content", str).encode(errors="replace"),
+    )
+    revision, text = (
+        request.required("revision", str),
+        parse_memory(data, id="", scope="", folder="").text,
+    )
+    with request.store().session() as state:
+        own = [] if state.is_forgotten(address) else request.store().list(all=True, scope=scope)
+    same = [each for each in own if each.revision == revision]
+    same = same or [each for each in own if text and each.text == text]
+    return {"address": same[0].address if len(same) == 1 else None}
+
+
 @calls.get("/in-git")
 def in_git() -> Json:
     """Apart from /memory, and in the second store, because it waits for git."""
@@ -123,22 +154,28 @@ def in_git() -> Json:
 
 @calls.get("/review")
 def review() -> Json:
-    """The first few of each kind, so that a long run of one kind hides no other."""
+    """The first few of each kind, so that a long run of one kind hides no other.
+
+    With `first`, a large store answers at once with a part, and `unchecked` counts the rest.
+    """
     store, limit = request.reviewer(), _limit()
     counts: Counter[str] = Counter()
     items = []
-    with store.session():
-        for item in store.review():
+    with store.session() as state:
+        everything, is_first = store.list(all=True), flask.request.args.get("first")
+        unchecked = max(len(everything) - FIRST_MEMORIES, 0) if is_first else 0
+        for item in first_items(state) if unchecked else store.review():
             if item.kind == "broken" and item.memory.problems:
                 continue  # listed under `broken`, with all its problems
             counts[item.kind] += 1
             if counts[item.kind] <= limit:
                 items.append(presenting.review_item(item))
-        broken = [memory for memory in store.list(all=True) if memory.problems]
+        broken = [memory for memory in everything if memory.problems]
         settings_problems = list(map(str, store.settings.problems))
     return {
         "items": items,
         "counts": counts,
+        "unchecked": unchecked,
         "titles": [(check.kind, check.title) for check in CHECKS.values()],
         "broken": [presenting.broken(memory, store.locations.project) for memory in broken[:limit]],
         "broken_count": len(broken),
@@ -157,13 +194,24 @@ def trash() -> Json:
 
 @calls.get("/recent")
 def recent() -> Json:
-    rows = []
-    for given in request.store().recent(_limit()):
-        own = {
-            key: getattr(given, key) for key in ("time", "reason", "is_pointer", "is_held", "host")
-        }
-        rows.append(presenting.row(given.memory) | own)
-    return {"rows": rows}
+    """Each block that a hook gave, the latest first."""
+    limit, titles = _limit(), {host.name: host.title for host in all_hosts()}
+    with request.store().session() as state:
+        found, finder = list(islice(blocks(state), limit + 1)), Finder(state)
+        shown = [
+            {
+                "time": block.time,
+                "agent": titles.get(block.host, block.host),
+                "is_held": block.is_held,
+                "is_opening": all(each.reason in _OPENING_REASONS for each in block.entries),
+                "rows": [
+                    presenting.given(each, finder.memory_of(each), state.is_forgotten(each.address))
+                    for each in block.entries
+                ],
+            }
+            for block in found[:limit]
+        ]
+    return {"blocks": shown, "more": _has_more(len(found), limit)}
 
 
 @calls.post("/similar")
@@ -184,13 +232,15 @@ def preview() -> Json:
     with store.session():
         context = store.context(prompt, path=_paths(), command=command, error=error, preview=True)
         omitted = [_omitted(each.id, each.reason) for each in context.omitted[:limit]]
-        budget = store.settings.context_budget
+        settings = store.settings
     return context.to_json() | {
         "memories": [presenting.row(memory) for memory in context.memories],
         "pointers": [presenting.row(memory) for memory in context.pointers],
         "omitted": omitted,
         "omitted_count": len(context.omitted),
-        "budget": budget,
+        "contents": [presenting.row(memory) for memory in context.contents[:limit]],
+        "contents_count": len(context.contents),
+        "budget": settings.context_budget + (settings.context_contents if context.contents else 0),
     }
 
 

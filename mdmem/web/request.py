@@ -56,19 +56,21 @@ def texts(name: str) -> list[str]:
     return items
 
 
-def memory(name: str = "id", fields: Any = None) -> Memory:
-    """With a revision in the request, a file that has changed since it was shown is refused."""
+def memory(name: str = "id", fields: Any = None, *, exactly: bool = True) -> Memory:
+    """With a revision in the request, a file that has changed since it was shown is refused.
+
+    Unless `exactly`, the page's own changes do not count: a key may be pressed before the last
+    one's change is drawn.
+    """
     found = memory_at(required(name, str, fields))
-    revision = optional("revision" if name == "id" else f"{name}_revision", str, fields)
-    if revision not in (None, found.revision):
-        raise changed_since_shown(found)
+    shown = optional("revision" if name == "id" else f"{name}_revision", str, fields)
+    if shown is None or shown == found.revision:
+        return found
+    if exactly or not journal().explains(shown, found):
+        raise FileChangedError(
+            f"{found.id} has changed since the page showed it, so nothing was done. Read it again."
+        )
     return found
-
-
-def changed_since_shown(memory: Memory) -> FileChangedError:
-    return FileChangedError(
-        f"{memory.id} has changed since the page showed it, so nothing was done. Read it again."
-    )
 
 
 def memory_at(address: str) -> Memory:

@@ -5,18 +5,17 @@ from typing import Any
 
 from flask import Blueprint
 
-from mdmem.changes import add, edit, steps, supersede, trash
+from mdmem.changes import add, edit, steps, supersede
 from mdmem.changes.commit import Committed, commit
 from mdmem.changes.plan import Change, Plan
 from mdmem.checks import verify
-from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
+from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.keys import KEYS
-from mdmem.files.memory import Memory
+from mdmem.files.memory import TITLE_KEYS, Memory
 from mdmem.files.parsing import parse_memory
 from mdmem.search.filters import checked_scope
-from mdmem.similarity.neighbours import same_fact
 from mdmem.state.remedies import Step
-from mdmem.web import file_text, presenting, request
+from mdmem.web import file_text, operations, presenting, request
 from mdmem.web.presenting import Json
 
 calls = Blueprint("writing", __name__)
@@ -26,15 +25,22 @@ _BATCH_ACTIONS = ("set", "confirm", "promote", "forget", "unlink")
 
 @calls.post("/add")
 def add_memory() -> Json:
+    """With `original`, the form began as a copy of that memory."""
     text, scope, keys = request.required("text", str), request.optional("scope", str), _keys()
-    offered = {"title", *(name for name, key in KEYS.items() if key.kind != "ids")}
+    offered = {*TITLE_KEYS, *(name for name, key in KEYS.items() if key.kind != "ids")}
     if unknown := keys.keys() - offered:
         raise InvalidInputError(f"A new memory cannot be given the key {min(unknown)!r}.")
     with request.store().session() as state:
-        outdated = [request.memory_at(each).address for each in request.texts("supersedes")]
+        outdated = [request.memory_at(each) for each in request.texts("supersedes")]
+        if state.exists(request.optional("original", str) or ""):
+            original = request.memory("original")
+            return _commit(
+                lambda plan: operations.replace(plan, original, text, keys, scope, outdated)
+            ) | {"action": "created"}
+        addresses = [each.address for each in outdated]
         (action, memory), changes, notes = commit(
             state,
-            lambda plan: add.add(plan, text, keys, scope=scope, supersedes=outdated),
+            lambda plan: add.add(plan, text, keys, scope=scope, supersedes=addresses),
             allow_credentials=_allows_credentials(),
         )
         hints = add.with_advice(state, action, memory, notes).hints
@@ -49,18 +55,8 @@ def recreate() -> Json:
     whole_text = text or parse_memory(data, id="", scope="", folder="").readable_text
 
     def save(plan: Plan) -> Memory:
-        # If the file was only moved and the text is the same, the edit goes to that file.
-        moved = same_fact(plan.state, whole_text, scope)
-        if moved and not (text or _keys()) and plan.read(moved) != data:
-            raise InvalidInputError(
-                f"{moved.id} now holds this text, so nothing was saved. Make the change there."
-            )
-        return edit.update(
-            plan,
-            moved or add.recreate(plan, scope, data, whole_text),
-            text=text,
-            keys=_keys(),
-        )
+        memory = add.recreate(plan, scope, data, whole_text)
+        return edit.update(plan, memory, text=text, keys=_keys())
 
     return _commit(save)
 
@@ -89,22 +85,28 @@ def overwrite() -> Json:
 def batch() -> Json:
     """The action `name` for each of one or more memories, as one change.
 
-    With `recheck`, a kind of review item, only if the queue still proposes these edits: a path's
-    file can come back while the memory stays as it was.
+    With `proposal`, a kind of review item, the edits hold only for the revisions that they name.
     """
     name, each = request.required("name", str), request.required("each", list)
     if not each:
         raise InvalidInputError("The request names no memory.")
     if name == "restore":
-        return _commit(lambda plan: _restore(plan, each))
+        wanted = [
+            (request.required("id", str, one), request.optional("version", str, one))
+            for one in each
+        ]
+        return _commit(lambda plan: operations.restore(plan, wanted))
     if name not in _BATCH_ACTIONS:
         raise InvalidInputError(f"There is no action {name[:50]!r}.")
-    if kind := request.optional("recheck", str):
+    kind = request.optional("proposal", str)
+    if kind == "stale-path":  # a path's file can come back while the memory stays as it was
         proposed = request.reviewer().review(kinds=[kind])
         if each not in (presenting.edits(item.remedy) for item in proposed):
             raise FileChangedError("The project's files have changed, so nothing was done.")
     with request.store().session():
-        return _apply([Step(name, request.memory(fields=one), _keys(one)) for one in each])
+        return _apply(
+            [Step(name, request.memory(fields=one, exactly=bool(kind)), _keys(one)) for one in each]
+        )
 
 
 @calls.post("/supersede")
@@ -125,9 +127,11 @@ def rewrite_renamed() -> Json:
 def undo() -> Json:
     ticket, journal = request.required("ticket", str), request.journal()
     with request.store().session() as state:
-        undone = commit(state, lambda plan: plan.undo(journal.changes(ticket)))
-        journal.drop(ticket)
-    return _effects(undone.changes) | {"undo": None}
+        _, inverse, notes = commit(
+            state, lambda plan: operations.undo(plan, journal.changes(ticket))
+        )
+        journal.note_undone(ticket, inverse)
+    return _effects(inverse) | {"notes": notes}
 
 
 def _commit(operation: Callable[[Plan], Memory]) -> Json:
@@ -144,21 +148,6 @@ def _apply(chosen: Sequence[Step], *, allow_credentials: bool = False) -> Json:
     return answer | {"undo": None} if chosen[0].action == "promote" else answer
 
 
-def _restore(plan: Plan, each: Sequence[Any]) -> Memory:
-    """Returns the first. Without a version, the latest comes back."""
-    versions: dict[tuple[str, str | None], trash.Trashed] = {}
-    for entry in reversed(trash.contents(plan.state)):
-        versions[entry.memory.address, entry.version] = versions[entry.memory.address, None] = entry
-    restored = []
-    for one in each:
-        address = request.required("id", str, one)
-        if not (found := versions.get((address, request.optional("version", str, one)))):
-            raise UnknownIdError(f"{address[:200]!r} is not in the trash. It may be back.")
-        free_name = bool(request.optional("free_name", bool, one))
-        restored.append(trash.restore(plan, found.memory, found.version, free_name=free_name))
-    return restored[0]
-
-
 def _answer(committed: Committed[Memory], keys: Mapping[str, Any]) -> Json:
     memory, changes, notes = committed
     ticket = request.journal().keep(changes) if changes else None
@@ -168,11 +157,8 @@ def _answer(committed: Committed[Memory], keys: Mapping[str, Any]) -> Json:
 
 
 def _effects(changes: Sequence[Change]) -> Json:
-    """What the page must know to go on showing and editing these memories."""
     return {
-        "revised": [
-            [old.address, old.revision, new.revision] for _, old, new in changes if old and new
-        ],
+        "is_changed": bool(changes),
         "removed": [old.address for _, old, new in changes if old and not new],
     }
 

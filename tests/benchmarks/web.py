@@ -84,8 +84,13 @@ def edits_on_disk(page):
 
 
 def open_review(page):
-    with page.expect_response("**/api/review?*"):
-        page.get_by_role("link", name="Review", exact=True).click()
+    """The times to the first items, and to the whole queue."""
+    start = time.perf_counter()
+    page.get_by_role("link", name="Review", exact=True).click()
+    appears(page, ".sections :is(article, .empty)")
+    first = time.perf_counter()
+    page.get_by_text("Still checking").wait_for(state="detached")
+    return 1000 * (first - start), 1000 * (time.perf_counter() - start)
 
 
 def keystrokes_during_review(page, typed):
@@ -106,7 +111,7 @@ def use(page, address, typed):
     loads = [milliseconds(lambda: load(page, address)) for _ in range(ROUNDS)]
     edits = list(edits_on_disk(page))
     alone = [page.evaluate(KEYSTROKE, next(typed)) for _ in range(KEYSTROKES)]
-    review = milliseconds(lambda: open_review(page))
+    first_items, whole_queue = open_review(page)
     during = list(keystrokes_during_review(page, typed))
     return {
         "Load the page, to the first rows": duration(median(loads)),
@@ -114,7 +119,8 @@ def use(page, address, typed):
         "The same while the review queue is built": spread(during),
         "The slowest keystroke while it is built": duration(max(during)),
         "An edit on disk, to the page": f"{duration(min(edits))} to {duration(max(edits))}",
-        "Open Review for the first time": duration(review),
+        "Open Review for the first time, to its first items": duration(first_items),
+        "The same, to the whole queue": duration(whole_queue),
     }
 
 

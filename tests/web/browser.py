@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 
+from playwright.sync_api import expect
+
 from tests.support import wait_until
 
 _QUIET = (
@@ -45,6 +47,11 @@ def press(page, name):
 
 def field(page, name):
     return page.get_by_role("dialog").get_by_role("textbox", name=name, exact=True)
+
+
+def save(page, button="Save"):
+    press(page, button)
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def toast(page):

@@ -81,7 +81,7 @@ def test_a_proposed_edit_settles_its_item_and_can_be_undone(api, project, kind, 
     [item] = items()
     ticket = api.post("batch", name="set", each=item[proposal])["undo"]
     assert items() == []
-    api.post("batch", 409, name="set", each=item[proposal])
+    api.post("batch", 409, name="set", each=item[proposal], proposal=kind)
     api.post("undo", ticket=ticket)
     assert project.status() == ""
 
@@ -91,7 +91,7 @@ def test_a_proposal_to_drop_a_path_is_refused_once_its_file_is_back(api, project
     project.write("cart", "The cart rounds down.", paths="[app.py, cart.py]")
     [item] = api.get("review")["items"]
     project.write_file("cart.py", "")
-    api.post("batch", 409, name="set", each=item["remedy"], recheck="stale-path")
+    api.post("batch", 409, name="set", each=item["remedy"], proposal="stale-path")
     assert store.get("cart").paths == ["app.py", "cart.py"]
 
 
@@ -184,10 +184,35 @@ def test_a_text_edit_with_a_credential_reaches_the_team_only_when_allowed(api, s
     assert "Line 1 holds a GitHub token" in answer["notes"][0]
 
 
-def test_a_text_edit_of_the_header_of_a_moved_file_is_not_dropped_in_silence(api, project):
-    project.write("moved", "A fact.")
-    refusal = api.post("recreate", 400, scope="team", content="---\ntags: [a]\n---\nA fact.\n")
-    assert "moved now holds this text" in refusal["message"]
+def test_an_edit_follows_only_a_file_that_can_be_told_from_the_others(api, project, store):
+    path = project.write("queue", "Jobs use Redis.")
+    file = api.get("file", id="team:queue")
+
+    def moved():
+        return api.post("moved", id="team:queue", **file)["address"]
+
+    path.unlink()
+    assert moved() is None
+    project.write("jobs", "Jobs use Redis.", tags="[ops]")
+    assert moved() == "team:jobs"
+    project.write("twin", "Jobs use Redis.", tags="[ci]")
+    assert moved() is None
+
+    store.forget("twin")
+    project.write("queue", "Jobs use Redis.")
+    store.forget("queue")
+    assert moved() is None
+
+
+def test_a_button_passes_over_the_pages_own_changes_and_no_others(api, project, store):
+    project.write("queue", "Jobs use Redis.")
+    shown = {"id": "team:queue", "revision": store.get("queue").revision}
+    api.act("set", **shown, keys={"pinned": True})
+    api.post("undo", ticket=api.act("confirm", **shown)["undo"])
+    api.act("set", **shown, keys={"tags+": ["ops"]})
+    api.post("update", 409, **shown, text="An editor may be another tab's.")
+    store.update("queue", text="Jobs use Kafka.")
+    api.act("forget", 409, **shown)
 
 
 def test_a_refused_edit_of_a_deleted_file_leaves_no_memory(api, store):

@@ -4,12 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import Project
-from tests.web.browser import field, freeze, press, toast
-
-
-def save(page, button="Save"):
-    press(page, button)
-    expect(page.get_by_role("dialog")).to_have_count(0)
+from tests.web.browser import field, freeze, press, save, toast
 
 
 def test_a_tick_outlasts_the_similar_list_and_a_private_successor_stays_private(store, visit):
@@ -145,18 +140,104 @@ def test_lists_keep_their_items(project, store, visit):
     expect(page.locator(".facts")).to_contain_text("npm run bill")
 
 
-@pytest.mark.parametrize("is_moved", [False, True])
-def test_saving_after_the_file_went_keeps_its_keys_and_the_changes(project, store, visit, is_moved):
+def test_saving_after_the_file_went_keeps_its_keys_and_the_changes(project, store, visit):
     header = "---\n# Ask ops\nscope: ops\ncreated: 2021-03-04\ntype: fact\n---\n\n"
     path = project.write_file(".memory/queue.md", f"{header}Jobs use Redis.\n")
     page = visit()
     press(page, "Edit")
     page.get_by_role("dialog").get_by_label("Type").select_option("gotcha")
-    path.rename((project.folder if is_moved else project.root) / "moved.md")
+    path.rename(project.root / "moved.md")
     press(page, "Save")
     save(page, "Save as a new memory")
     [memory] = store.list()
     assert memory.path.read_text() == f"{header.replace('fact', 'gotcha')}Jobs use Redis.\n"
+
+
+@pytest.mark.parametrize("box", ["Text", "File"])
+def test_an_edit_follows_a_file_that_is_renamed_meanwhile(project, store, visit, box):
+    path = project.write("queue", "Jobs use Redis.")
+    page = visit()
+    page.locator(".row").click()
+    press(page, "Edit")
+    if box == "File":
+        press(page, "Edit as text")
+    field(page, box).fill("Jobs use Kafka.\n")
+    store.move("queue", "ops/jobs") if box == "Text" else path.rename(path.with_stem("jobs"))
+    save(page)
+
+    assert [(each.name, each.text) for each in store.list(all=True)] == [
+        ("jobs", "Jobs use Kafka.")
+    ]
+    expect(page.locator(".detail .prose")).to_have_text("Jobs use Kafka.")
+
+
+def test_a_replacement_has_the_keys_that_its_dialog_showed(project, store, visit):
+    text = "The tile cache of the staging map is cold on Mondays, so warm it before a demo."
+    keys = {"pinned": "true", "tags": "[old]", "paths": "[map/]", "importance": 0.9, "owner": "ops"}
+    project.write("cache", text, expires="2099-01-01", layer="short", confidence=0.3, **keys)
+    page = visit()
+    press(page, "Replace")
+    expect(field(page, "Expires")).to_have_value("2099-01-01")
+    field(page, "Text").fill(text.replace("a demo", "any demo"))
+    page.get_by_role("dialog").get_by_label("Pinned").uncheck()
+    for name, value in {"Tags": "new", "Paths": "", "Importance": "0.4"}.items():
+        field(page, name).fill(value)
+    save(page)
+
+    [new] = store.list()
+    assert (new.pinned, new.tags, new.paths, new.importance) == (False, ["new"], [], 0.4)
+    assert (new.expires, new.layer, new.is_guess) == ("2099-01-01", "short", True)
+    assert (new.supersedes, new.extra) == (["cache"], {"owner": "ops"})
+
+
+def test_a_replacement_may_change_only_the_title_and_type(project, store, visit):
+    project.write("queue", "Jobs use Redis.")
+    page = visit()
+    press(page, "Replace")
+    save(page)
+    expect(toast(page)).to_contain_text("Nothing changed")
+    press(page, "Replace")
+    field(page, "Title").fill("The queue")
+    page.get_by_role("dialog").get_by_label("Type").select_option("decision")
+    save(page)
+    assert [(each.title, each.type) for each in store.list()] == [("The queue", "decision")]
+
+
+def test_a_file_is_not_saved_empty(store, visit):
+    memory = store.add("Dana leaves in March.", scope="local").memory
+    page = visit()
+    press(page, "Edit")
+    press(page, "Edit as text")
+    field(page, "File").fill("")
+    press(page, "Save")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("use Forget")
+    assert store.list() == [memory]
+
+
+def test_typing_outlasts_a_change_of_encoding(project, visit):
+    path = project.write_file(".memory/login.md", "登录失败时返回 401。\n第二行\n".encode("gbk"))
+    page = visit()
+    press(page, "Edit")
+    field(page, "File").press("Control+Home")
+    page.keyboard.type("# Login\n")
+    page.get_by_label("Read it as").select_option("Windows-1252")
+    page.get_by_label("Read it as").select_option("GB18030")
+    whole = "# Login\n登录失败时返回 401。\n第二行\n"
+    expect(field(page, "File")).to_have_value(whole)
+    save(page)
+    assert path.read_bytes() == whole.encode()
+
+
+@pytest.mark.parametrize("box", ["Text", "File"])
+def test_an_edit_keeps_mixed_line_ends(project, visit, box):
+    path = project.write_file(".memory/steps.md", "One.\r\nTwo.\nThree.\r\nFour.\nFive.\n")
+    page = visit()
+    press(page, "Edit")
+    if box == "File":
+        press(page, "Edit as text")
+    field(page, box).fill("Zero.\nOne.\nTwo.\nThree.\nFour!\nFive.\n")
+    save(page)
+    assert path.read_bytes() == b"Zero.\r\nOne.\r\nTwo.\nThree.\r\nFour!\nFive.\n"
 
 
 def test_a_tab_stays_with_its_project_when_the_port_serves_another(project, site, tmp_path, visit):

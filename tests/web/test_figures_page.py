@@ -17,10 +17,12 @@ def test_every_figure_opens_exactly_its_memories(project, store, visit, monkeypa
     project.write("undated", "Undated.")
     project.write("old", "Old.", created="2026-03-05")
     project.write("lapsed", "Lapsed.", expires="2021-01-01")
+    project.write("shelved", "Shelved.", status="archived")
     store.record_use("twelve")
     figures = {
         "Superseded 1": ["Old"],
         "Expired 1": ["Lapsed"],
+        "Archived 1": ["Shelved"],
         "Broken 1": ["Future"],
         "Pinned 1": ["One"],
         "Never used 4": ["One", "Future", "Ancient", "Undated"],
@@ -90,7 +92,7 @@ def test_preview_takes_paths_with_spaces_and_shows_all_that_is_left_out(project,
 
 
 def test_preview_shows_pointers_the_save_hint_and_what_a_command_brings(project, visit):
-    for number in range(8):
+    for number in range(12):  # more than a host takes
         text = f"Topic{number} has its own rule. " * 40
         project.write(f"rule{number}", text, title=f"Rule {number}", paths="[src/]")
     project.write("seed", "Empty the database first.", triggers='["make seed"]')
@@ -129,6 +131,69 @@ def test_recent_shows_what_a_hook_gave_and_why(project, visit):
     expect(page.locator(".detail .prose")).to_have_text("Unit tests run on Vitest.")
 
 
+def test_recent_shows_what_was_given_and_what_became_of_it(project, store, visit):
+    for id in ("backend/deploy", "edited", "renamed"):
+        project.write(id, f"The {id} rule holds.", triggers='["make ship"]')
+    project.write("frontend/deploy", "Purge the CDN.")
+    assert Chat(project).about_to_run("make ship").reason
+    store.forget("backend/deploy")
+    store.update("edited", text="Nothing holds.")
+    store.move("renamed", "other")
+
+    page = visit("recent")
+    expect(page.locator(".given")).to_contain_text(re.compile("Claude Code.*held a call"))
+    fates = {"backend/deploy": "forgotten", "edited": "changed", "renamed": "renamed"}
+    for id, fate in fates.items():
+        row = page.locator(".brief", has_text=f"The {id} rule holds.")
+        expect(row).to_contain_text(f"{fate} since")
+    page.keyboard.type("go")
+    expect(page.get_by_role("region", name="Never used")).to_contain_text("Purge the CDN.")
+
+
+def test_recent_folds_openings_and_reaches_an_earlier_prompt(project, store, visit):
+    project.write("runner", "Unit tests run on Vitest.")
+    project.write("pin", "Never push on Fridays.", pinned="true")
+    for minute in range(51):
+        store.fixed_time = f"2026-06-15T09:{minute:02}:00Z"
+        chat = Chat(project, session=f"s{minute}", transcript=False, store=store)
+        chat.open() if minute else chat.say("do the unit tests run on vitest?")
+    page = visit("recent")
+    expect(page.get_by_text("opened a conversation with 1 memory")).to_have_count(50)
+    expect(page.locator(".brief:visible")).to_have_count(0)
+    press(page, "Show more")
+    expect(page.locator(".brief:visible", has_text="Vitest")).to_have_count(1)
+
+
+def test_the_preview_of_the_opening_has_the_contents(project, visit):
+    project.write("push", "Never push without asking.", type="convention")
+    project.write("queue", "Jobs use Redis.")
+    page = visit("preview")
+    expect(page.get_by_role("region", name="The block")).to_contain_text("## Contents")
+    listed = page.get_by_role("region", name="Listed in the contents").get_by_role("link")
+    expect(listed).to_contain_text(["Never push", "Jobs use Redis"])
+
+
+def test_a_time_filter_reads_modified_and_counts_the_undated(project, visit, monkeypatch):
+    monkeypatch.setenv("MDMEM_NOW", "2026-06-15")
+    project.write("edited", "Edited.", created="2020-01-01", modified="2026-06-14T10:00:00Z")
+    project.write("old", "Old.", created="2020-01-01")
+    project.write("undated", "Undated.")
+    page = visit()
+    page.get_by_label("Time").select_option("7d")
+    expect(page.locator(".row .summary")).to_have_text(["Edited."])
+    expect(page.locator(".list .notice")).to_contain_text("leaves out 1 memory with no date")
+
+
+def test_arrows_open_the_tag_menu_and_add_no_filter(project, visit):
+    project.write("queue", "Jobs use Redis.", tags="[ci, ops]")
+    page = visit()
+    page.get_by_label("Tag", exact=True).focus()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("select:open")).to_have_count(1)
+    assert "tag=" not in page.url
+    page.keyboard.press("Escape")
+
+
 def test_commits_use_and_settings_show_without_a_change_to_any_memory(project, store, visit):
     project.write("queue", "Jobs use Redis.")
     page = visit()
@@ -143,7 +208,7 @@ def test_commits_use_and_settings_show_without_a_change_to_any_memory(project, s
     expect(page.locator(".budget")).to_be_visible()
     project.write_file(".memory/config.toml", "[context]\nbudget = 345\n")
     pass_time(page, 3)
-    expect(page.locator(".budget")).to_contain_text("of 345 tokens")
+    expect(page.locator(".budget")).to_contain_text("of 2,345 tokens")  # with the contents
 
 
 def test_a_path_whose_file_came_back_is_not_removed(project, store, visit):

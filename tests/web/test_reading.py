@@ -73,6 +73,14 @@ def test_the_preview_takes_a_path_with_a_space_whose_file_does_not_exist(api, pr
     assert "English" in api.post("preview", paths="docs/read me.md")["text"]
 
 
+def test_rows_titles_and_cards_show_a_link_to_a_note_by_its_words(api, project):
+    project.write("guess", "See [the queue](queue.md).", confidence=0.3)
+    [row] = api.get("memories")["rows"]
+    [card] = api.get("review")["items"][0]["memories"]
+    assert "".join(text for text, *_ in row["snippet"]).strip() == row["title"] == "See the queue."
+    assert card["html"] == "<p>See the queue.</p>\n"
+
+
 def test_a_snippet_does_not_repeat_the_title(api, project):
     project.write("queue", "# The queue\n\nJobs use Redis.")
     [row] = api.get("memories")["rows"]

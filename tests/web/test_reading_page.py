@@ -156,3 +156,32 @@ def test_private_notes_that_cannot_be_read_are_not_shown_as_none(project, store,
     project.write_file(".git", "gitdir: ../gone/.git/worktrees/project\n")
     page = visit()
     expect(page.get_by_role("alert")).to_contain_text("The local memories cannot be read")
+
+
+def test_back_returns_to_the_place_in_a_note_that_opened_by_itself(project, visit):
+    project.write("guide", "A step of the deploy.\n\n" * 60 + "See [the queue](queue.md).")
+    project.write("queue", "Jobs use Redis.")
+    page = visit()
+    page.get_by_role("searchbox").fill("deploy")
+    expect(page.locator(".detail mark").first).to_be_visible()
+    link = page.locator(".prose").get_by_role("link", name="the queue")
+    link.click()
+    expect(page.locator(".detail .prose")).to_have_text("Jobs use Redis.")
+    expect(page.get_by_role("searchbox")).to_have_value("deploy")
+    page.go_back()
+    expect(link).to_be_in_viewport()
+
+
+def test_sources_are_listed_read_only_with_their_file_and_line(project, visit):
+    project.write_file("AGENTS.md", "# Tests\n\nRun Vitest.\n\n# Deploys\n\nShip from main.\n")
+    project.write_file("docs/adr/0001-queue.md", "# Use Redis\n\nJobs wait there.\n")
+    project.write_file(".memory/config.toml", '[stores]\nsources = ["AGENTS.md", "docs/adr"]\n')
+    project.commit()
+    page = visit()
+    page.get_by_label("Scope").select_option("shared")
+    places = ["AGENTS.md:1", "AGENTS.md:5", "docs/adr/0001-queue.md:1"]
+    expect(page.locator(".row .badge")).to_have_text(places)
+    page.locator(".row", has_text="Deploys").click()
+    expect(page.locator(".detail .notice")).to_contain_text("AGENTS.md, line 5")
+    expect(page.locator(".detail .toolbar button:visible")).to_have_count(0)
+    expect(page.get_by_label("Select AGENTS.md#deploys")).to_be_disabled()

@@ -1,9 +1,14 @@
 """The weekly clean-up, in a real browser against the real server."""
 
+import os
+import re
+import time
+
 from playwright.sync_api import expect
 
+from mdmem.web.review import FIRST_MEMORIES
 from tests.support import wait_until
-from tests.web.browser import field, pass_time, press, wait_for
+from tests.web.browser import field, pass_time, press, toast, wait_for
 
 
 def test_the_review_queue_can_be_worked_through(project, store, visit):
@@ -93,6 +98,63 @@ def test_a_slow_queue_drops_a_settled_item_at_once_and_never_brings_it_back(proj
     deliver()
     expect(page.get_by_role("article")).to_contain_text(["Photos", "Rotate"])
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_large_store_shows_its_first_items_before_the_whole_queue(project, visit):
+    for number in range(FIRST_MEMORIES):
+        project.write(f"n{number}", f"Note {number}.", type="summary", created="2026-01-01")
+    project.write("guess", "The cache may be cold.", confidence=0.3, created="2020-01-01")
+    project.write("ten", "Uploads are limited to 10 MB.", created="2020-01-01")
+    project.write("fifty", "Uploads are limited to 50 MB.", created="2020-02-01")
+    page = visit()
+    held = []
+    page.route("**/api/review?limit=20", lambda route: held.append(route))
+    page.keyboard.type("gr")
+    expect(page.get_by_role("article", name="guess")).to_be_visible()
+    expect(page.get_by_text("Still checking 3 older memories")).to_be_visible()
+
+    wait_for(page, lambda: held)
+    page.unroute_all()
+    expect(page.get_by_role("region", name="Likely conflicts")).to_contain_text("50 MB")
+    expect(page.get_by_text("Still checking")).to_have_count(0)
+
+
+def test_keeping_one_of_a_conflict_says_what_the_other_had(project, visit):
+    keys = {"pinned": "true", "paths": "[app.py]", "triggers": '["make upload"]'}
+    project.write_file("app.py", "")
+    project.write("ten", "Uploads are limited to 10 MB.", **keys)
+    project.write("fifty", "Uploads are limited to 50 MB.")
+    page = visit("review")
+    page.get_by_role("article", name="fifty").get_by_role("button", name="Keep this one").click()
+    expect(toast(page)).to_contain_text("ten had the pin, paths [app.py], triggers [make upload]")
+
+
+def test_a_stale_name_is_shown_as_it_is_and_returns_when_confirming_is_undone(
+    project, store, visit
+):
+    cart = project.write_file("src/cart.py", "TOTAL = 1\n")
+    project.commit()
+    memory = store.add("Totals are rounded in `src/cart.py`.", scope="local").memory
+    os.utime(memory.path, (time.time() - 60,) * 2)
+    cart.unlink()
+    project.commit()
+    page = visit("review")
+    reason = page.get_by_role("region", name="About code that is gone").locator(".reason")
+    expect(reason).to_have_text(re.compile("^src/cart.py"))
+    press(page, "Still true")
+    expect(reason).to_have_count(0)
+    press(page, "Undo")
+    expect(reason).to_have_count(1)
+
+
+def test_only_the_copy_of_a_sync_client_can_be_forgotten(project, store, visit):
+    project.write("queue", "Jobs use Redis.")
+    project.write("queue (conflicted copy 2026-01-02)", "Jobs use Redis 7.")
+    page = visit("review")
+    expect(page.get_by_role("button", name="Forget")).to_have_text(["Forget the copy"])
+    press(page, "Forget the copy")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert [memory.id for memory in store.list(all=True)] == ["queue"]
 
 
 def test_what_fails_the_check_is_listed_and_opens_as_text(project, visit):

@@ -4,7 +4,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from tests.web.browser import field, freeze, press, toast, wait_for
+from tests.web.browser import field, freeze, press, save, toast, wait_for
 
 
 def write_notes(project, *ids):
@@ -161,6 +161,98 @@ def test_several_memories_change_at_once_and_one_undo_takes_it_back(project, sto
         page.keyboard.press("u")
         expect(toast(page)).to_contain_text(f"Undone: {undone}")
     assert files(project) == before
+
+
+def test_tags_are_added_or_removed_alone_and_a_refusal_keeps_the_typing(project, store, visit):
+    write_notes(project, "apples", "boats", "cats", "dogs")
+    page = visit()
+    page.locator(".row", has_text="apples").click()
+    page.keyboard.type(" jj")
+    page.keyboard.press("Shift+Space")
+    expect(page.get_by_role("toolbar")).to_contain_text("3 selected")
+
+    press(page, "Tags")
+    secret = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
+    field(page, "Add").fill(secret)
+    press(page, "Save")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("GitHub token")
+    expect(field(page, "Add")).to_have_value(secret)
+    field(page, "Add").fill("ops, ci")
+    save(page)
+    press(page, "Tags")
+    field(page, "Remove").fill("ci")
+    save(page)
+    assert [each.tags for each in store.list()] == [["ops"], ["ops"], ["ops"], []]
+
+
+def test_a_memory_can_be_changed_again_after_git_restored_it(project, store, visit):
+    write_notes(project, "apples")
+    project.commit()
+    page = visit()
+    press(page, "Pin")
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    project.git("restore", ".")
+    press(page, "Pin")
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    assert pinned(store) == ["apples"]
+
+
+def test_a_save_that_changes_nothing_says_so_and_does_not_block_undo(project, store, visit):
+    write_notes(project, "apples")
+    page = visit()
+    pin(page, "apples")
+    press(page, "Edit")
+    press(page, "Edit as text")
+    save(page)
+    expect(toast(page)).to_contain_text("Nothing changed")
+    page.keyboard.press("u")
+    expect(toast(page)).to_contain_text("Undone: Pinned")
+    assert pinned(store) == []
+
+
+def test_undoing_an_addition_leaves_its_text_in_the_trash(store, visit):
+    page = visit()
+    page.keyboard.press("n")
+    field(page, "Text").fill("Eels swim.")
+    save(page)
+    press(page, "Undo")
+    expect(toast(page)).to_contain_text("Its text is in the trash")
+    assert (store.list(), [each.text for each in store.forgotten()]) == ([], ["Eels swim."])
+
+
+def test_a_second_x_leaves_the_undo_notice(project, store, visit):
+    write_notes(project, "apples")
+    page = visit()
+    expect(page.get_by_role("button", name="Forget")).to_be_visible()
+    freeze(page)
+    page.keyboard.press("x")
+    expect(toast(page)).to_contain_text("to the trash")
+    with page.expect_response("**/api/batch") as second:
+        page.keyboard.press("x")
+    second.value.finished()
+    press(page, "Undo")
+    expect(toast(page)).to_contain_text("Undone")
+    assert len(store.list()) == 1
+
+
+def test_taken_names_stop_no_restore_and_undo_returns_the_same_entries(project, store, visit):
+    ids = ["apples", "boats", "cats", "dogs", "eels"]
+    write_notes(project, *ids)
+    for id in ids:
+        store.forget(id)
+    write_notes(project, *ids[:3])
+    before = store.trash()
+    page = visit("trash", width=360)
+    page.get_by_label("Select eels").check()
+    press(page, "Select all")
+    page.get_by_role("toolbar").get_by_role("button", name="Restore").click()
+    expect(toast(page)).to_contain_text("Restored 5 memories")
+    assert len(store.list()) == 8
+    assert toast(page).bounding_box()["height"] < 0.2 * page.viewport_size["height"]
+
+    press(page, "Undo")
+    expect(toast(page)).to_contain_text("Undone")
+    assert store.trash() == before
 
 
 def test_select_all_reaches_past_the_first_page_and_so_does_the_trash(project, store, visit):

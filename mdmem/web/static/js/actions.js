@@ -1,11 +1,14 @@
 // The buttons that act on one memory, or on several. Each change can be undone, or asks first.
 
 import { change } from "./changes.js";
-import { ask, askForText } from "./dialogs.js";
+import { ask } from "./dialogs.js";
+import { el } from "./dom.js";
+import { EditorDialog } from "./editor-dialog.js";
 import { editMemory, replaceMemory } from "./editor.js";
 import { counted, named } from "./format.js";
 import { parseList } from "./lists.js";
-import { button } from "./parts.js";
+import { refreshNow } from "./live.js";
+import { button, field } from "./parts.js";
 
 /** With the revision that was shown, so that the server refuses a file that has changed since. */
 const shown = ({ address, revision, version }) => ({ id: address, revision, version });
@@ -35,6 +38,14 @@ function changeAll(name, memories, sentence, fields = {}, consent = {}) {
   return change("batch", { name, each, ...consent }, sentence(subject(memories)));
 }
 
+/** A key that is pressed twice finds its memory gone. An error would displace the Undo notice. */
+function moveAll(name, memories, sentence) {
+  return changeAll(name, memories, sentence).catch((error) => {
+    if (error.kind !== "missing" || memories.length > 1) throw error;
+    refreshNow();
+  });
+}
+
 export const edit = (memory, options) =>
   action(memory, "Edit", "pencil", "e", () => editMemory(memory.address, options));
 
@@ -61,27 +72,43 @@ export const finish = (target, label = "Mark done", key = "d") =>
 
 export const forget = (target, label = "Forget", key = "x") =>
   action(target, label, "trash", key, (memories) =>
-    changeAll("forget", memories, (words) => `Moved ${words} to the trash.`),
+    moveAll("forget", memories, (words) => `Moved ${words} to the trash.`),
   );
 
 export const restore = (target) =>
   action(target, "Restore", "undo", "r", (memories) =>
-    changeAll("restore", memories, (words) => `Restored ${words}.`, { free_name: true }),
+    moveAll("restore", memories, (words) => `Restored ${words}.`),
   );
 
 export const tag = (target) =>
-  action(target, "Tags", "tag", null, async (memories) => {
-    const typed = await askForText(
-      `Tags of ${subject(memories)}`,
-      ["Add", "Remove"],
-      "Separated by commas",
-    );
-    if (!typed) return;
-    const [add, remove] = typed.map(parseList);
-    if (add.length + remove.length === 0) return;
+  action(target, "Tags", "tag", null, async (memories) => new TagsDialog(memories));
+
+class TagsDialog extends EditorDialog {
+  constructor(memories) {
+    super();
+    const input = () => el("input", { placeholder: "Separated by commas", autocomplete: "off" });
+    Object.assign(this, { memories, inputs: { "tags+": input(), "tags-": input() } });
+    const [add, remove] = Object.values(this.inputs);
+    this.open(`Tags of ${subject(memories)}`, [field("Add", add), field("Remove", remove)]);
+    add.focus();
+  }
+
+  #keys() {
+    const lists = Object.entries(this.inputs).map(([key, { value }]) => [key, parseList(value)]);
+    return lists.filter(([, tags]) => tags.length > 0);
+  }
+
+  isEdited() {
+    return this.#keys().length > 0;
+  }
+
+  /** With no revision: adding or removing a tag loses no other edit. */
+  async write(consent) {
+    const fields = { keys: Object.fromEntries(this.#keys()), revision: null };
     const sentence = (words) => `Changed the tags of ${words}.`;
-    await changeAll("set", memories, sentence, { keys: { "tags+": add, "tags-": remove } });
-  });
+    await changeAll("set", this.memories, sentence, fields, consent);
+  }
+}
 
 export const keepInsteadOf = (memory, other, { merge }) =>
   action(memory, "Keep this one", "check", "s", () =>

@@ -5,13 +5,13 @@ import { lookForChanges } from "./live.js";
 import { button } from "./parts.js";
 import { toast } from "./toasts.js";
 
+export const NOTHING_CHANGED = "Nothing changed.";
 const MOST_NOTES = 3;
 
 // Every change made in this tab, the latest last. One with no ticket cannot be undone. It is
 // listed all the same, so that U does not reach past it to an earlier change.
 const history = [];
 const listeners = [];
-const ownRevisions = new Map(); // "address revision" to the revision that this tab made of it
 let queue = Promise.resolve();
 let isUndoing = false;
 
@@ -28,12 +28,14 @@ function inTurn(task) {
 /** `sentence` may be a function of the answer. */
 export const change = (name, fields, sentence) =>
   inTurn(async () => {
-    const answer = await send(name, fields);
+    const answer = await post(name, fields);
     const said = typeof sentence === "function" ? sentence(answer) : sentence;
     const entry = { ticket: answer.undo, address: answer.address, said };
-    history.push(entry);
+    if (answer.is_changed) history.push(entry);
     const action = answer.undo && button("Undo", () => undo(entry), { symbol: "undo" });
-    toast([said, ...(answer.notes ?? []).slice(0, MOST_NOTES)].join(" "), { action });
+    // A restatement changes no file, but counts as use.
+    const outcome = answer.is_changed || name === "add" ? said : NOTHING_CHANGED;
+    toast(withNotes(outcome, answer), { action, stays: answer.notes.length > 0 });
     announce(name, fields, answer);
     return answer;
   });
@@ -58,28 +60,16 @@ async function undoEntry(entry) {
 
   if (!entry.ticket) return refuse(`The last change cannot be undone: ${entry.said}`);
   const fields = { ticket: entry.ticket };
-  const answer = await send("undo", fields).catch((error) => void refuse(error.message));
+  const answer = await post("undo", fields).catch((error) => void refuse(error.message));
   if (!answer) return;
   drop();
-  toast(`Undone: ${entry.said}`);
+  toast(withNotes(`Undone: ${entry.said}`, answer));
   announce("undo", fields, { ...answer, address: entry.address });
 }
 
-async function send(name, fields) {
-  const answer = await post(name, withOwnRevisions(fields));
-  for (const [address, before, after] of answer.revised ?? []) {
-    ownRevisions.set(`${address} ${before}`, after);
-    ownRevisions.delete(`${address} ${after}`);
-  }
-  return answer;
-}
-
-/** A memory that is still drawn as it was before this tab's own edit has not changed unseen. */
-function withOwnRevisions(fields) {
-  if ("recheck" in fields) return fields; // a proposal holds only for the revision that it saw
-  if (fields.each) return { ...fields, each: fields.each.map(withOwnRevisions) };
-  const revision = ownRevisions.get(`${fields.id} ${fields.revision}`);
-  return revision ? withOwnRevisions({ ...fields, revision }) : fields;
+function withNotes(sentence, { notes }) {
+  const more = notes.length > MOST_NOTES && `And ${notes.length - MOST_NOTES} more.`;
+  return [sentence, ...notes.slice(0, MOST_NOTES), more].filter(Boolean).join(" ");
 }
 
 function announce(name, fields, answer) {

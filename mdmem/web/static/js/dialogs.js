@@ -1,7 +1,7 @@
 // Modal dialogs. The browser traps focus in them, and gives it back afterwards.
 
 import { el } from "./dom.js";
-import { button, field, iconButton, withCode } from "./parts.js";
+import { button, iconButton, withCode } from "./parts.js";
 
 /** `onDismiss`, if given, decides what Escape and the close button do. */
 export function openDialog(style, title, content, onDismiss) {
@@ -36,37 +36,5 @@ export function ask(title, explanation, agreement, style = "primary") {
   cancel.focus();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "agreed"));
-  });
-}
-
-/** Resolves to what was typed under each label, or to null. */
-export function askForText(title, labels, placeholder) {
-  const inputs = labels.map(() => el("input", { placeholder, autocomplete: "off" }));
-  function onsubmit(event) {
-    event.preventDefault();
-    dialog.close("agreed");
-  }
-  const form = el(
-    "form",
-    { onsubmit },
-    el(
-      "div.editor-body",
-      {},
-      labels.map((label, place) => field(label, inputs[place])),
-    ),
-    el(
-      "footer",
-      {},
-      button("Cancel", () => dialog.close()),
-      el("button.button.primary", { type: "submit" }, "Save"),
-    ),
-  );
-  const dialog = openDialog("question", title, form);
-  inputs[0].focus();
-  return new Promise((resolve) => {
-    const typed = () => inputs.map((input) => input.value);
-    dialog.addEventListener("close", () =>
-      resolve(dialog.returnValue === "agreed" ? typed() : null),
-    );
   });
 }

@@ -1,11 +1,12 @@
 // What the editors share: a dialog that no refresh touches, and that keeps typing when a save fails.
 //
 // A subclass has `isEdited()` and `write(consent)`, which resolves to true to keep the dialog open.
-// One that edits a file also has `reload()`: {revision, content, replaced}, or null if it is gone.
+// One that edits a file also has its `memory` and `file` as they were read, and `reload()`:
+// {revision, content, replaced}, or null if it is gone.
 
+import { post } from "./api.js";
 import { ask, openDialog } from "./dialogs.js";
 import { el, redraw } from "./dom.js";
-import { capitalised } from "./format.js";
 import { button, notice, withCode } from "./parts.js";
 import { COMMAND_KEY } from "./shortcuts.js";
 
@@ -57,13 +58,27 @@ export class EditorDialog {
     if (this.#isSaving) return;
     this.#isSaving = true;
     try {
-      if (await this.write(consent)) redraw(this.#error);
+      if (await this.#writeWhereverItIs(consent)) redraw(this.#error);
       else this.#dialog.close();
     } catch (error) {
       redraw(this.#error, await this.#errorNotice(error, consent));
       this.#error.scrollIntoView({ block: "nearest" });
     } finally {
       this.#isSaving = false;
+    }
+  }
+
+  /** Follows a file that was renamed while the dialog was open. */
+  async #writeWhereverItIs(consent) {
+    try {
+      return await this.write(consent);
+    } catch (error) {
+      if (error.kind !== "missing" || !this.file) throw error;
+      const { content, revision } = this.file;
+      const { address } = await post("moved", { id: this.memory.address, content, revision });
+      if (!address) throw error;
+      this.memory = { ...this.memory, address };
+      return this.write(consent);
     }
   }
 
@@ -74,7 +89,7 @@ export class EditorDialog {
         {},
         button(label, () => this.#save({ ...consent, ...more })),
       );
-    const message = el("p", {}, withCode(capitalised(error.message)));
+    const message = el("p", {}, withCode(error.message));
     if (error.kind === "credential") {
       return notice("danger", message, retry("It is no secret: save", { allow_credentials: true }));
     }

@@ -1,7 +1,7 @@
 // Adding, replacing and editing a memory in a form.
 
 import { get, nullIfMissing } from "./api.js";
-import { change } from "./changes.js";
+import { NOTHING_CHANGED, change } from "./changes.js";
 import { el } from "./dom.js";
 import { EditorDialog } from "./editor-dialog.js";
 import { CORRECTABLE, createFields, valueIn } from "./fields.js";
@@ -10,19 +10,20 @@ import { counted, named } from "./format.js";
 import { button, problems } from "./parts.js";
 import { fetchOverview, overview } from "./store.js";
 import { createSuperseding } from "./superseding.js";
-
-const INHERITED = ["text", "type", "tags", "paths", "keywords", "triggers", "pinned", "importance"];
+import { toast } from "./toasts.js";
 
 export async function addMemory(text = "") {
   if (!overview) await fetchOverview(); // it lists the keys
-  new NewMemory({ text, type: "fact" }, []);
+  new NewMemory({ text, type: "fact" });
 }
 
 export async function replaceMemory(id) {
   const [memory] = await Promise.all([get("memory", { id }), overview ?? fetchOverview()]);
-  const values = Object.fromEntries(INHERITED.map((key) => [key, memory[key]]));
-  const title = memory.heading.length ? memory.title : "";
-  new NewMemory({ ...values, scope: memory.scope, extra: { title } }, [memory]);
+  // With its date, the successor of an expired memory would be retired at once.
+  new NewMemory(
+    { ...memory, problems: [], expires: memory.expired ? null : memory.expires },
+    memory,
+  );
 }
 
 export async function editMemory(id, { asText } = {}) {
@@ -37,12 +38,15 @@ export async function editMemory(id, { asText } = {}) {
 }
 
 class NewMemory extends EditorDialog {
-  constructor(values, superseded) {
+  /** `original` is the memory that it starts as a copy of, if any. */
+  constructor(values, original) {
     super();
+    this.original = original;
+    const superseded = original ? [original] : [];
     this.fields = createFields(values, { isNew: true });
     this.superseding = createSuperseding(this.fields.text, superseded, this.fields.setSuperseding);
     const [title, text, ...keys] = this.fields.nodes;
-    this.open(superseded.length ? `Replace ${superseded[0].id}` : "New memory", [
+    this.open(original ? `Replace ${original.id}` : "New memory", [
       title,
       text,
       this.superseding.nodes,
@@ -58,7 +62,12 @@ class NewMemory extends EditorDialog {
   async write(consent) {
     const { text, scope, ...keys } = this.fields.all();
     const ticked = this.superseding.ticked();
+    const original = this.original?.address;
+    if (!this.isEdited() && ticked.length === 1 && ticked[0].address === original) {
+      return toast(NOTHING_CHANGED);
+    }
     const fields = {
+      original,
       text,
       scope: scope || null,
       keys,
@@ -105,7 +114,7 @@ class MemoryEditor extends EditorDialog {
         { scope, content: this.file.content, text, keys, ...consent },
         `Saved ${named(this.memory)} again.`,
       );
-    } else if (text !== undefined || Object.keys(keys).length) {
+    } else {
       await change(
         "update",
         { id: address, revision, text, keys, ...consent },

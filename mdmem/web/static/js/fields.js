@@ -89,9 +89,13 @@ export function createFields(values, { isNew }) {
   const moreKeys = overview.keys
     .filter(({ name, kind }) => !MAIN_KEYS.includes(name) && !(isNew && kind === "ids"))
     .sort((one, other) => (other.kind === "list") - (one.kind === "list"));
-  const hasFoldedItems = moreKeys.some(
-    ({ name }) => name !== "keywords" && Array.isArray(values[name]) && values[name].length > 0,
-  );
+  // What changes when, or whether, agents are given it is not hidden.
+  const hasFoldedItems =
+    values.expires ||
+    values.is_guess ||
+    moreKeys.some(
+      ({ name }) => name !== "keywords" && Array.isArray(values[name]) && values[name].length > 0,
+    );
   const types = new Set([
     ...keyNamed("type").choices,
     values.type,
@@ -125,7 +129,7 @@ export function createFields(values, { isNew }) {
     ),
     el(
       "details.more-keys",
-      { open: invalid.length > 0 || hasFoldedItems },
+      { open: invalid.length > 0 || Boolean(hasFoldedItems) },
       el("summary", {}, "More keys"),
       el("div.field-grid", {}, moreKeys.filter(({ kind }) => kind !== "lines").map(keyField)),
       moreKeys.filter(({ kind }) => kind === "lines").map(keyField),

@@ -5,7 +5,7 @@
 
 import { Refusal, signIn } from "./api.js";
 import { watch } from "./live.js";
-import { followLinks, go, onNavigation } from "./route.js";
+import { followLinks, go, onNavigation, restoreScroll } from "./route.js";
 import { listenForKeys } from "./shortcuts.js";
 import { setUpSidebar } from "./sidebar.js";
 import { fetchOverview } from "./store.js";
@@ -35,8 +35,8 @@ function show() {
   if (view === current) return view.navigate?.();
   const main = document.getElementById("view");
   main.replaceChildren(view.node);
-  main.scrollTop = 0;
-  if (current) main.focus();
+  restoreScroll(main);
+  if (current) main.focus({ preventScroll: true });
   current = view;
   document.title = `${view.title} · mdmem`;
   if (isConnected) view.refresh({ isArriving: true });

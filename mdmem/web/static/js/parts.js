@@ -64,12 +64,16 @@ export function summary({ title_line: title = [], snippet }) {
   ];
 }
 
+function placeOf({ scope, origin, line }) {
+  if (line) return `${origin}:${line}`;
+  return origin ? `shared: ${origin}` : scope;
+}
+
 /** The type, and whatever sets a memory apart from an ordinary one of the team. */
 export const badges = (memory) => [
   el("span.type", { "data-type": memory.type }, memory.type),
   memory.pinned && el("span.pinned", {}, icon("pin"), "pinned"),
-  memory.scope !== "team" &&
-    badge(memory.origin ? `shared: ${memory.origin}` : memory.scope, "accent"),
+  memory.scope !== "team" && badge(placeOf(memory), "accent"),
   memory.is_guess && badge("guess", "warning"),
   memory.type === "todo" && memory.status === "done" && badge("done", "good"),
   memory.retired && badge("retired"),
@@ -113,11 +117,12 @@ export const card = (memory, buttons, { linked = true, note = `from ${memory.sou
     ),
     title(memory),
     markdown(memory.html),
-    (memory.paths.length > 0 || memory.expires) &&
+    (memory.paths.length + memory.triggers.length > 0 || memory.expires) &&
       el(
         "p.note.applies",
         {},
         memory.paths.length > 0 && ["About", memory.paths.map((path) => el("code", {}, path))],
+        memory.triggers.length > 0 && ["On", memory.triggers.map((each) => el("code", {}, each))],
         memory.expires && el("span", {}, `Expires ${day(memory.expires)}`),
       ),
     labels(memory),

@@ -9,10 +9,21 @@ export const filterLink = (filters) => `/?${new URLSearchParams(filters)}`.repla
 
 export function go(address, { replace = false } = {}) {
   if (new URL(address, location).href !== location.href) {
-    if (replace) history.replaceState(history.state, "", address);
-    else history.pushState({ previous: location.href }, "", address);
+    const { previous } = history.state ?? {};
+    if (replace) history.replaceState({ previous }, "", address);
+    else {
+      const panes = [...document.querySelectorAll("[data-pane]")];
+      const scroll = Object.fromEntries(panes.map((pane) => [pane.dataset.pane, pane.scrollTop]));
+      history.replaceState({ previous, scroll }, "");
+      history.pushState({ previous: location.href }, "", address);
+    }
   }
   announce();
+}
+
+/** To where the reader was on leaving this entry of the history, or else to the top. */
+export function restoreScroll(pane) {
+  pane.scrollTop = history.state?.scroll?.[pane.dataset.pane] ?? 0;
 }
 
 /** Goes back if the page came from that address, and otherwise takes this entry's place. */

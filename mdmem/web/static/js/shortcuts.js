@@ -33,6 +33,7 @@ const HELP = {
     ["Forget", "X"],
     ["Why this result", "W"],
     ["Select it, to act on several", "Space"],
+    ["Select all up to it", "Shift", "Space"],
   ],
   "Where it applies": [
     ["Keep this one of a pair", "S"],
@@ -74,14 +75,14 @@ export function listenForKeys() {
     }
     const key = prefix + event.key;
     prefix = key === "g" ? "g " : "";
-    const command = commandFor(key, event.repeat);
+    const command = commandFor(key, event);
     if (!command) return;
     event.preventDefault();
     command();
   });
 }
 
-function commandFor(key, isHeld) {
+function commandFor(key, { repeat: isHeld, shiftKey }) {
   const isOnItem = document.activeElement.matches("[data-item]");
   if (key === "j" || (key === "ArrowDown" && isOnItem)) return () => move(1);
   if (key === "k" || (key === "ArrowUp" && isOnItem)) return () => move(-1);
@@ -91,7 +92,8 @@ function commandFor(key, isHeld) {
   if (key === " " && !isOnItem) return null; // it presses the focused button, or scrolls
   if (key === "?") return showHelp;
   const control = controlFor(key);
-  return control && (() => control.click());
+  const click = new MouseEvent("click", { bubbles: true, cancelable: true, shiftKey });
+  return control && (() => control.dispatchEvent(click));
 }
 
 /** The controls of a row or card answer only while the focus is in it. */

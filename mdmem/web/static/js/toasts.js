@@ -5,8 +5,8 @@ import { iconButton, withCode } from "./parts.js";
 
 const SHOWN_MILLISECONDS = 9000;
 
-/** It takes the last one's place. An error stays until it is dismissed. */
-export function toast(message, { action, isError = false } = {}) {
+/** It takes the last one's place. An error or a warning stays until it is dismissed. */
+export function toast(message, { action, isError = false, stays = isError } = {}) {
   const node = el(
     "div.toast",
     { "data-tone": isError && "danger" },
@@ -15,7 +15,7 @@ export function toast(message, { action, isError = false } = {}) {
     iconButton("Dismiss", "close", () => node.remove()),
   );
   document.getElementById("toasts").replaceChildren(node);
-  if (!isError)
+  if (!stays)
     setTimeout(() => node.matches(":hover, :focus-within") || node.remove(), SHOWN_MILLISECONDS);
 }
 

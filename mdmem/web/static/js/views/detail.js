@@ -17,7 +17,7 @@ import {
   title,
   withCode,
 } from "../parts.js";
-import { filterLink, returnTo, withParameters } from "../route.js";
+import { filterLink, go, restoreScroll, returnTo, wantsNewTab, withParameters } from "../route.js";
 import { toast } from "../toasts.js";
 import { why } from "./why.js";
 
@@ -34,6 +34,9 @@ const REVIEW_STATES = {
   uncommitted: ["Not committed", "warning"],
 };
 
+// A section of an instruction file has no header, so its other keys are only defaults.
+const OF_SECTIONS = ["Paths", "Keywords", "Found by", "File"];
+
 const MOST_UNFOLDED = 5;
 const PAUSE_MILLISECONDS = 150;
 
@@ -42,7 +45,7 @@ export function createDetail() {
   const body = el("div.detail-body", {});
   const node = el(
     "section.detail",
-    { tabindex: -1, "aria-label": "Selected memory" },
+    { tabindex: -1, "aria-label": "Selected memory", "data-pane": "detail", onclick: followLink },
     toolbar,
     body,
   );
@@ -56,15 +59,29 @@ export function createDetail() {
   let wanted = {};
   let shown = null;
   let loading = null;
+  let arrivedAt = null; // the scroll position, until the parts from git have lengthened the pane
+
+  /** A link keeps the query and the filters. Back returns to a memory that opened by itself too. */
+  function followLink(event) {
+    const link = event.target.closest('a[href^="/?id="]');
+    if (!link || wantsNewTab(event)) return;
+    event.preventDefault();
+    go(withParameters({ id: wanted.address }), { replace: true });
+    go(withParameters({ id: new URL(link.href).searchParams.get("id") }));
+  }
+
+  function arrive() {
+    restoreScroll(node);
+    arrivedAt = node.scrollTop;
+  }
 
   const drawToolbar = whenChanged((memory) => redraw(toolbar, memory && buttons(memory)));
   const drawBody = whenChanged((memory, explanation, address) => {
-    if (address !== shown?.address) {
-      node.scrollTop = 0;
-      drawFromGit(null, address);
-    }
+    const isAnother = address !== shown?.address;
+    if (isAnother) drawFromGit(null, address);
     shown = memory;
     redraw(body, memory ? described(memory, explanation, slots) : address && missing());
+    if (isAnother) arrive();
   });
   const drawFromGit = whenChanged((known) => {
     const { state, references = [], history = [] } = known ?? {};
@@ -94,7 +111,11 @@ export function createDetail() {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
     if (id !== wanted.address) return;
     const known = id && (await get("in-git", { id }).catch(nullIfMissing));
-    if (known && id === shown?.address) drawFromGit(known, id);
+    if (!known || id !== shown?.address) return;
+    const hasScrolled = node.scrollTop !== arrivedAt;
+    drawFromGit(known, id);
+    if (!hasScrolled) restoreScroll(node);
+    arrivedAt = null;
   });
 
   function show(address, row) {
@@ -105,7 +126,7 @@ export function createDetail() {
     loading = load().then(loadFromGit);
   }
 
-  return { node, show, loaded: () => loading };
+  return { node, show, arrive, loaded: () => loading };
 }
 
 const backToList = () => returnTo(withParameters({ id: null }));
@@ -150,10 +171,15 @@ const warnings = (memory) => [
     notice("warning", `It expired on ${day(memory.expires)}, so agents are not given it.`),
   (memory.superseded || memory.retirement) &&
     notice("warning", `It is ${memory.retirement ?? "superseded"}, so agents are not given it.`),
-  memory.scope === "shared" &&
-    notice("accent", `It comes from ${memory.origin}, and is read-only here.`),
+  memory.scope === "shared" && notice("accent", whereFrom(memory)),
   problems(memory),
 ];
+
+function whereFrom({ origin, line, is_instruction }) {
+  if (!line) return `It comes from ${origin}, and is read-only here.`;
+  const loaded = is_instruction ? " Agents load that file themselves, so hooks never give it." : "";
+  return `It is read in place from ${origin}, line ${line}, and is read-only here.${loaded}`;
+}
 
 const related = (name, memories) =>
   folded(
@@ -203,7 +229,7 @@ function facts(memory, reviewState) {
   const own = Object.entries(memory.extra)
     .filter(([, value]) => value !== memory.title)
     .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
-  return [
+  const all = [
     ["Tags", memory.tags.map(tagLink)],
     ["Paths", memory.paths.map((path) => el("code", {}, path))],
     ["Triggers", memory.triggers.map((trigger) => el("code", {}, trigger))],
@@ -226,12 +252,20 @@ function facts(memory, reviewState) {
     [
       "File",
       [
-        el("span.path", { title: memory.path }, memory.short_path),
+        el(
+          "span.path",
+          { title: memory.path },
+          memory.short_path,
+          memory.line > 0 && `:${memory.line}`,
+        ),
         iconButton("Copy the full path", "copy", () => copy(memory.path)),
       ],
     ],
-  ]
-    .filter(([, value]) => value?.length)
+  ];
+  return all
+    .filter(
+      ([name, value]) => value?.length && (!memory.is_instruction || OF_SECTIONS.includes(name)),
+    )
     .map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]);
 }
 

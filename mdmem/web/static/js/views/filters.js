@@ -62,7 +62,12 @@ export function createFilters() {
       choice("since", "Time", Object.keys(PERIODS), chosen.since, PERIODS),
       tagChoice(options.tag, chosen.tag),
       toggle("pinned", "Pinned", chosen.pinned),
-      toggle("retired", "With retired", chosen.retired, "Also expired, superseded and archived ones"),
+      toggle(
+        "retired",
+        "With retired",
+        chosen.retired,
+        "Also expired, superseded and archived ones",
+      ),
     ];
     const chips = Object.keys(CHIP_TEXTS).flatMap((name) =>
       chosen[name].map((value) => removal(name, value, chosen[name])),
@@ -89,9 +94,13 @@ export function createFilters() {
   return { node, update };
 }
 
-function menu(label, shown, options, onpick) {
+function menu(label, shown, options, onpick, onkeydown) {
   const onchange = ({ target }) => onpick(target.value, target.selectedOptions[0]);
-  const select = el("select", { "aria-label": label, "data-focus": label, onchange }, options);
+  const select = el(
+    "select",
+    { "aria-label": label, "data-focus": label, onchange, onkeydown },
+    options,
+  );
   // The select lies invisibly over the chip, which is then as wide as its own text.
   const text = el("span.clipped", { "aria-hidden": "true" }, shown ? `${label}: ${shown}` : label);
   return el("span.chip.menu", { "data-active": Boolean(shown) }, text, select);
@@ -129,7 +138,16 @@ function tagChoice(tags, chosen) {
     .filter((tag) => !chosen.includes(tag))
     .map((value) => el("option", { value }, value));
   const first = el("option", { value: "" }, "Require a tag");
-  return menu("Tag", null, [first, options], (tag) => apply({ tag: [...chosen, tag] }));
+  return menu("Tag", null, [first, options], (tag) => apply({ tag: [...chosen, tag] }), openFirst);
+}
+
+/** On a closed menu these keys pick an option, and here each pick would add a filter. */
+function openFirst(event) {
+  const picks = /^(Arrow\w+|Page\w+|Home|End|\S)$/u.test(event.key);
+  if (!picks || event.target.tagName !== "SELECT" || event.ctrlKey || event.metaKey || event.altKey)
+    return;
+  event.preventDefault();
+  event.target.showPicker?.();
 }
 
 function removal(name, value, all) {

@@ -7,7 +7,14 @@ import { el, icon, redraw, whenChanged } from "../dom.js";
 import { addMemory } from "../editor.js";
 import { counted, number } from "../format.js";
 import { button, emptyState, labels, notice, summary } from "../parts.js";
-import { go, memoryLink, parameters, wantsNewTab, withParameters } from "../route.js";
+import {
+  go,
+  memoryLink,
+  parameters,
+  restoreScroll,
+  wantsNewTab,
+  withParameters,
+} from "../route.js";
 import { onOverview, overview } from "../store.js";
 import { createDetail } from "./detail.js";
 import { FILTERS, clearFilters, createFilters } from "./filters.js";
@@ -28,7 +35,7 @@ export function memoriesView() {
   const filters = createFilters();
   const detail = createDetail();
   const count = el("span.note", { role: "status" });
-  const list = el("section.list", { "aria-label": "Memories" });
+  const list = el("section.list", { "aria-label": "Memories", "data-pane": "list" });
   const selection = createSelection(
     list,
     () => showUpTo(MOST_ROWS),
@@ -59,16 +66,15 @@ export function memoriesView() {
     });
     if (!node.isConnected || isOutdated) return;
     const hadFocus = list.contains(document.activeElement);
-    if (wanted === listed) answer.rows = inSameOrder(answer.rows, rows);
-    else {
-      list.scrollTop = 0;
-      selection.clear();
-    }
-    const next = wanted === listed ? successor(answer.rows) : answer.rows[0]?.address;
+    const isSameList = wanted === listed;
+    if (isSameList) answer.rows = inSameOrder(answer.rows, rows);
+    else selection.clear();
+    const next = isSameList ? successor(answer.rows) : answer.rows[0]?.address;
     [rows, listed] = [answer.rows, wanted];
     isDrawing = true;
     drawList(answer, rows.length ? null : wanted);
     isDrawing = false;
+    if (!isSameList) restoreScroll(list);
     if (rowOf(returning) && !narrow.matches)
       go(withParameters({ id: returning }), { replace: true });
     open(parameters().get("id") ?? next, hadFocus);
@@ -90,7 +96,7 @@ export function memoriesView() {
   }
 
   const drawList = whenChanged((answer) => {
-    const { rows, total, more, refusal } = answer;
+    const { rows, total, more, refusal, undated } = answer;
     const results = more
       ? `Best ${number(rows.length)}`
       : counted(rows.length, "result", "results");
@@ -98,6 +104,8 @@ export function memoriesView() {
     redraw(
       list,
       refusal && notice("danger", refusal),
+      undated > 0 &&
+        notice("accent", `The time filter leaves out ${counted(undated)} with no date.`),
       rows.length ? el("ul", {}, rows.map(listItem)) : nothingFound(),
       more &&
         el(
@@ -184,6 +192,7 @@ export function memoriesView() {
   function refresh({ isArriving }) {
     if (isArriving) {
       followAddress();
+      detail.arrive();
       listed = null;
     }
     return load().then(detail.loaded);
@@ -199,7 +208,8 @@ export function memoriesView() {
     if (name === "undo") undone = answer.address;
     const isPromoted = fields.name === "promote" && fields.each.length === 1;
     if (isPromoted || ["add", "recreate"].includes(name)) id = answer.address;
-    if (answer.removed?.includes(id)) id = null;
+    if (id && ["update", "overwrite"].includes(name)) id = answer.address; // it may have moved
+    if (answer.removed.includes(id)) id = null;
     isOutdated = true;
     go(withParameters({ id }), { replace: true });
   });

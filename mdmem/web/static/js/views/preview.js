@@ -96,6 +96,7 @@ function block({ text, tokens, budget, save_hint, omitted }, isOpening) {
           {},
           el("progress", { value: tokens, max: budget, "aria-label": "Share of the token budget" }),
           `About ${number(tokens)} of ${number(budget)} tokens`,
+          tokens > budget && ". What paths or triggers ask for may pass the budget.",
         ),
         text
           ? el("pre.block", { lang: languageOf(text) }, text)
@@ -112,29 +113,31 @@ function block({ text, tokens, budget, save_hint, omitted }, isOpening) {
   );
 }
 
-function memories({ memories, pointers, omitted, omitted_count }, showAll) {
-  const group = (title, count, briefs, more) =>
+function memories(
+  { memories, pointers, contents, contents_count, omitted, omitted_count },
+  showAll,
+) {
+  const group = (title, count, briefs) =>
     el(
       "section",
       { "aria-label": title },
       heading(title, number(count)),
       el("div.box", {}, briefs.length ? briefs : el("p.nothing", {}, "None")),
-      more,
+      count > briefs.length &&
+        el(
+          "div.more",
+          {},
+          button(`Show all ${number(count)}`, () => showAll(count)),
+        ),
     );
   const plain = (memory) => brief(memory);
   const leftOut = (memory) => brief(memory, badge(capitalised(memory.reason), "warning"));
-  const more =
-    omitted_count > omitted.length &&
-    el(
-      "div.more",
-      {},
-      button(`Show all ${number(omitted_count)}`, () => showAll(omitted_count)),
-    );
   return el(
     "div.sections",
     {},
     group("Included", memories.length, memories.map(plain)),
     pointers.length > 0 && group("Pointed to in one line", pointers.length, pointers.map(plain)),
-    group("Left out", omitted_count, omitted.map(leftOut), more),
+    group("Left out", omitted_count, omitted.map(leftOut)),
+    contents_count > 0 && group("Listed in the contents", contents_count, contents.map(plain)),
   );
 }

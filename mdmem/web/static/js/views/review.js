@@ -4,7 +4,7 @@ import * as actions from "../actions.js";
 import { coalesced, get } from "../api.js";
 import { onOwnChange } from "../changes.js";
 import { el, redraw, whenChanged } from "../dom.js";
-import { capitalised, number } from "../format.js";
+import { counted, number } from "../format.js";
 import { button, card, emptyState, heading, notice, pageHeader, withCode } from "../parts.js";
 import { memoryLink } from "../route.js";
 import { keepingPlace } from "./cards.js";
@@ -33,12 +33,13 @@ export function reviewView() {
 
   const load = coalesced(async () => {
     const [start, changesBefore] = [performance.now(), ownChanges];
-    const built = await get("review", { limit });
-    isSlow = performance.now() - start > SLOW_MILLISECONDS;
+    const built = await get("review", queue ? { limit } : { limit, first: 1 });
+    isSlow = built.unchecked > 0 || performance.now() - start > SLOW_MILLISECONDS;
     // It would bring back what was settled meanwhile. That change has asked for a newer one.
     if (ownChanges !== changesBefore) return;
     body.ariaBusy = null;
     draw((queue = built));
+    if (built.unchecked > 0) load();
   });
 
   /** Dims the list until it is rebuilt. */
@@ -56,10 +57,10 @@ export function reviewView() {
     if (!node.isConnected) return;
     ownChanges += 1;
     // Only the store knows what an undo, an addition, an edit or a batch does to the queue.
-    const isOneItem = fields.each?.length === 1 || "recheck" in fields;
+    const isOneItem = fields.each?.length === 1 || "proposal" in fields;
     const address = isOneItem ? fields.each[0].id : (fields.id ?? fields.old);
     if (!address || "text" in fields || "content" in fields) return loadVisibly();
-    if (isSlow) draw((queue = without(queue, address)));
+    if (isSlow && queue) draw((queue = without(queue, address)));
     load();
   });
   const refresh = ({ isArriving }) => (isArriving ? loadVisibly() : load());
@@ -84,6 +85,12 @@ function sections(queue, showMore) {
       count > shown.length && el("div.more", {}, button("Show more", showMore, { focus: title })),
     );
   const all = [
+    queue.unchecked > 0 &&
+      el(
+        "p.note",
+        { role: "status" },
+        `Still checking ${counted(queue.unchecked, "older memory", "older memories")}…`,
+      ),
     section(
       "Settings",
       queue.settings_problems.length,
@@ -134,6 +141,8 @@ function buttonsFor(item, memory) {
       forget,
     ];
   }
+  if (item.kind === "copy")
+    return [memory === first && actions.forget(memory, item.buttons.remedy[0]), edit];
   if (memory !== first) return [edit, forget];
   if (item.action === "forget") return [forget, edit];
   return [
@@ -150,18 +159,18 @@ function buttonsFor(item, memory) {
 
 function reviewItem(item) {
   const cards = item.memories.map((memory) => card(memory, buttonsFor(item, memory)));
-  // Its remedy depends on the project's files, which no revision covers.
-  const recheck = item.kind === "stale-path" ? item.kind : null;
   const proposals = ["remedy", "dismissal"]
     .filter((name) => item.buttons[name] && item[name].length)
-    .map((name) => actions.settle(item, { each: item[name], recheck }, item.buttons[name]));
+    .map((name) =>
+      actions.settle(item, { each: item[name], proposal: item.kind }, item.buttons[name]),
+    );
   return el(
     "div.box",
     {
       "data-group": true,
       "data-focus": `${item.kind} ${item.memories.map((each) => each.address)}`,
     },
-    el("div.reason.proposal", {}, el("span", {}, withCode(capitalised(item.reason))), proposals),
+    el("div.reason.proposal", {}, el("span", {}, withCode(item.reason)), proposals),
     el("div.sides", {}, cards),
   );
 }
