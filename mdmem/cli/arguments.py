@@ -56,7 +56,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scope", choices=(*SCOPES, "shared"), help="is in this scope")
     group.add_argument("--source", help="its source starts with this")
     group.add_argument(
-        "--since", metavar="WHEN", help="written or confirmed since 2026-03-14, or 7d"
+        "--since", metavar="WHEN", help="written, modified or confirmed since 2026-03-14, or 7d"
     )
     group.add_argument("--path", metavar="FILE", help="is about this file or folder")
     group.add_argument("--pinned", action="store_true", default=None, help="is pinned")

@@ -137,4 +137,5 @@ def _record(
 
         given = [(m, offered[m.address].reason, False) for m in context.memories]
         given += [(m, offered[m.address].reason, True) for m in context.pointers]
-        recent.record(state, request.conversation.host, given, is_held=request.holds)
+        host = request.conversation.host
+        recent.record(state, host, given, is_held=request.holds, is_opening=request.opens)

@@ -53,11 +53,17 @@ class Block(NamedTuple):
     time: str
     host: str
     is_held: bool
+    is_opening: bool
     entries: list[Entry]
 
 
 def record(
-    state: StoreState, host: str, given: Sequence[tuple[Memory, str, bool]], is_held: bool = False
+    state: StoreState,
+    host: str,
+    given: Sequence[tuple[Memory, str, bool]],
+    *,
+    is_held: bool,
+    is_opening: bool,
 ) -> None:
     """Takes each memory with its reason and whether it was a pointer. Silent where denied."""
     entries = [
@@ -65,7 +71,7 @@ def record(
         for m, why, pointer in given
     ]
     time = state.now.isoformat(timespec="seconds")
-    event = {"time": time, "host": host, "given": entries, "held": is_held}
+    event = {"time": time, "host": host, "given": entries, "held": is_held, "opens": is_opening}
     with suppress(OSError, MdmemError):
         path = private_folder(state.locations) / _FILE
         if is_behind_link(path, state.locations):
@@ -108,7 +114,7 @@ def blocks(state: StoreState) -> Iterator[Block]:
             keyed = {(time, host, each.address, each.reason): each for each in entries}
             if new := [entry for key, entry in keyed.items() if key not in seen]:
                 seen.update(keyed)
-                yield Block(time, host, bool(event.get("held")), new)
+                yield Block(time, host, bool(event.get("held")), bool(event.get("opens")), new)
 
 
 class Finder:

@@ -7,6 +7,7 @@ from itertools import islice
 
 import flask
 
+from mdmem.checks.first_items import FIRST_MEMORIES, first_items
 from mdmem.checks.table import CHECKS
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
@@ -21,13 +22,11 @@ from mdmem.recall.recent import Finder, blocks
 from mdmem.search.filters import Filters, dates_of
 from mdmem.web import file_text, markdown, presenting, request
 from mdmem.web.presenting import Json
-from mdmem.web.review import FIRST_MEMORIES, first_items
 
 calls = flask.Blueprint("reading", __name__)
 
 PAGE = 50
 MOST_ROWS = 2000
-_OPENING_REASONS = ("pinned", "last summary", "unconfirmed", "open todo")
 
 
 @calls.get("/version")
@@ -203,7 +202,7 @@ def recent() -> Json:
                 "time": block.time,
                 "agent": titles.get(block.host, block.host),
                 "is_held": block.is_held,
-                "is_opening": all(each.reason in _OPENING_REASONS for each in block.entries),
+                "is_opening": block.is_opening,
                 "rows": [
                     presenting.given(each, finder.memory_of(each), state.is_forgotten(each.address))
                     for each in block.entries

@@ -6,7 +6,7 @@ import time
 
 from playwright.sync_api import expect
 
-from mdmem.web.review import FIRST_MEMORIES
+from mdmem.checks.first_items import FIRST_MEMORIES
 from tests.support import wait_until
 from tests.web.browser import field, pass_time, press, toast, wait_for
 
