@@ -2,12 +2,14 @@
 
 import ctypes
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from mdmem.install import probe
+from tests.support import Project
 
 IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
 _POSIX_PROGRAMS = ("sh", "bash", "unshare", "setpriv", "chmod")
@@ -28,9 +30,18 @@ def skip_what_cannot_apply(monkeypatch):
     def is_posix_program(_, command=(), *__):
         return bool(command) and command[0] in _POSIX_PROGRAMS
 
+    def is_tests_own_link(_, link, *__):
+        return not str(link).endswith("current")  # pytest links to each newest folder
+
+    def is_refused_name(_, relative, *__):
+        return bool(
+            re.search(r'[<>:"|?*\0-\x1f]', str(relative).removeprefix(Path(relative).drive))
+        )
+
+    skip(Project, "write_file", "not on Windows: no file can have this name", is_refused_name)
     skip(os, "mkfifo", "not on Windows: a pipe is no file there")
     skip(Path, "chmod", "not on Windows: it has no such modes", lambda _, mode: mode not in _MODES)
     skip(subprocess.Popen, "__init__", "not on Windows: it needs a POSIX program", is_posix_program)
     if IS_WINE:
-        skip(os, "symlink", "not under Wine: it makes no symbolic links")
+        skip(os, "symlink", "not under Wine: it makes no symbolic links", is_tests_own_link)
         skip(probe, "call_hook", "not under Wine: it has no PowerShell")

@@ -1,11 +1,10 @@
 import math
 
-import bm25s
 import pytest
 
 from mdmem import InvalidInputError
 from mdmem.search import scoring
-from tests.support import read_cases
+from tests.support import posix_only, read_cases
 
 
 def found(store, query, **options):
@@ -26,7 +25,10 @@ def test_the_right_memory_wins_outright(project, store, case):
 
 
 @pytest.mark.parametrize("field", ["title", "body"])
+@posix_only("bm25s needs numpy, which Wine 8 cannot load")
 def test_the_formula_for_one_field_agrees_with_bm25s(field, monkeypatch):
+    import bm25s
+
     monkeypatch.setattr(scoring, "LEAD_WEIGHT", 1)
     corpus = [["cart", "cart", "tax"], ["cart"], ["tax", "rate", "by", "region"], ["region"]]
     title_k1 = scoring.K1 / scoring.TITLE_WEIGHT

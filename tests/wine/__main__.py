@@ -19,8 +19,7 @@ PROGRAMS = {
     "micromamba": "micromamba",
 }
 # pip reads markers for the system that it runs on, so what only Windows needs is named here.
-PACKAGES = ["pywin32", "colorama", "tzdata", "pytest", "hypothesis", "psutil"]
-PACKAGES += ["bm25s", "playwright", "tantivy"]
+PACKAGES = ["pywin32", "colorama", "tzdata", "pytest", "hypothesis", "psutil", "playwright"]
 # Wine takes TEMP from its registry, and the stand-in for git needs every path to be on Z:.
 SITE = """import _winapi, os
 del _winapi.CopyFile2
@@ -58,7 +57,7 @@ class Wine:
             "HOME": str(folder / "home"),
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
             "WINEPATH": on_windows(folder / "venv/Scripts"),
             "WINE_SCRATCH": on_windows(scratch),
         }
