@@ -259,6 +259,20 @@ class Store:
         with self.session() as state:
             return neighbours.of_draft(state, text)
 
+    def same_fact(self, text: str, scope: str = "team") -> Memory | None:
+        """The live memory that says exactly this. Raises InvalidInputError for a bad scope."""
+        from mdmem.similarity import neighbours
+
+        with self.session() as state:
+            return neighbours.same_fact(state, text, scope) if text.strip() else None
+
+    def why_kept_private(self, memory: Memory) -> str:
+        """Why `promote` would refuse it whatever its words, or nothing. Raises nothing."""
+        from mdmem.changes import privacy
+
+        with self.session() as state:
+            return privacy.why_kept_private(state, memory)
+
     def stats(self) -> dict[str, Any]:
         """Counts and use, as `mdmem stats --json` prints them. Raises nothing."""
         from mdmem.state import stats
@@ -651,6 +665,20 @@ class Store:
 
                 return hold(state, request, request.conversation)
             return build(state, request, self._embedder)
+
+    def contents(self) -> str:
+        """A block that lists the live memories. Raises nothing."""
+        from mdmem.recall import block, contents
+
+        with self.session() as state:
+            return block.block(contents.contents(state, block.LARGEST_BUDGET).lines)
+
+    def pinned_context(self) -> mdmem.Context:
+        """The block of pinned memories alone. It does not count as use. Raises nothing."""
+        from mdmem.recall import opening
+
+        with self.session() as state:
+            return opening.pinned_context(state)
 
     def recent(self, limit: int = 20) -> builtins.list[mdmem.Given]:
         """What hooks gave lately, the latest first. Raises InvalidInputError for a bad limit."""

@@ -24,11 +24,11 @@ from mdmem.capture.turns import Transcript, Turn, abridged
 from mdmem.files.errors import InvalidInputError, MdmemError, WriteError
 from mdmem.files.memory import Memory
 from mdmem.files.settings import load_settings
+from mdmem.hosts.base.prompts import human_words
 from mdmem.state.conversation import Conversation, digest
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import without_private
-from mdmem.text.prompts import human_words
 from mdmem.watch.fault_log import described, log_fault
 
 _LOCK_SECONDS = 0.1

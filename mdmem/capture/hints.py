@@ -7,8 +7,8 @@ from mdmem.capture import prose
 from mdmem.capture.hint_weights import THRESHOLD, WEIGHTS
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.phrases import OTHER_LANGUAGES
+from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
 from mdmem.text.private import recordable
-from mdmem.text.prompts import LONGEST_PROMPT, human_words
 
 _HOW = (
     "save it with `remember`, in one self-contained sentence, "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mdmem.text.prompts import without_spans
+from mdmem.hosts.base.prompts import without_spans
 from mdmem.text.scripts import has_chinese, is_cjk
 from mdmem.text.sentences import sentences as split_sentences
 

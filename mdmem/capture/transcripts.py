@@ -8,8 +8,8 @@ from typing import BinaryIO
 from mdmem.capture.turns import Transcript, Turn
 from mdmem.files.errors import InvalidInputError
 from mdmem.hosts import all_hosts
+from mdmem.hosts.base.prompts import human_words
 from mdmem.hosts.base.records import Entry, objects, parsed, string, without_surrogates
-from mdmem.text.prompts import human_words
 
 LONGEST_LINE = 32 * 2**20  # longer ones hold images or tool output, and are skipped
 _HEAD_SHARE = 4  # the head gets a quarter of `at_most`

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
@@ -181,8 +181,8 @@ def _details(change: Change) -> list[tuple[str, str]]:
     if change.kind == "renamed":
         return [("was: ", before.id)]
     if change.kind == "superseded":
-        return [("", memory.text), ("by: ", _value(change.keys["superseded_by"][1]))]
-    keys = [f"{key}: {_value(old)} → {_value(new)}" for key, (old, new) in change.keys.items()]
+        return [("", memory.text), ("by: ", spelled(change.keys["superseded_by"][1]))]
+    keys = [f"{key}: {spelled(old)} → {spelled(new)}" for key, (old, new) in change.keys.items()]
     return [("", line) for line in (_gist(memory), *keys)]
 
 
@@ -193,7 +193,3 @@ def _from_first_difference(old: str, new: str) -> tuple[str, str]:
         return old, new
     start = shared - _LONGEST_TEXT // 3
     return f"…{old[start:]}", f"…{new[start:]}"
-
-
-def _value(value: Any) -> str:
-    return "none" if value in (None, []) else spelled(value)

@@ -98,12 +98,8 @@ def planned(result: Applied) -> str:
         return f"Would {verb} {memory.id} ({memory.scope}): {one_line(memory.title, 100)}"
     before, after = (each.extra | each._asdict() for each in (memory, result.memory))
     changes = (
-        f"{key}: {_shown(before.get(key))} → {_shown(after.get(key))}"
+        f"{key}: {spelled(before.get(key))} → {spelled(after.get(key))}"
         for key in before | after
         if before.get(key) != after.get(key) and key not in ("extra", "problems", "revision")
     )
     return f"Would set in {memory.id}: {'; '.join(changes) or ', '.join(step.keys)}"
-
-
-def _shown(value: object) -> str:
-    return "none" if value in (None, []) else spelled(value)

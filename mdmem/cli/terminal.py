@@ -114,6 +114,8 @@ def counted(number: int, singular: str = "memory", plural: str = "memories") -> 
 
 def spelled(value: Any) -> str:
     """A key's value, as a person would type it."""
+    if value in (None, []):
+        return "none"
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)

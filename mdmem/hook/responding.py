@@ -9,13 +9,13 @@ from mdmem.hook.blocks import blocks_for
 from mdmem.hook.subagents import STARTED, agent_of, for_task, take_task
 from mdmem.hosts import find_host
 from mdmem.hosts.base.last_run import record_run
+from mdmem.hosts.base.prompts import human_words
 from mdmem.recall.packing import seen_key
 from mdmem.recall.request import Request
 from mdmem.recall.shell import only_reads
 from mdmem.state.conversation import Conversation, Entry, digest, remove_old_conversations
 from mdmem.store import Store
 from mdmem.text.private import without_private
-from mdmem.text.prompts import human_words
 
 _TAKES_CONTEXT = ("opening", "prompt", "tool")
 _SHOWN_TO_THE_USER = (*_TAKES_CONTEXT, "turn end")

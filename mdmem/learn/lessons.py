@@ -9,6 +9,7 @@ from mdmem.capture import prose
 from mdmem.capture.transcripts import own_words
 from mdmem.code.git import Git, GitError
 from mdmem.files.errors import InvalidInputError
+from mdmem.hosts.base.prompts import LONGEST_PROMPT
 from mdmem.hosts.base.records import Entry
 from mdmem.learn import failures, reverts, settled, statements
 from mdmem.learn.candidates import Candidate, Evidence, Lesson
@@ -19,7 +20,6 @@ from mdmem.state.queries import checked_limit
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
 from mdmem.text.private import recordable, without_private
-from mdmem.text.prompts import LONGEST_PROMPT
 
 _MOST_KEPT = 10_000  # statements, and failures
 _MOST_EVIDENCE = 3

@@ -10,12 +10,8 @@ from mdmem.files.memory import Memory
 from mdmem.files.shell import command
 from mdmem.mcp import results
 from mdmem.mcp.arguments import Forget, Read, Remember, Search, Update
-from mdmem.recall import block
-from mdmem.recall.contents import contents
-from mdmem.recall.opening import pinned_context
 from mdmem.recall.packing import Candidate
 from mdmem.search.filters import Filters
-from mdmem.similarity.neighbours import same_fact
 from mdmem.state.remedies import Step
 from mdmem.state.summaries import line_of_work
 from mdmem.store import Store
@@ -36,7 +32,7 @@ def search(store: Store, given: Search) -> str:
     }
     wordings = [wording for wording in (given.query, *given.rewordings) if wording.strip()]
     is_bare = not (wordings or any(filters.values()) or "limit" in given.model_fields_set)
-    if is_bare and (listed := _contents(store)):
+    if is_bare and (listed := store.contents()):
         return f"{results.LABEL}\n{listed}"
     found = _found(store, wordings, limit + 1, filters)
     # Models guess at tags and types, and would take an empty answer for "nothing is known".
@@ -48,11 +44,6 @@ def search(store: Store, given: Search) -> str:
         return "No memory matches. Try rewordings, in English and Chinese, or fewer filters."
     more = f"\nMore match. Add filters, or raise limit up to {MOST_RESULTS}."
     return results.listing(store, found[:limit]) + (more if len(found) > limit else "")
-
-
-def _contents(store: Store) -> str:
-    with store.session() as state:
-        return block.block(contents(state, block.LARGEST_BUDGET).lines)
 
 
 def _found(store: Store, wordings: list[str], limit: int, filters: Filters) -> list[Candidate]:
@@ -80,10 +71,8 @@ def remember(store: Store, given: Remember) -> str:
     scope, reason = _scope(store, given, standing, outdated)
     if asks_for_privacy(given.text, is_for_team=given.scope == "team"):
         keys["tags"] = list(dict.fromkeys([*keys.get("tags", ()), privacy.PRIVATE_TAG]))
-    with store.session() as state:
-        known = given.text.strip() and same_fact(state, given.text, "team")
-        own = given.text.strip() and same_fact(state, given.text, "local")
-        is_kept = own and privacy.why_kept_private(state, own)
+    known, own = (store.same_fact(given.text, each) for each in ("team", "local"))
+    is_kept = own and store.why_kept_private(own)
     is_own_copy = given.scope == "local" and standing != trust.GUESS
     if known and scope == "local" and not (outdated or is_own_copy or standing == trust.SUMMARY):
         advice = "To change its keys, use update." if keys or given.ttl else None
@@ -242,6 +231,5 @@ def forget(store: Store, given: Forget) -> str:
 
 
 def pinned(store: Store) -> str:
-    with store.session() as state:
-        context = pinned_context(state)
+    context = store.pinned_context()
     return f"{results.LABEL}\n{context.text}" if context.text else "No memory is pinned."

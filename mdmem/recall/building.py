@@ -3,6 +3,7 @@
 Each kind of recall is imported only for a request that needs it, since a hook waits for imports.
 """
 
+from mdmem.hosts.base.prompts import human_words
 from mdmem.recall import block
 from mdmem.recall.contents import lists_everything
 from mdmem.recall.opening import contents_beside, opening
@@ -21,7 +22,6 @@ from mdmem.search.document import HAS_PATHS
 from mdmem.search.embeddings import Embedder
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
-from mdmem.text.prompts import human_words
 
 
 def build(state: StoreState, request: Request, embedder: Embedder) -> Context:

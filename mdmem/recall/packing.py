@@ -166,14 +166,8 @@ def _fingerprint(text: str) -> str:
 
 def withheld_reason(state: StoreState, memory: Memory) -> str | None:
     """Why an agent must not be given this memory, if there is a reason."""
-    if memory.has_expired(state.now):
-        return "expired"
-    if memory.retirement:
-        return memory.retirement
-    if original := state.original_of(memory):
-        return f"a conflicted copy of {original.id}"
-    if chains.is_superseded(memory, state.indexes):
-        return "superseded"
+    if reason := state.why_retired(memory):
+        return reason
     if memory.has_conflict_markers:
         return "holds git conflict markers"
     if not memory.readable_text or "encoding" in (p.code for p in memory.problems):

@@ -1,11 +1,11 @@
 """A rule that the user has to repeat came too late, so a second copy of it would not help."""
 
+from mdmem.hosts.base.prompts import human_words
 from mdmem.recall import block
 from mdmem.recall.packing import withheld_reason
 from mdmem.recall.prompt_recall import relevant_to
 from mdmem.state.store_state import StoreState
 from mdmem.text.private import without_private
-from mdmem.text.prompts import human_words
 
 _ADVICE = (
     "mdmem: the user may be repeating the memory {}. If so, save no second copy, but make that one "

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
 from mdmem.state.conversation import Conversation
 from mdmem.text.private import without_private
-from mdmem.text.prompts import LONGEST_PROMPT, human_words
 
 _MOST_NAMED_FILES = 50
 # Chinese text runs right up to a path, so a plain path is taken to be ASCII.

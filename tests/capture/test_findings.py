@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mdmem.capture.findings import Finding, findings
 from mdmem.capture.turns import Turn
-from mdmem.text.prompts import LONGEST_PROMPT
+from mdmem.hosts.base.prompts import LONGEST_PROMPT
 from tests.benchmarks.capture import measure_written
 
 BLOCK = (

@@ -19,8 +19,7 @@ mdmem forget --type summary --scope local --dry-run
 """
 
 
-def configure_forget(parser: argparse.ArgumentParser) -> None:
-    selection.add_selection(parser)
+configure_forget = selection.add_selection
 
 
 def run_forget(args: argparse.Namespace) -> None:

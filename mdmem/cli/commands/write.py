@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Any
 
 from mdmem.capture.findings import asks_for_privacy
-from mdmem.changes import privacy
 from mdmem.changes.add import Added
 from mdmem.changes.steps import Applied
 from mdmem.changes.validation import allows_credentials
@@ -140,8 +139,7 @@ EDITOR="code --wait" mdmem edit tests-run-on
 """
 
 
-def configure_edit(parser: argparse.ArgumentParser) -> None:
-    arguments.add_id(parser)
+configure_edit = arguments.add_id
 
 
 def run_edit(args: argparse.Namespace) -> None:
@@ -255,8 +253,7 @@ mdmem confirm --source agent --since 7d --dry-run
 """
 
 
-def configure_confirm(parser: argparse.ArgumentParser) -> None:
-    selection.add_selection(parser)
+configure_confirm = selection.add_selection
 
 
 def run_confirm(args: argparse.Namespace) -> None:
@@ -284,14 +281,13 @@ def configure_promote(parser: argparse.ArgumentParser) -> None:
 def _to_share(store: Store, memories: list[Memory]) -> list[Memory]:
     """A filter passes over what must stay private, where an id is refused."""
     chosen = []
-    with store.session() as state:
-        for memory in (each for each in memories if each.scope != "team"):
-            if reason := privacy.why_kept_private(state, memory):
-                note(f"Left out {memory.id}, since {reason}.")
-            elif asks_for_privacy(memory.text):
-                note(f"Left out {memory.id}, since it asks for privacy. To share it, give its id.")
-            else:
-                chosen.append(memory)
+    for memory in (each for each in memories if each.scope != "team"):
+        if reason := store.why_kept_private(memory):
+            note(f"Left out {memory.id}, since {reason}.")
+        elif asks_for_privacy(memory.text):
+            note(f"Left out {memory.id}, since it asks for privacy. To share it, give its id.")
+        else:
+            chosen.append(memory)
     return chosen
 
 

@@ -1,4 +1,7 @@
-"""Telling the human's words from what a host puts in the same prompt."""
+"""Telling the human's words from what a host puts in the same prompt.
+
+All hosts' marks are tried: one host may run another's hooks, and `mdmem context` is told no host.
+"""
 
 LONGEST_PROMPT = 100_000  # the rest of a longer one is not read
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem.text.prompts import human_words
+from mdmem.hosts.base.prompts import human_words
 
 
 @pytest.mark.parametrize(
