@@ -31,33 +31,26 @@ def may_name_notes(patterns: Sequence[str]) -> bool:
     return not all(each.startswith("!") or agent_files.instruction_name(each) for each in patterns)
 
 
-def tracked_files(locations: Locations, patterns: Sequence[str]) -> list[str] | None:
-    """The regular files that git tracks and the patterns match, from the project.
+def source_files(locations: Locations, patterns: Sequence[str]) -> list[str] | None:
+    """The regular files that git tracks and the patterns match, or None if git cannot say.
 
-    None if git cannot say.
+    A store's own files are no sources, nor is a folder's README, which only lists the rest.
     """
+    if not locations.checkout or all(each.startswith("!") for each in patterns):
+        return []
     pathspecs = [
         f":(glob{',exclude' * each.startswith('!')}){each.lstrip('!').strip('/')}{below}"
         for each in patterns
         for below in ("", "/**")
     ]
-    if not locations.checkout or all(each.startswith("!") for each in patterns):
-        return []
-    if (
-        listed := ask_git(locations.project, "ls-files", "-z", "--stage", "--", *pathspecs)
-    ) is None:
+    listed = ask_git(locations.project, "ls-files", "-z", "--stage", "--", *pathspecs)
+    if listed is None:
         return None
     rows = (row.split("\t", 1) for row in listed.split("\0")[:-1])
-    return list(dict.fromkeys(path for about, path in rows if about.startswith("100")))
-
-
-def source_files(locations: Locations, patterns: Sequence[str]) -> list[str] | None:
-    """A store's own files are no sources, nor is a folder's README, which only lists the rest."""
-    files = tracked_files(locations, patterns)
     store = f"{locations.team.name}/"
-    return files and [
+    return [
         file
-        for file in files
+        for file in dict.fromkeys(path for about, path in rows if about.startswith("100"))
         if agent_files.is_markdown(file) or agent_files.is_instruction_file(file)
         if not (file.startswith(store) or f"/{STORE_NAME}/" in f"/{file}")
         if file in patterns or not f"/{file.lower()}".endswith("/readme.md")
