@@ -16,7 +16,7 @@ from mdmem.search.indexes import read_only
 from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import credential_spans
-from mdmem.text.markdown import markdown_targets, wiki_links
+from mdmem.text.markdown import inline_tags, markdown_targets, wiki_links
 from mdmem.text.private import PATH_START, home_paths, private_spans
 from mdmem.text.random_values import random_values
 
@@ -67,7 +67,10 @@ def why_private(text: str) -> str:
 def is_marked(memory: Memory) -> bool:
     """Whether someone said that it stays private: by a tag, or by `private: true`."""
     is_flagged = str(memory.extra.get("private")).lower() in ("true", "yes")
-    return is_flagged or bool(private_tags(memory))
+    # Within a sentence, #private may be JavaScript or a chat channel.
+    inline = [tag for tag in inline_tags(memory.text) if tag.lower() in PRIVATE_TAGS]
+    is_tagged = any(re.search(rf"(?m)#{tag}(?: +#\S+)* *$", memory.text) for tag in inline)
+    return is_flagged or is_tagged or bool(private_tags(memory))
 
 
 def private_tags(memory: Memory) -> list[str]:

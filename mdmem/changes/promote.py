@@ -93,6 +93,8 @@ def _with_changes(data: bytes, memory: Memory, keys: dict[str, Any], text: str) 
 
 def _unmarking(memory: Memory) -> str:
     tags = privacy.private_tags(memory)
+    if not tags and privacy.is_marked(memory._replace(extra={})):
+        return f"{command('edit', memory.address)}, and take the tag out of its text"
     change = "private=" if privacy.is_marked(memory) else "source=user"
     return command("set", memory.address, f"tags-={','.join(tags)}" if tags else change)
 

@@ -17,7 +17,7 @@ from mdmem.exchange.move import Copy, Move, Moved
 from mdmem.exchange.notes import Input, Note, Outcome, Skipped
 from mdmem.files.agent_files import is_markdown
 from mdmem.files.editing import compose, with_keys
-from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError, WriteError
+from mdmem.files.errors import FileChangedError, InvalidInputError, WriteError
 from mdmem.files.globs import is_absolute
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
@@ -74,7 +74,6 @@ class _New(NamedTuple):
 class _Options(NamedTuple):
     scope: str | None
     has_sections: bool
-    is_move: bool
 
 
 def import_notes(
@@ -94,7 +93,7 @@ def import_notes(
     is_wanted = not (move or cut.sections)
     files = [f for f in found if isinstance(f, Input) and (f.role != "included" or is_wanted)]
     markdown.refuse_unknown_headings(files, cut)
-    options = _Options(scope, bool(cut.sections), move)
+    options = _Options(scope, bool(cut.sections))
     mover = Move(state.locations, files, scope, options.has_sections) if move else None
     drafts, skipped = [], [each for each in found if isinstance(each, Skipped)]
     for file, note in _notes(state, path, files, cut):
@@ -189,7 +188,7 @@ class _Import:
         self.skipped += (each for each in results if isinstance(each, Skipped))
         self.outcomes = [each for each in results if isinstance(each, Outcome)]
 
-    def _take(self, draft: _Draft, *, allow: bool = False) -> _Taken:
+    def _take(self, draft: _Draft) -> _Taken:
         note = draft.note
         try:
             found = self._new_memory(draft) if note.id or note.data else self._new_note(draft)
@@ -198,7 +197,7 @@ class _Import:
         if not isinstance(found, _New):
             return found
         try:
-            memory = self._plan.save(found.memory, None, found.data, allow=allow)
+            memory = self._plan.save(found.memory, None, found.data)
         except (InvalidInputError, WriteError) as error:
             return self._after_refusal(draft, found, error)
         except FileChangedError:
@@ -218,10 +217,6 @@ class _Import:
         leaks, is_marked = privacy.leaks(content), privacy.is_marked(new.memory)
         if scope != "team" or self._options.scope or not (leaks or is_marked):
             return draft.skipped(str(error), is_fault=not (leaks or is_marked)), []
-        # Text that moves within the repository reaches no new reader. `check` still warns of it.
-        is_harmless = {each.code for each in leaks} == {"home-path"} and not is_marked
-        if self._options.is_move and is_harmless and isinstance(error, CredentialError):
-            return self._take(draft, allow=True)
         why = "it is marked private" if is_marked else privacy.why_private(content)
         self.skipped.append(draft.skipped(f"this is kept from the team: {why}."))
         return self._take(draft._replace(scope="local"))

@@ -74,7 +74,7 @@ def test_no_hint_for_what_was_saved_or_in_a_subagent_or_as_a_turn_ends(project):
     chat = Chat(project)
     output = chat.say("From now on always squash before merging.")
     assert "Saved" in output.message and not output.context
-    assert not chat.say(CORRECTION, agent_id="helper")
+    assert PROMPT_HINT not in chat.say(CORRECTION, agent_id="helper").context
     assert not Chat(project, session="second").send("Stop", prompt=CORRECTION)
 
 

@@ -251,6 +251,12 @@ def test_a_private_span_in_a_heading_stays_out_of_an_imported_name(project, stor
     assert private.name == "staging"
 
 
+def test_a_private_tag_that_ends_a_line_is_a_mark(store):
+    with pytest.raises(MdmemError, match="take the tag out"):
+        store.promote(private_note(store, "Zanele owns staging. #private #hr"))
+    assert store.add("Use #private fields in classes.").memory.scope == "team"
+
+
 def test_a_value_that_was_allowed_stays_out_of_the_name(store):
     added = store.add("Use xK9mQ2vL7pRw at the gate.", allow_credentials=True)
 

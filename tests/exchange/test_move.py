@@ -173,13 +173,13 @@ def test_an_index_that_is_always_loaded_keeps_its_own_rules(project, store):
     assert index.read_text() == rules + POINTER
 
 
-def test_a_committed_path_in_a_home_folder_moves_and_is_left_to_check(project, store):
+def test_a_committed_path_in_a_home_folder_stays_where_it_is(project, store):
     committed(project, ".claude/memory/sdk.md", "The SDK is in /Users/samantha/sdk.")
 
     [memory] = store.import_notes(project.root, move=True).created
 
-    assert (memory.scope, memory.text) == ("team", "The SDK is in /Users/samantha/sdk.")
-    assert [finding.code for finding in store.check()] == ["home-path"]
+    assert (memory.scope, memory.text) == ("local", "The SDK is in /Users/samantha/sdk.")
+    assert project.status() == ""
 
 
 @pytest.mark.parametrize(
