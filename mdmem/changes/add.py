@@ -19,6 +19,7 @@ from mdmem.similarity.likeness import compare
 from mdmem.similarity.neighbours import Neighbour
 from mdmem.similarity.several_facts import holds_several_facts
 from mdmem.state.store_state import StoreState
+from mdmem.text.orders import is_order
 
 _RESTATED_KEYS = ("importance", "pinned", "expires")
 
@@ -94,6 +95,8 @@ def add(
     else:
         if replaced := [old.id for old in outdated if old.scope == scope]:
             values["supersedes"] = replaced
+        if not outdated and is_order(text):  # as a plain fact, it would come after the call
+            values.setdefault("type", "convention")
         action, memory = "created", create(plan, scope, text, values, new_id)
     plan.notes += _about_ttl(ttl, memory)
     for old in outdated:

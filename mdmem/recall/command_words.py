@@ -14,6 +14,7 @@ from mdmem.recall.shell import Action
 from mdmem.search.document import LEADING
 from mdmem.state.store_state import StoreState
 from mdmem.text.markdown import without_code
+from mdmem.text.orders import is_order
 
 _MOST_RULES = 4  # for one kind of command
 _LONGEST_NOTE = 20_000
@@ -70,7 +71,8 @@ _KINDS = (
     ),
     _Kind(
         r"(?:gh pr|glab mr) (?:create|edit)",
-        r"\b(?:[pm]rs?|(?:pull|merge) requests?)\b(?! ?#?\d)|合并请求|拉取请求",
+        r"(?<!-)\b(?:[pm]rs?|(?:pull|merge) requests?)\b(?! ?#?\d)|合并请求|拉取请求",
+        r"\breview|评审|审查",
     ),
     _Kind(rf"{_TASK}deploy\b", r"\bdeploy|部署|上线"),
     _Kind(
@@ -114,7 +116,9 @@ def rules_naming(state: StoreState, actions: Sequence[Action]) -> Iterator[tuple
         if not action.only_looks
     ]
     kinds = [kind for kind in _KINDS if any(re.match(kind.command, line) for line in lines)]
-    rules = [m for m in state.indexes.having(LEADING) if m.is_standing_rule] if kinds else []
+    leading = state.indexes.having(LEADING) if kinds else []
+    # A file that was written by hand seldom has a type.
+    rules = [m for m in leading if m.is_standing_rule or (m.is_claim and is_order(m.title))]
     for kind in kinds:
         found = [(mention, m) for m in rules if (mention := _mention(m.title, m.text, kind))]
         found.sort(key=lambda pair: pair[0])

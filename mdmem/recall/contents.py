@@ -169,7 +169,11 @@ def _rule_line(memory: Memory) -> str:
 def _group(id: str, tags: Sequence[str]) -> str:
     if "/" in id:
         return f"in {id.partition('/')[0][:_LONGEST_GROUP_NAME]}/"
-    return f"tagged {tags[0][:_LONGEST_GROUP_NAME]}" if tags else ""
+    if tags:
+        return f"tagged {tags[0][:_LONGEST_GROUP_NAME]}"
+    # Most real stores are flat and have no tags, but their names start with an area.
+    start = re.match(r"([^\W\d_]{2,30})[-_]", id)
+    return f"named {start[1]}…" if start else ""
 
 
 def _counted(groups: list[str]) -> str:

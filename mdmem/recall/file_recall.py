@@ -72,24 +72,36 @@ def about_files(state: StoreState, paths: Sequence[str], topic: str) -> list[Can
             )
             placed.append(((tie.closeness, place), candidate))  # the files take turns
     tied = [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
-    return tied or [each for path in paths[:1] for each in _named_like(state, path)]
+    return [*tied, *(each for path in paths[:1] for each in _named_like(state, path))]
 
 
 def _named_like(state: StoreState, path: str) -> list[Candidate]:
-    """Pointers to the few memories whose title starts out on the words of the file's name."""
+    """Pointers to the few memories that speak of the file by the words of its name.
+
+    A title may start out on them, or a short text may name what the file defines, as `CartTotal`
+    does for cart_total.py.
+    """
     file = state.locations.project / path
-    name = [term for term in _words(file.name.partition(".")[0]) if term not in _NO_SUBJECT]
+    stem = file.name.partition(".")[0]
+    name = [term for term in _words(stem) if term not in _NO_SUBJECT]
     rarest = min(name, key=state.indexes.frequency, default="")
     if len(name) < 2 or state.indexes.frequency(rarest) > _MOST_RANKED:
         return []
-    found = [
+    joined = re.sub(r"[-_]", "", stem).lower()
+    holders = [memory for memory in state.indexes.having(rarest) if memory.is_claim]
+    titled = [m for m in holders if set(name) <= set(_words(m.title[:_TITLE_START]))]
+    naming = [
         memory
-        for memory in state.indexes.having(rarest)
-        if memory.is_claim and set(name) <= set(_words(memory.title[:_TITLE_START]))
+        for memory in holders
+        if len(memory.text) <= block.LONGEST_TEXT and joined in memory.text.lower()
+    ]
+    found = [
+        *(titled if len(titled) <= _FEW_MENTIONS else ()),
+        *(naming if len(naming) <= _MOST_MENTIONS_IN_FULL else ()),
     ]
     return [
         Candidate(memory, is_pointer=True, reason=_reason(state, file), counts_toward_limit=True)
-        for memory in (found if len(found) <= _FEW_MENTIONS else ())
+        for memory in found
     ]
 
 

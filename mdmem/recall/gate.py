@@ -9,6 +9,9 @@ logistic regression also weighs where they are, and how far the note leads the o
 tests/benchmarks/fit_gate.py fits its weights.
 
 Either gets only a pointer if it shares just one word that others have too.
+
+The weights suit a request that states a task. Most turns of a conversation only discuss one, so
+where the agent has the whole contents, a note also needs words of its title or a wide lead.
 """
 
 import math
@@ -34,7 +37,10 @@ POINTER = 0.01
 DOUBTFUL = 0.05
 POINTER_BESIDE_CONTENTS = 0.1  # the agent has seen every name already
 POINTER_FOR_ONE_WORD = 0.12
+MOST_IN_FULL = 2  # for a paste, a long turn, or a step of the workflow
 CLEAR_SHARE = 0.7  # of the prompt, in the title: such a note is given however many others are
+TITLE_WORDS = 2  # that a note should share, beside the contents
+ODDS_WITHOUT_TITLE_WORD = 0.28  # for each of them that it lacks
 CLOSE_COSINE = 0.4
 FEW_HOLDERS = 2  # a word that more of the hits have names an area of the project, and no one fact
 
@@ -87,8 +93,15 @@ class Gate:
     """Judges the hits of one prompt, which come the best first."""
 
     def __init__(
-        self, subject: Subject, indexes: Indexes, hits: Sequence[Hit], meaning: Meaning | None
+        self,
+        subject: Subject,
+        indexes: Indexes,
+        hits: Sequence[Hit],
+        meaning: Meaning | None,
+        *,
+        is_listed: bool = False,
     ) -> None:
+        self._is_listed = is_listed
         self._subject = subject
         self._indexes = indexes
         self._hits = hits
@@ -113,6 +126,8 @@ class Gate:
                 best = next((each.hit for each in found if not each.is_pointer), hit)
                 is_given = hit.score >= TRAILING_SHARE * best.score and self._shares_enough(hit)
                 verdict = Verdict(hit, 1.0, False) if is_given else None
+                if verdict and self._is_listed and self._is_one_of_many(hit, found):
+                    verdict = verdict.as_pointer()
             if verdict and not verdict.is_pointer and self._shares_one_common_word(hit):
                 verdict = (
                     verdict._replace(is_pointer=True)
@@ -125,6 +140,10 @@ class Gate:
                 found.append(verdict)
         return found
 
+    def _is_one_of_many(self, hit: Hit, better: list[Verdict]) -> bool:
+        """A long turn has two words in common with many one-liners."""
+        return len(better) >= MOST_IN_FULL and self._title_share(hit) < ENOUGH_SHARE
+
     def _shares_one_common_word(self, hit: Hit) -> bool:
         words = self._subject_terms(hit)
         if len(words) != 1 or self.support(hit) > 1:
@@ -133,8 +152,10 @@ class Gate:
 
     def _is_across_languages(self, hit: Hit) -> bool:
         """Most of a Chinese prompt cannot match an English note, so a little evidence is much."""
-        is_across = self._subject.is_chinese != has_chinese(hit.memory.title)
-        return is_across and any(self._subject.is_specific(m.word) for m in hit.matches if m.terms)
+        if self._subject.is_chinese == has_chinese(hit.memory.title):
+            return False
+        ways = [m.how for m in hit.matches if m.terms and self._subject.is_specific(m.word)]
+        return "exact" in ways or len(ways) > 1  # one translated word has too many senses
 
     def is_note(self, hit: Hit) -> bool:
         # A successor's own text does not hold the words that matched.
@@ -177,12 +198,22 @@ class Gate:
         if not support or hit.score <= 0:
             return None
         features = self.features(hit)
-        likelihood = 1 / (1 + math.exp(-sum(map(mul, weights, (1.0, *features)))))
+        odds = math.exp(sum(map(mul, weights, (1.0, *features))))
+        if self._is_listed and features.cosine < CLOSE_COSINE:
+            odds *= ODDS_WITHOUT_TITLE_WORD ** max(TITLE_WORDS - self._title_words(hit), 0)
+        likelihood = odds / (1 + odds)
         is_clear = support > 1 and features.of_best > 0.9 and self._title_share(hit) >= CLEAR_SHARE
         if is_clear or likelihood >= (IN_FULL if features.is_best else IN_FULL_BESIDE_BEST):
             return Verdict(hit, likelihood, False)
         is_pointer = likelihood >= (POINTER if support > 1 else POINTER_FOR_ONE_WORD)
         return Verdict(hit, likelihood, True) if is_pointer else None
+
+    def _title_words(self, hit: Hit) -> int:
+        """A word that hardly another memory has is enough by itself."""
+        title = self._fields(hit)[0]
+        shared = [each for each in self._subject_terms(hit) if f" {' '.join(each)} " in title]
+        is_rare = any(self._indexes.frequency(each[0]) <= FEW_HOLDERS for each in shared)
+        return TITLE_WORDS if is_rare else len(shared)
 
     def _title_share(self, hit: Hit) -> float:
         title = self._fields(hit)[0]

@@ -5,7 +5,7 @@ from itertools import islice
 
 from mdmem.recall.block import LARGEST_BUDGET
 from mdmem.recall.contents import contents, lists_everything
-from mdmem.recall.gate import POINTER_BESIDE_CONTENTS, Gate, Verdict
+from mdmem.recall.gate import MOST_IN_FULL, POINTER_BESIDE_CONTENTS, Gate, Verdict
 from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
 from mdmem.recall.request import Request
 from mdmem.recall.subject import Subject
@@ -20,7 +20,6 @@ from mdmem.text.private import recordable, without_private
 
 _CONSIDERED = 15
 _MOST_SUMMARIES = 200
-_MOST_IN_FULL = 2  # for a paste, or a step of the workflow
 _PASTE_SHARE = 0.7  # of the best score
 _TYPED_PART = 400  # characters at each end of a long prompt: a request is before or after a paste
 _LONGEST_PROMPT = 20_000
@@ -70,7 +69,7 @@ def relevant_to(
         whole_meaning = meaning if part is parts[-1] else None
         hits = considered(state, part, whole_meaning)
         open_hits = [hit for hit in hits if not hit.memory.is_done_todo]
-        verdicts = _verdicts(state, subject, open_hits, whole_meaning)
+        verdicts = _verdicts(state, subject, open_hits, whole_meaning, is_listed)
         if len(part) > _TYPED_PART:
             verdicts = _for_a_paste(verdicts)
         if is_listed:
@@ -103,14 +102,16 @@ def considered(state: StoreState, prompt: str, meaning: Meaning | None) -> list[
 
 
 def _verdicts(
-    state: StoreState, subject: Subject, hits: list[Hit], meaning: Meaning | None
+    state: StoreState, subject: Subject, hits: list[Hit], meaning: Meaning | None, is_listed: bool
 ) -> list[Verdict]:
     if subject.is_workflow:  # only a rule about that step is of use
         hits = [hit for hit in hits if hit.memory.is_standing_rule and _is_in_title(hit)]
-        return [Verdict(hit, 1.0, place >= _MOST_IN_FULL) for place, hit in enumerate(hits)]
+        return [Verdict(hit, 1.0, place >= MOST_IN_FULL) for place, hit in enumerate(hits)]
     # A summary must hold its own among the others, but they are judged without it.
     claims = [hit for hit in hits if hit.memory.is_claim]
-    verdicts = in_order(Gate(subject, state.indexes, claims, meaning).verdicts())
+    verdicts = in_order(
+        Gate(subject, state.indexes, claims, meaning, is_listed=is_listed).verdicts()
+    )
     if len(claims) < len(hits):
         among_all = Gate(subject, state.indexes, hits, meaning).verdicts()
         verdicts += [each for each in among_all if not each.hit.memory.is_claim]
@@ -125,7 +126,7 @@ def _for_a_paste(verdicts: list[Verdict]) -> list[Verdict]:
     """A plan or a log touches many subjects, so only its best matches are given in full."""
     least = _PASTE_SHARE * max((each.hit.score for each in verdicts), default=0)
     return [
-        each if place < _MOST_IN_FULL and each.hit.score >= least else each.as_pointer()
+        each if place < MOST_IN_FULL and each.hit.score >= least else each.as_pointer()
         for place, each in enumerate(verdicts)
     ]
 

@@ -9,11 +9,12 @@ from mdmem.files.memory import Memory, Problem, name_of
 from mdmem.search.scoring import posting_codes
 from mdmem.search.words import terms_and_spellings
 from mdmem.text.markdown import heading_of, linked_notes
+from mdmem.text.orders import is_order
 from mdmem.text.scripts import composed
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
 PINNED = "!pinned"
-LEADING = "!leading"  # a standing rule, or more important than most
+LEADING = "!leading"  # a standing rule, an order, or more important than most
 GUESS = "!guess"
 OPEN_TODO = "!todo"
 SUMMARY = "!summary"
@@ -119,7 +120,7 @@ class Document:
 def _facets(memory: Memory) -> Iterator[str]:
     if memory.pinned:
         yield PINNED
-    if memory.is_standing_rule or memory.importance > 0.5:
+    if memory.is_standing_rule or memory.importance > 0.5 or is_order(memory.title):
         yield LEADING
     if memory.is_guess:
         yield GUESS

@@ -58,6 +58,8 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
         ("The checkout page counts in cents.", "git checkout main", False),
         ("Open pull requests as drafts.", "gh pr create --fill", True),
         ("Open pull requests as drafts.", "gh pr checks 12", False),
+        ("Use a worktree when reviewing PRs.", "gh pr create --fill", False),
+        ("Plan a multi-PR change first.", "gh pr create --fill", False),
         ("No deploys on Fridays.", "./scripts/deploy.sh prod", True),
         ("周五不要部署。", "pnpm run deploy:prod", True),
         ("No deploys on Fridays.", "mkdir deploy && git add deploy", False),
@@ -77,6 +79,32 @@ def test_a_rule_holds_the_commands_that_it_names(project, store, rule, command, 
     project.write("rule", rule, type="preference")
 
     assert ("[rule]" in Chat(project, store=store).about_to_run(command).reason) == is_held
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "is_held"),
+    [
+        (PUSH, {}, True),
+        ("Ask me before pushing.", {}, True),
+        ("**Always** run the linter before pushing.", {}, True),
+        ("未经允许不要推送代码。", {}, True),
+        (PUSH, {"type": "fact"}, False),
+        ("A push starts the build, which never takes long.", {}, False),
+        ("推送会触发构建，一般不要一分钟。", {}, False),
+    ],
+)
+def test_an_order_that_is_added_without_a_type_is_a_rule(project, store, text, keys, is_held):
+    store.add(text, **keys)
+
+    assert bool(Chat(project, store=store).about_to_run("git push")) == is_held
+
+
+def test_an_order_in_a_file_with_no_type_comes_after_the_call(project, store):
+    project.write("push", PUSH)
+    chat = Chat(project, store=store)
+
+    assert not chat.about_to_run("git push")
+    assert PUSH in chat.run("git push").context
 
 
 def test_a_long_note_holds_by_a_warning_in_its_text_but_not_by_a_mention(project, store):

@@ -92,6 +92,12 @@ def test_a_large_store_keeps_to_the_hosts_limits_and_counts_the_rest(project, st
     assert "in billing/" in context.text and "tagged search" in context.text
 
 
+def test_a_flat_store_with_no_tags_counts_the_rest_by_the_start_of_their_names(project, store):
+    notes(project, 400, "billing-refund-webhook")
+
+    assert re.search(r"(\d+) more are not listed: \1 named billing…", store.context().text)
+
+
 def test_where_not_all_fit_ids_that_are_only_numbers_give_way_to_titles(project, store):
     notes(project, 900, "note")
 

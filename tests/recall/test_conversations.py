@@ -3,7 +3,7 @@
 import pytest
 
 from tests.hook.chat import Chat
-from tests.recall.support import ids, pointed
+from tests.recall.support import ids, long_note, pointed
 
 FACTS = {
     "cents": "Invoice totals are kept in cents.",
@@ -65,6 +65,43 @@ def test_the_first_hit_across_languages_gets_a_pointer(project, store):
     )
 
     assert (ids(context), len(context.pointers)) == ([], 1)
+
+
+def test_one_translated_word_gets_no_pointer(project, store):
+    project.write("vendor", "Never edit the vendored parser by hand.")
+
+    assert store.context("把侧边栏的头像修改成圆形，并且加上阴影").text == ""
+
+
+def test_beside_the_contents_a_note_needs_its_title_or_a_wide_lead(project, store):
+    long_note(project, "esm", "Dropping the protobuf package", "We did the following for it.")
+    long_note(project, "figma", "Figma saves nothing by itself", "Press save after each screen.")
+    chat = Chat(project, store=store)
+    chat.open()
+
+    assert "(fact)" not in chat.say("Implement the following:").context
+    assert "[figma]" in chat.say("now the mockups in figma").context
+
+
+def test_beside_the_contents_a_long_turn_gives_two_one_liners(project, store):
+    for id, use in enumerate(["signs tokens", "is in the profile", "is hex", "is never logged"]):
+        project.write(f"key{id}", f"The wallet public key {use}.")
+    turn = "sharing by wallet public key feels awkward, would an email lookup leak who has accounts"
+    chat, other = Chat(project, store=store), Chat(project, session="b", store=store)
+    chat.open(), other.open()
+
+    assert chat.say(turn).context.count("[key") == 2
+    assert other.say("the wallet public key").context.count("[key") == 4
+
+
+def test_a_file_points_at_a_short_memory_that_names_its_class(project, store):
+    project.write_file("src/cart-totals.ts", "")
+    project.write("tree", "The layout: src/cart-totals.ts adds up the lines.")
+    project.write("class", "Discounts are applied twice if you call `CartTotals` after checkout.")
+
+    context = store.context(path="src/cart-totals.ts")
+
+    assert (ids(context), pointed(context)) == (["tree"], ["class"])
 
 
 def test_a_files_name_points_at_the_note_with_that_title(project, store):
