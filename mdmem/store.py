@@ -588,18 +588,6 @@ class Store:
         with self.session() as state:
             return references_to_show(state.locations, state.indexes, self.get(id), state.progress)
 
-    def rewrite_renamed(self, ids: Sequence[str]) -> builtins.list[Memory]:
-        """Gives the references that were renamed their new names.
-
-        Raises as `update` does, and InvalidInputError if none was renamed.
-        """
-        from mdmem.checks import verify
-
-        with self.session() as state:
-            steps = [verify.renaming_step(state, self._own(id)) for id in _listed(ids)]
-            # The text is the user's own, but for a name from the repository.
-            return [each.memory for each in self.apply(steps, allow_credentials=True)]
-
     def log(self, id: str) -> builtins.list[mdmem.Commit]:
         """Its history through renames, the latest first. Raises UnknownIdError or GitError."""
         from mdmem.code import versions

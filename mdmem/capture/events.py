@@ -91,7 +91,7 @@ def capture_event(
 
 
 def _is_worth_reading(noted: Noted, event: Event) -> bool:
-    settings = load_settings(noted.locations)
+    settings = load_settings(noted.locations.user, noted.locations.team)
     for problem in settings.problems[:3]:
         log_fault(str(noted.locations.team), str(problem))
     if settings.capture_mode == "off" or event.moment == "opening":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.checks.clashes import open_clashes, with_forks
-from mdmem.checks.snapshot import CONFIG, Snapshot, file_name, shown_path
+from mdmem.checks.snapshot import Snapshot, file_name, shown_path
 from mdmem.checks.subject import Fault, FileText, ReviewItem, Subject
 from mdmem.checks.table import CHECKS, NOTE, severity, without_quoted_secrets
 from mdmem.checks.verify import Stale
@@ -19,6 +19,7 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.ignoring import is_left_out
 from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.reading import LARGEST_FILE
+from mdmem.files.settings import CONFIG
 from mdmem.similarity.neighbours import nearby
 from mdmem.similarity.pairs import Pair
 from mdmem.state import links

@@ -4,9 +4,7 @@ Private memories, the usage ledger and the user's settings play no part, so ever
 get the same answer.
 """
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 
 from mdmem.code.git import LINK, Git, GitFile
 from mdmem.files import scanning
@@ -14,13 +12,11 @@ from mdmem.files.ignoring import IGNORE_FILE, ignored_by, is_template
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import revision_of
 from mdmem.files.reading import LARGEST_FILE, read_or_empty
-from mdmem.files.settings import load_settings
+from mdmem.files.settings import CONFIG, NO_HOME, load_settings
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
 from mdmem.state.store_state import StoreState
 from mdmem.state.usage import Ledger
-
-CONFIG = "config.toml"
 
 
 class _TeamIndexes(Indexes):
@@ -41,7 +37,7 @@ class Snapshot(StoreState):
         if entries is not None:
             self._take_from_git(entries)
         held = None if self._held is None else self._bytes(CONFIG)
-        self.settings = load_settings(self.locations._replace(user=Path(os.devnull)), held)
+        self.settings = load_settings(NO_HOME, self.locations.team, held)
 
     @classmethod
     def of(cls, whole: StoreState, *, staged: bool = False) -> "Snapshot":

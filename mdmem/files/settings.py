@@ -4,21 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from mdmem.files.reading import read_bytes
 
+CONFIG = "config.toml"
 NO_HOME = Path(os.devnull, "mdmem")  # the user scope of someone with no home folder
 CAPTURE_MODES = ("off", "private", "asked", "team")  # narrowest first
-
-
-class _Folders(Protocol):
-    """`Locations`, which cannot be imported here: finding a store reads the user's settings."""
-
-    @property
-    def user(self) -> Path: ...
-    @property
-    def team(self) -> Path: ...
 
 
 class SettingProblem(NamedTuple):
@@ -102,24 +94,20 @@ def user_folder() -> Path:
     return Path(os.path.realpath(platformdirs.user_data_dir("mdmem", appauthor=False)))
 
 
-def config_files(locations: _Folders) -> tuple[Path, Path]:
-    return locations.user / "config.toml", locations.team / "config.toml"
-
-
-def load_settings(locations: _Folders, team_data: bytes | None = None) -> Settings:
+def load_settings(user: Path, team: Path, team_data: bytes | None = None) -> Settings:
     """A bad setting keeps its default and is named in `problems`.
 
     `team_data` takes the place of the team's file.
     """
-    settings, (user_file, team_file) = user_settings(locations.user), config_files(locations)
-    if team_data is not None or (team_file != user_file and os.path.lexists(team_file)):
+    settings, team_file = user_settings(user), team / CONFIG
+    if team_data is not None or (team != user and os.path.lexists(team_file)):
         settings = _with_file(settings, team_file, team_data, is_user_file=False)
     return settings._replace(capture_mode=settings.capture_mode or Settings().capture_mode)
 
 
 def user_settings(user: Path) -> Settings:
     """`capture_mode` is empty unless the file names one: the default must not narrow the team's."""
-    path, unset = user / "config.toml", Settings(capture_mode="")
+    path, unset = user / CONFIG, Settings(capture_mode="")
     return _with_file(unset, path, None, is_user_file=True) if os.path.lexists(path) else unset
 
 

@@ -11,7 +11,7 @@ from mdmem.files.dates import DAY
 from mdmem.files.locations import Locations, SharedStore, shared_stores
 from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.scanning import signature_at
-from mdmem.files.settings import Settings, config_files, load_settings
+from mdmem.files.settings import CONFIG, Settings, load_settings
 from mdmem.files.sources import may_name_notes
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
@@ -60,9 +60,10 @@ class StoreState:
             self.refresh_scope(scope)
         self.ledger.refresh()
         self.record_arrivals()
-        stats = [signature_at(os.path.realpath(path)) for path in config_files(self.locations)]
+        folders = self.locations.user, self.locations.team
+        stats = [signature_at(os.path.realpath(folder / CONFIG)) for folder in folders]
         if stats != self._config_stats:
-            self.settings, self._config_stats = load_settings(self.locations), stats
+            self.settings, self._config_stats = load_settings(*folders), stats
         self._fresh_sources.clear()
         has_notes = may_name_notes(self.settings.stores_sources)
         self.indexes.share([self._source_index(of_instructions=False)] if has_notes else [])

@@ -44,6 +44,11 @@ def shop(project):
     return project
 
 
+def fixed(store):
+    assert store.verify_and_fix(["m"]).rewritten
+    return store.get("m")
+
+
 def test_only_names_that_the_repository_has_are_references(shop):
     for path in ("web/app/page.tsx", "web/admin/page.tsx", "web/app/[id]/view.tsx"):
         shop.write_file(path, "")
@@ -144,7 +149,7 @@ def test_renames_are_followed_to_the_end_and_rewritten(shop, store):
     shop.write_file("src/basket.py", CART.replace("compute_total", "sum_up"))
     shop.commit()
 
-    memory = store.rewrite_renamed(["m"])[0]
+    memory = fixed(store)
 
     assert memory.text == (
         "Call sum_up from ./src/basket.py (`basket.py`), not lib/src/cart.py. tax.py has more."
@@ -158,7 +163,7 @@ def test_following_a_rename_does_not_hide_what_else_is_gone(shop, store):
     shop.git("mv", "src/cart.py", "src/basket.py")
     remove(shop, "src/tax.py")
 
-    assert store.rewrite_renamed(["m"])[0].text == "总价在src/basket.py里，税率在src/tax.py里。"
+    assert fixed(store).text == "总价在src/basket.py里，税率在src/tax.py里。"
     assert missing(shop) == {"m": "src/tax.py is gone"}
 
 
@@ -171,7 +176,7 @@ def test_following_a_chinese_name_does_not_hide_what_else_is_gone(shop, store, s
     shop.git("mv", path, "src/费率.py")
     remove(shop, "src/tax.py")
 
-    assert "src/费率.py" in store.rewrite_renamed(["m"])[0].text
+    assert "src/费率.py" in fixed(store).text
     assert missing(shop) == {"m": "VAT_RATE is gone"}
 
 
@@ -182,7 +187,7 @@ def test_following_a_renamed_identifier_does_not_hide_what_else_is_gone(shop, st
     shop.write_file("src/cart.py", CART.replace("compute_", "sum_").replace("checkout", "pay"))
     shop.commit()
 
-    assert store.rewrite_renamed(["m"])[0].text == "sum_total reads src/tax.py."
+    assert fixed(store).text == "sum_total reads src/tax.py."
     shop.commit()
     assert missing(shop) == {"m": "src/tax.py is gone"}
 
@@ -534,7 +539,7 @@ def test_a_rewrite_leaves_prose_and_the_past_alone(shop, store, before, after):
     shop.write_file("lib/pay.py", f"{BOILERPLATE}def settle_up(day): ...\n")
     shop.commit()
 
-    assert store.rewrite_renamed(["m"])[0].text == after
+    assert fixed(store).text == after
     assert missing(shop) == {}
 
 
@@ -552,7 +557,7 @@ def test_an_entry_of_paths_follows_its_file(shop, store, glob, wanted):
     assert [step.command for item in store.review() for step in item.remedy] == [
         "mdmem verify --fix team:m"
     ]
-    assert store.rewrite_renamed(["m"])[0].paths == [wanted, "cart.py"]
+    assert fixed(store).paths == [wanted, "cart.py"]
     assert store.review() == []
 
 
