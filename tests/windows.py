@@ -8,10 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from mdmem.code import lookup
 from mdmem.install import probe
 from tests.support import Project
+from tests.wine import git
 
 IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
+_RUN = subprocess.run
 _POSIX_PROGRAMS = ("sh", "bash", "unshare", "setpriv", "chmod")
 _MODES = (0o444, 0o666, 0o777)  # read-only or not is all that a file has
 
@@ -45,3 +48,21 @@ def skip_what_cannot_apply(monkeypatch):
     if IS_WINE:
         skip(os, "symlink", "not under Wine: it makes no symbolic links", is_tests_own_link)
         skip(probe, "call_hook", "not under Wine: it has no PowerShell")
+        monkeypatch.setattr(subprocess, "run", _run_git_directly)
+        monkeypatch.setattr(lookup, "_LONGEST_WAIT", 60)  # the stand-in for git is slow
+
+
+def _run_git_directly(command, **options):
+    """Starting git.exe takes Wine longer than most tests, so this process does the same work."""
+    is_git = not isinstance(command, str) and Path(command[0]).name in ("git", "git.exe")
+    if not (is_git and options.get("capture_output")) or options.get("timeout") == 0:
+        return _RUN(command, **options)
+    given, environment = options.get("input") or b"", options.get("env") or os.environ
+    given = given.encode() if isinstance(given, str) else given
+    status, *outputs = git.run(command[1:], options.get("cwd") or ".", environment, given)
+    if options.get("encoding") or options.get("text"):
+        outputs = [output.decode() for output in outputs]
+    done = subprocess.CompletedProcess(command, status, *outputs)
+    if options.get("check"):
+        done.check_returncode()
+    return done

@@ -223,16 +223,16 @@ def _opening(title: str, memories: Sequence[Memory]) -> types.Command:
 
 
 @server.command(actions.OPEN)
-async def open_memory(choices: list[dict[str, Any]]) -> None:
-    """Asks which, if there are several."""
+async def open_memory(ls: Server, choices: list[dict[str, Any]]) -> None:
+    """Asks which, if there are several. On Python 3.14 pygls fails if `choices` comes first."""
     if len(choices) > 1:
         items = [types.MessageActionItem(each["title"]) for each in choices]
         question = types.ShowMessageRequestParams(types.MessageType.Info, "Open a memory", items)
-        chosen = await server.window_show_message_request_async(question)
+        chosen = await ls.window_show_message_request_async(question)
         choices = [each for each in choices if chosen and each["title"] == chosen.title]
     for choice in choices[:1]:
         place = line_range(choice.get("line", 0))
-        server.window_show_document(types.ShowDocumentParams(choice["uri"], False, True, place))
+        ls.window_show_document(types.ShowDocumentParams(choice["uri"], False, True, place))
 
 
 @server.command(actions.APPLY)

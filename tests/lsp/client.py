@@ -60,7 +60,7 @@ class Editor:
         self.process.stdin.flush()
 
     def _next(self):
-        message = self._messages.get(timeout=20)
+        message = self._messages.get(timeout=90)
         if method := message.get("method"):
             self.received.append((method, params := message.get("params")))
             assert (method, params and params.get("type")) != ("window/showMessage", 1), params

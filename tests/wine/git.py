@@ -24,31 +24,37 @@ def quoted(word):
     return "'" + word.replace("'", "'\\''") + "'"
 
 
-def main():
+def run(arguments, folder, environment, given):
+    """Git's exit status, output and errors."""
     job = os.path.join(os.environ["TEMP"], os.urandom(8).hex())
-    names = (name for name in os.environ if name == "HOME" or name.startswith("GIT_"))
-    words = [*(f"{name}={os.environ[name]}" for name in names), "git", *sys.argv[1:]]
-    folder, files = quoted(on_linux(os.getcwd())), quoted(on_linux(job))
+    names = (name for name in environment if name == "HOME" or name.startswith("GIT_"))
+    words = [*(f"{name}={environment[name]}" for name in names), "git", *arguments]
+    files = quoted(on_linux(job))
     script = (
-        f"export PATH=/usr/bin:/bin; cd {folder} && "
-        f"env {' '.join(quoted(on_linux(word)) for word in words)} "
+        f"export PATH=/usr/bin:/bin; cd {quoted(on_linux(os.path.abspath(folder)))} && "
+        f"env {' '.join(quoted(on_linux(str(word))) for word in words)} "
         f"<{files}.in >{files}.1 2>{files}.2; echo $? >{files}.tmp; mv {files}.tmp {files}.status"
     )
-    with open(f"{job}.in", "wb") as file:
-        file.write(sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b"")
-    with open(f"{job}.sh", "wb") as file:
-        file.write(os.fsencode(script))
+    for suffix, content in (("in", given), ("sh", os.fsencode(script))):
+        with open(f"{job}.{suffix}", "wb") as file:
+            file.write(content)
     line = f'sh "{on_linux(job)}.sh"'
     _winapi.CreateProcess("Z:\\bin\\sh", line, None, None, False, 0, None, None, None)
     deadline = time.monotonic() + 120
     while not os.path.exists(f"{job}.status") and time.monotonic() < deadline:
         time.sleep(0.005)
-    for suffix, stream in (("1", sys.stdout), ("2", sys.stderr)):
+    results = []
+    for suffix in ("status", "1", "2", "in", "sh"):
         with open(f"{job}.{suffix}", "rb") as file:
-            stream.buffer.write(file.read())
-            stream.flush()
-    with open(f"{job}.status", "rb") as file:
-        status = int(file.read())
-    for suffix in ("in", "sh", "1", "2", "status"):
+            results.append(file.read())
         os.unlink(f"{job}.{suffix}")
+    return int(results[0]), results[1], results[2]
+
+
+def main():
+    given = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    status, *outputs = run(sys.argv[1:], ".", os.environ, given)
+    for stream, output in zip((sys.stdout, sys.stderr), outputs, strict=True):
+        stream.buffer.write(output)
+        stream.flush()
     os._exit(status)
