@@ -17,6 +17,7 @@ def files(project):
         ("add", {"text": "Jobs use Kafka."}),
         ("add", {"text": "Jobs use Kafka.", "supersedes": "team:queue"}),
         ("add", {"text": "Jobs use Redis.", "keys": {"pinned": True}}),
+        ("add", {"text": "Jobs use Kafka.", "original": "team:queue", "supersedes": "team:queue"}),
     ],
 )
 def test_undo_brings_back_every_byte(api, project, name, fields):
