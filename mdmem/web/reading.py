@@ -7,7 +7,7 @@ from itertools import islice
 
 import flask
 
-from mdmem.checks.first_items import FIRST_MEMORIES, first_items
+from mdmem.checks.first_items import first_items, newest
 from mdmem.checks.table import CHECKS
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
@@ -162,8 +162,8 @@ def review() -> Json:
     items = []
     with store.session() as state:
         everything, is_first = store.list(all=True), flask.request.args.get("first")
-        unchecked = max(len(everything) - FIRST_MEMORIES, 0) if is_first else 0
-        for item in first_items(state) if unchecked else store.review():
+        unchecked = len(everything) - len(newest(everything)) if is_first else 0
+        for item in first_items(state, everything) if unchecked else store.review():
             if item.kind == "broken" and item.memory.problems:
                 continue  # listed under `broken`, with all its problems
             counts[item.kind] += 1

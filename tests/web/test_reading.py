@@ -60,6 +60,14 @@ def test_the_review_queue_does_not_take_turns_with_searches(api, project, store)
         assert pool.submit(api.get, "review").result(20)["counts"] == {"guess": 1}
 
 
+def test_a_few_long_notes_also_get_a_first_part_of_the_queue(api, project):
+    project.write("guess", "The tile cache may be cold.", confidence=0.3, created="2026-01-01")
+    assert api.get("review", first=1)["unchecked"] == 0
+    project.write("log", "A line of the log.\n" * 15_000, created="2020-01-01")
+    first = api.get("review", first=1)
+    assert (first["unchecked"], first["counts"]) == (1, {"guess": 1})
+
+
 def test_the_preview_is_the_block_that_an_agent_gets_and_is_no_use(api, project, store):
     project.write("queue", "Jobs are queued in Postgres.")
     preview = api.post("preview", prompt="where are jobs queued?")
