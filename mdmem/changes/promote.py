@@ -82,7 +82,7 @@ def with_current_name(plan: Plan, memory: Memory) -> Memory:
         return memory  # it is refused, under the name that the user knows
     plan.read(memory, memory.revision)
     name = validation.name_for(memory.readable_text)
-    plan.notes.append(f"It is now named {name}: its name had words that its text no longer has.")
+    plan.notes.append("It gets a new name, since the old one has words that were edited out.")
     return move.move(plan, memory, f"{memory.id.removesuffix(memory.name)}{name}.md").memory
 
 
