@@ -13,6 +13,7 @@ from mdmem.capture.pattern import Pattern
 from mdmem.capture.prose import joined, says_something, size
 from mdmem.capture.turns import Turn
 from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
+from mdmem.text.orders import is_order
 from mdmem.text.private import recordable
 
 LONGEST_REQUEST = 4000
@@ -123,7 +124,7 @@ def _memory_type(kind: str, fact: str) -> str:
         return kind
     if _is_personal(kind, fact):
         return "preference"
-    if kind != "request" or phrases.DIRECTIVE.matches(fact):
+    if kind != "request" or phrases.DIRECTIVE.matches(fact) or is_order(fact):
         return "convention"
     return "gotcha" if phrases.PITFALL.matches(fact) else "fact"
 

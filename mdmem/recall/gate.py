@@ -11,7 +11,8 @@ tests/benchmarks/fit_gate.py fits its weights.
 Either gets only a pointer if it shares just one word that others have too.
 
 The weights suit a request that states a task. Most turns of a conversation only discuss one, so
-where the agent has the whole contents, a note also needs words of its title or a wide lead.
+where the agent has the whole contents, a note also needs words of its title, a paragraph on the
+prompt, or a wide lead.
 """
 
 import math
@@ -41,6 +42,7 @@ MOST_IN_FULL = 2  # for a paste, a long turn, or a step of the workflow
 CLEAR_SHARE = 0.7  # of the prompt, in the title: such a note is given however many others are
 TITLE_WORDS = 2  # that a note should share, beside the contents
 ODDS_WITHOUT_TITLE_WORD = 0.28  # for each of them that it lacks
+PASSAGE_SHARE = 0.45  # of the prompt, in one paragraph: this makes up for the title
 CLOSE_COSINE = 0.4
 FEW_HOLDERS = 2  # a word that more of the hits have names an area of the project, and no one fact
 
@@ -199,9 +201,12 @@ class Gate:
             return None
         features = self.features(hit)
         odds = math.exp(sum(map(mul, weights, (1.0, *features))))
-        if self._is_listed and features.cosine < CLOSE_COSINE:
+        # The contents show only titles, so the agent cannot know of such a paragraph.
+        has_passage = features.is_best and support > 1 and features.passage_share >= PASSAGE_SHARE
+        if self._is_listed and not has_passage and features.cosine < CLOSE_COSINE:
             odds *= ODDS_WITHOUT_TITLE_WORD ** max(TITLE_WORDS - self._title_words(hit), 0)
-        likelihood = odds / (1 + odds)
+        least = POINTER_BESIDE_CONTENTS if self._is_listed and has_passage else 0
+        likelihood = max(odds / (1 + odds), least)
         is_clear = support > 1 and features.of_best > 0.9 and self._title_share(hit) >= CLEAR_SHARE
         if is_clear or likelihood >= (IN_FULL if features.is_best else IN_FULL_BESIDE_BEST):
             return Verdict(hit, likelihood, False)

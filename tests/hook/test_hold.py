@@ -99,6 +99,13 @@ def test_an_order_that_is_added_without_a_type_is_a_rule(project, store, text, k
     assert bool(Chat(project, store=store).about_to_run("git push")) == is_held
 
 
+@pytest.mark.parametrize("prompt", ["Remember: ask me before pushing", "记住：未经允许不能推送"])
+def test_a_remembered_order_holds_in_the_next_conversation(project, store, prompt):
+    Chat(project, store=store).say(prompt)
+
+    assert Chat(project, session="b", store=store).about_to_run("git push")
+
+
 def test_an_order_in_a_file_with_no_type_comes_after_the_call(project, store):
     project.write("push", PUSH)
     chat = Chat(project, store=store)

@@ -83,6 +83,17 @@ def test_beside_the_contents_a_note_needs_its_title_or_a_wide_lead(project, stor
     assert "[figma]" in chat.say("now the mockups in figma").context
 
 
+def test_beside_the_contents_a_paragraph_on_the_prompt_still_gets_a_pointer(project, store):
+    for number in range(70):
+        project.write(f"db{number}", f"Service{number} owns table t{number}.")
+    talk = "We met and talked about several things that day. " * 20
+    project.write("march", f"# March incident\n\n{talk}\n\nThe refund webhook retries five times.")
+    chat = Chat(project, store=store)
+    chat.open()
+
+    assert "[march]" in chat.say("how often does the refund webhook retry?").context
+
+
 def test_beside_the_contents_a_long_turn_gives_two_one_liners(project, store):
     for id, use in enumerate(["signs tokens", "is in the profile", "is hex", "is never logged"]):
         project.write(f"key{id}", f"The wallet public key {use}.")
