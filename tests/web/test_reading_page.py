@@ -185,3 +185,19 @@ def test_sources_are_listed_read_only_with_their_file_and_line(project, visit):
     expect(page.locator(".detail .notice")).to_contain_text("AGENTS.md, line 5")
     expect(page.locator(".detail .toolbar button:visible")).to_have_count(0)
     expect(page.get_by_label("Select AGENTS.md#deploys")).to_be_disabled()
+
+
+def test_a_key_that_the_server_lists_is_shown_with_the_others(project, visit):
+    project.write("bundle", "Leave tests out of the bundle.")
+    page = visit("memories")
+
+    def with_another_key(route):
+        overview = route.fetch().json()
+        overview["keys"].append({"name": "revision", "kind": "text", "meaning": "", "choices": []})
+        route.fulfill(json=overview)
+
+    page.route("**/api/overview*", with_another_key)
+    page.reload()
+
+    expect(page.locator(".detail dt", has_text="Revision")).to_have_count(1)
+    expect(page.locator(".detail dt", has_text="Source")).to_have_count(1)

@@ -18,6 +18,7 @@ import {
   withCode,
 } from "../parts.js";
 import { filterLink, go, restoreScroll, returnTo, wantsNewTab, withParameters } from "../route.js";
+import { overview } from "../store.js";
 import { toast } from "../toasts.js";
 import { why } from "./why.js";
 
@@ -246,6 +247,14 @@ function facts(memory, reviewState) {
     ["Expires", day(memory.expires)],
     ["Branch", memory.branch],
     ["Session", memory.session],
+  ];
+  // Any other key that the server lists. Ids, the type and the pin are shown above the facts.
+  const shown = ["type", "pinned", ...all.map(([name]) => name.toLowerCase())];
+  const others = (overview?.keys ?? [])
+    .filter(({ name, kind }) => kind !== "ids" && !shown.includes(name))
+    .map(({ name }) => [capitalised(name), [memory[name] ?? []].flat().join(", ")]);
+  all.push(
+    ...others,
     ["Used here", use],
     ["Found by", memory.distinctive_words.join(", ")],
     ...own,
@@ -261,7 +270,7 @@ function facts(memory, reviewState) {
         iconButton("Copy the full path", "copy", () => copy(memory.path)),
       ],
     ],
-  ];
+  );
   return all
     .filter(
       ([name, value]) => value?.length && (!memory.is_instruction || OF_SECTIONS.includes(name)),
