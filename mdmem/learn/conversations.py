@@ -17,10 +17,21 @@ _LONGEST = 6 * 2**20  # bytes of a record; parsing one can take fifteen times as
 _UUID_LENGTH = 32  # a shorter id may be unique only within its conversation
 
 
+def _checkouts(locations: Locations) -> list[Path]:
+    """Git still lists a deleted worktree after another repository has taken its place."""
+    if not locations.checkout:
+        return [locations.root]
+    own = locations.checkout.common_dir
+    return [
+        each
+        for each in locations.checkout.worktrees()
+        if each == locations.root or not (each / ".git").is_dir() or own.samefile(each / ".git")
+    ]
+
+
 class Conversations:
     def __init__(self, locations: Locations) -> None:
-        checkouts = locations.checkout.worktrees() if locations.checkout else [locations.root]
-        self._checkouts = {Path(os.path.realpath(each)) for each in checkouts}
+        self._checkouts = {Path(os.path.realpath(each)) for each in _checkouts(locations)}
         below = locations.project.relative_to(locations.root)
         self._roots = sorted(each / below for each in self._checkouts)
         self._is_ours: dict[str, bool] = {}

@@ -21,10 +21,10 @@ _ERROR = re.compile(
     r"(?i)error\b|\berr[_!]|exception\b|\bfatal\b|\bfailed\b|\bpanic\b|not found|no such |denied"
     r"|refused|cannot |can't |could ?n[o']t |unable to|unknown |invalid |错误|錯誤|失败|失敗|无法"
 )
-# A host's additions, stack frames and counts: none says what went wrong.
+# A host's additions, stack frames, counts and bare paths: none says what went wrong.
 _NO_CAUSE = re.compile(
     r"(?i)\s*(?:exit code|process (?:group|exited)|<|at |file \"|traceback|raise |throw )"
-    r"|\s*(?:warn|hint:)"
+    r"|\s*(?:warn|hint:|[\w.-]*/[\w./-]*$)"
     r"|.*(?:\b\d+ (?:errors?|failed|problems?)\b|(?:exit|with) (?:code|status) \d)"
 )
 _PLAIN_ERROR = re.compile(

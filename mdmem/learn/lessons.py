@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from mdmem.capture import prose
+from mdmem.capture.pattern import Pattern
 from mdmem.capture.transcripts import own_words
 from mdmem.code.git import Git, GitError
 from mdmem.files.errors import InvalidInputError
@@ -25,6 +26,14 @@ _MOST_KEPT = 10_000  # statements, and failures
 _MOST_EVIDENCE = 3
 _LONGEST_REPLY = 200  # what is shown of the message that a short prompt answers
 _FADING = 0.9  # for each further failure or revert, so that a long run of them hides nothing else
+# What else a prompt that is off the record may be about.
+_EARLIER = Pattern(
+    """remember/save/record/keep that, that was/is, that's, above/previous/earlier/last
+    i (just) said/told/wrote, 刚才/刚刚/上面/上一/前面/之前/以上/那句/那条/那个"""
+)
+_LATER = Pattern(
+    "what follows, from here/now, rest of, this conversation/chat/session, 接下来/从现在/对话/對話"
+)
 
 
 class Learned(NamedTuple):
@@ -81,8 +90,10 @@ def _found_in(
             public = recordable(words, gap="…")
             # The assistant's words and commands may repeat what it was told in private.
             is_private = is_private or public != words
-            if not public and len(statements.subject_terms(words)) < 2:
-                prompts[-1:] = []  # a bare "don't remember that" is about the prompt before
+            if not public and (len(statements.subject_terms(words)) < 2 or _EARLIER.matches(words)):
+                prompts[-1:] = []
+            if not public and _LATER.matches(words):
+                break
             text = public[:LONGEST_PROMPT] if counts and NO_INSTRUCTIONS not in public else ""
             needs_context = 0 < prose.size(text) <= _LONGEST_REPLY and not is_private
             prompt = where._replace(text=text, answered=_end_of(reply) if needs_context else "")

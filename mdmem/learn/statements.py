@@ -7,20 +7,15 @@ from typing import NamedTuple
 
 from mdmem.capture import prose
 from mdmem.capture.findings import own_rows
-from mdmem.capture.hint_weights import THRESHOLD, WEIGHTS
-from mdmem.capture.hints import EXPLICIT, WEIGHED
-from mdmem.capture.phrases import QUESTION, TEMPORARY
+from mdmem.capture.hint_weights import THRESHOLD
 from mdmem.learn.candidates import Candidate, Evidence
+from mdmem.learn.signs import EXPLICIT_WEIGHT, signs_in, weight
 from mdmem.search.words import terms
 from mdmem.similarity.likeness import compare_texts
 from mdmem.text.credentials import credential_spans, find_credentials
 from mdmem.text.lines import one_line
 from mdmem.text.scripts import is_cjk
 
-_PATTERNS = EXPLICIT | WEIGHED | {"for now": TEMPORARY, "question": QUESTION}
-_EXPLICIT = 5.0  # any one of these earns a hint, so it outweighs two of the others
-_WEIGHTS = WEIGHTS | dict.fromkeys(EXPLICIT, _EXPLICIT) | {"put off": 3.0}
-_WEIGHTS |= {"for now": -1.5, "question": -1.0}
 _KINDS = {
     "correction": ("said before", "rebuke", "no"),
     "decision": ("decision",),
@@ -69,10 +64,14 @@ def statements(prompt: Evidence) -> Iterator[Statement]:
     said = [(row, each) for row in own_rows(lines) for each in lines[row].sentences()]
     said = [(row, each) for row, each in said if prose.says_something(each)]
     del said[_MOST_SENTENCES // 2 : -_MOST_SENTENCES // 2]
-    signs = [{name for name, each in _PATTERNS.items() if each.matches(s)} for _, s in said]
+    signs = [signs_in(each) for _, each in said]
     # A short prompt says little else, and a long one matches by chance.
     strength = (1 + prose.size("".join(each for _, each in said)) / _USUAL_SIZE) ** -0.5
-    scores = [sum(map(_WEIGHTS.__getitem__, each)) for each in signs]
+    scores = list(map(weight, signs))
+    if max(scores, default=0) <= 0:
+        return
+    # The words that show a value to be a credential may stand outside the passage.
+    secrets = [prompt.text[start:end][:8] for _, start, end in credential_spans(prompt.text)]
     passages: dict[int, tuple[range, str]] = {}
     for at in sorted(range(len(said)), key=lambda at: -scores[at]):
         if scores[at] <= 0:
@@ -82,21 +81,16 @@ def statements(prompt: Evidence) -> Iterator[Statement]:
             passages |= dict.fromkeys(span, (span, text))
         span, text = passages[at]
         found = set().union(*signs[span.start : span.stop])
-        beside = sum(map(_WEIGHTS.__getitem__, found - signs[at]))
-        score = strength * (scores[at] + _BESIDE * beside)
+        score = strength * (scores[at] + _BESIDE * weight(found - signs[at]))
         if len(subject_terms(text)) < 2 and "asks to record" in found:
             score *= _BESIDE  # "add this to AGENTS.md" does not say what
-        if score >= _LEAST_SCORE and not _holds_credential(prompt.text, text):
+        is_sign = score >= _LEAST_SCORE or scores[at] >= THRESHOLD  # the latter, if it recurs
+        if is_sign and not any(each in text for each in secrets) and not find_credentials(text):
             kind = next((k for k, names in _KINDS.items() if found.intersection(names)), "")
             kind = kind or ("correction" if "prohibition" in found else "preference")
-            sentence = one_line(prose.revealed(said[at][1]), _LONGEST_PASSAGE)
+            # Claude Code keeps the backslash that was typed to start a new line.
+            sentence = one_line(prose.revealed(said[at][1]).removesuffix("\\"), _LONGEST_PASSAGE)
             yield Statement(sentence, scores[at], score, kind, prompt._replace(text=text))
-
-
-def _holds_credential(prompt: str, passage: str) -> bool:
-    """The words that show a value to be one may stand outside the passage."""
-    values = (prompt[start:end] for _, start, end in credential_spans(prompt))
-    return any(value[:8] in passage for value in values) or bool(find_credentials(passage))
 
 
 def _passage(
@@ -111,7 +105,7 @@ def _passage(
             wider = said[min(start, near) : max(stop, near + 1)]
             if prose.size("".join(each for _, each in wider)) <= _LONGEST_PASSAGE:
                 start, stop = min(start, near), max(stop, near + 1)
-    text = prose.revealed(prose.joined(*(each for _, each in said[start:stop])))
+    text = prose.revealed(" ".join(each for _, each in said[start:stop]))
     return range(start, stop), one_line(text, _LONGEST_PASSAGE)
 
 
@@ -124,6 +118,8 @@ def candidates(found: list[Statement]) -> Iterator[Candidate]:
     quoted: set[str] = set()  # passages of which one sentence is shown
     for group in sorted(_grouped(found), key=_score, reverse=True):
         best, passage = group[0], group[0].evidence.text
+        if _score(group) < _LEAST_SCORE:
+            break
         if passage in shown or (passage in quoted and best.score < THRESHOLD):
             continue
         if _score(group) > _LEAD and prose.size(passage) > _SHORT:
@@ -146,8 +142,12 @@ def _score(group: list[Statement]) -> float:
     """A long prompt that is sent twice, word for word, was only tried again."""
     best, count = group[0], len({each.evidence.place for each in group})
     is_resent = len({each.evidence.text for each in group}) == 1 and count == 2
-    is_retry = is_resent and prose.size(best.evidence.text) > _SHORT and best.score < _EXPLICIT
-    return best.passage_score + (_LEAD * count if count > 1 and not is_retry else 0)
+    is_long = prose.size(best.evidence.text) > _SHORT
+    is_retry = is_resent and is_long and best.score < EXPLICIT_WEIGHT
+    # A faint sign, in a long prompt, may come twice by chance.
+    clear = {each.evidence.place for each in group if each.passage_score >= _LEAST_SCORE}
+    leads = count > 2 or (len(clear) > 1 and not is_retry)
+    return best.passage_score + (_LEAD * count if leads else 0)
 
 
 def _grouped(found: list[Statement]) -> list[list[Statement]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from mdmem import Store
 from tests.learn.past import converse, reply, texts
 from tests.live.transcripts import ERROR, PROMPT, lay_out
 
@@ -81,6 +82,27 @@ def test_worktrees_and_subfolders_count_but_no_repository_inside(project, store)
     converse(project.root.with_name("project-src"), "Always deploy from the release branch.")
 
     assert set(texts(store)) == {"Never force-push to main.", RULE}
+
+
+def test_a_repository_in_the_place_of_a_deleted_worktree_is_another_project(project, store):
+    project.commit()
+    project.git("worktree", "add", "-q", "../work")
+    shutil.rmtree(project.root.parent / "work")
+    project.git("init", "-q", "../work")
+    converse(project.root.parent / "work", RULE)
+
+    assert texts(store) == []
+
+
+def test_projects_whose_chinese_names_share_a_folder_stay_apart(project):
+    for name, rule in (("商城", RULE), ("博客", "Always indent with tabs.")):
+        project.git("init", "-q", name)
+        path = converse(project.root / name, rule)
+        queued = {"type": "queue-operation", "operation": "enqueue", "content": rule}
+        path.write_text(f"{json.dumps(queued | {'sessionId': path.stem})}\n{path.read_text()}")
+
+    with Store.init(project.root / "商城/.memory") as store:
+        assert texts(store) == [RULE]
 
 
 def test_a_conversation_that_moves_to_another_project_is_left_there(project, store, tmp_path):

@@ -75,6 +75,41 @@ def test_a_rule_repeated_beside_other_tasks_is_quoted_alone(project, store):
     assert found == {("Do not add comments.", 3), ("Never edit old migrations.", 3)}
 
 
+@pytest.mark.parametrize(
+    ("rule", "passing"),
+    [
+        ("别写死端口，放进配置文件", "这个弹窗不要有阴影，尽量和卡片保持一致"),
+        ("提交信息用英文", "不对，我要的是圆的，不要方的"),
+        ("幫我把按鈕改小，以後都不要自己部署", "先做前兩項就好，不要管其他的"),
+        ("Don't add mocks.", "Don't add a header."),
+    ],
+)
+def test_a_way_of_working_ranks_above_the_task_at_hand(rule, passing, project, store):
+    converse(project.root, rule)
+    converse(project.root, passing, time=LATER)
+
+    assert texts(store)[0] == rule
+
+
+def test_a_line_that_ends_many_long_prompts_is_found(project, store):
+    for page in ("购物车", "搜索", "登录"):
+        task = f"{page}的订单列表读出来是空的，日期也是乱的。" * 8
+        converse(project.root, f"{task}\n- 使用 ripgrep 搜索代码\\\n- IMPORTANT: work in parallel")
+
+    assert set(texts(store)) == {"使用 ripgrep 搜索代码", "IMPORTANT: work in parallel"}
+
+
+def test_a_path_after_an_error_is_not_the_error(project, store):
+    error = "The following paths are ignored by one of your .gitignore files:"
+    for _ in range(2):
+        failure = fails("git add specs", f"{error}\nspecs/first-plan.md")
+        converse(project.root, failure, passes("git add -f specs"))
+
+    assert texts(store) == [
+        f'`git add specs` failed with "{error}". Then `git add -f specs` worked.'
+    ]
+
+
 def test_a_slash_commands_arguments_are_the_users_words(project, store):
     converse(project.root, f"<command-name>/ship</command-name><command-args>{RULE}</command-args>")
 
@@ -101,6 +136,11 @@ def test_a_short_answer_comes_with_what_it_answered(project, store):
         ["Off the record: never give hunter2 the release."],
         ["不要记住这个：以后都不要让 hunter2 发版"],
         ["Never give hunter2 the release.", "don't remember that"],
+        ["Never give hunter2 the release.", "Don't remember that, it was only a personal opinion"],
+        ["Never give hunter2 the release.", "that was off the record, by the way"],
+        ["以后都不要让 hunter2 发版", "刚才那句话不要记住"],
+        ["What follows is off the record.", "ok", "Never give hunter2 the release."],
+        ["接下来的内容不要记住", "以后都不要让 hunter2 发版"],
         ["Always deploy on Mondays <private>since hunter2 is away</private>."],
         ["<private>hunter2</private>", reply("Ask hunter2?"), "no, never ask anyone"],
         [reply(f"hunter2 has the key {KEY}."), "no, never print keys"],
