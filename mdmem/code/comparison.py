@@ -74,7 +74,7 @@ class Tree:
         """False behind a folder that was replaced by a link."""
         folder = os.path.dirname(f"{self.root}/{path}")
         if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder) == folder
+            self._real_folders[folder] = Path(os.path.realpath(folder)) == Path(folder)
         return self._real_folders[folder]
 
 

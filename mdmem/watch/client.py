@@ -35,7 +35,8 @@ def runtime_folder() -> str:
     if named := os.environ.get("MDMEM_RUNTIME_DIR"):
         return named
     if os.name == "nt":
-        return os.path.expandvars(r"%LOCALAPPDATA%\Temp\mdmem")
+        local = os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local")
+        return os.path.join(local, "Temp", "mdmem")
     return f"/tmp/mdmem-{user_id()}"
 
 
