@@ -28,6 +28,7 @@ _FEW_MENTIONS = 2  # memories that name one file
 _TOPIC_SHARE = 0.6  # of the topic's best score in the whole store
 _MOST_RANKED = 30
 _TITLE_START = 60  # characters
+_ENOUGH_WORDS = 3  # of a long name, such as a plan has
 _NO_SUBJECT = GENERIC_TERMS | {"test", "spec"}
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
@@ -83,16 +84,20 @@ def _named_like(state: StoreState, path: str) -> list[Candidate]:
     """
     file = state.locations.project / path
     stem = file.name.partition(".")[0]
-    name = [term for term in _words(stem) if term not in _NO_SUBJECT]
-    rarest = min(name, key=state.indexes.frequency, default="")
-    if len(name) < 2 or state.indexes.frequency(rarest) > _MOST_RANKED:
+    name = {term for term in _words(stem) if term not in _NO_SUBJECT and not term.isdigit()}
+    if len(name) < 2:
         return []
-    joined = re.sub(r"[-_]", "", stem).lower()
-    holders = [memory for memory in state.indexes.having(rarest) if memory.is_claim]
-    titled = [m for m in holders if set(name) <= set(_words(m.title[:_TITLE_START]))]
+    rare = [term for term in sorted(name) if state.indexes.frequency(term) <= _MOST_RANKED]
+    holders = {m.address: m for term in rare for m in state.indexes.having(term) if m.is_claim}
+    needed, joined = min(len(name), _ENOUGH_WORDS), re.sub(r"[-_]", "", stem).lower()
+    titled = [
+        memory
+        for memory in holders.values()
+        if len(name.intersection(_words(memory.title[:_TITLE_START]))) >= needed
+    ]
     naming = [
         memory
-        for memory in holders
+        for memory in holders.values()
         if len(memory.text) <= block.LONGEST_TEXT and joined in memory.text.lower()
     ]
     found = [

@@ -119,6 +119,7 @@ def test_a_files_name_points_at_the_note_with_that_title(project, store):
     project.write("pdf", "Pages are measured twice.", title="Rendering an invoice as PDF")
 
     assert pointed(store.context(path="src/invoice_pdf.test.ts")) == ["pdf"]
+    assert pointed(store.context(path="plans/2026-02-speed-up-invoice-pdf-rendering.md")) == ["pdf"]
     assert store.context(path="src/invoice_list.ts").text == ""
 
 
