@@ -93,24 +93,24 @@ class Store:
                 self._state.indexes.save()
 
     @contextmanager
-    def session(self) -> Iterator[StoreState]:
+    def session(self, *, waits_for_git: bool = True) -> Iterator[StoreState]:
         """The files are looked at once, for all the calls that are made inside the block.
 
-        What it yields is internal.
+        What it yields is internal. Without `waits_for_git`, a new source may show only later.
         Raises InvalidInputError for a bad $MDMEM_NOW, or NoStoreError if the store became a link.
         """
         with self._guard:
             if self._is_in_session and self._state:
                 yield self._state
                 return
-            state = self._refreshed()
+            state = self._refreshed(waits_for_git)
             self._is_in_session = True
             try:
                 yield state
             finally:
                 self._is_in_session = False
 
-    def _refreshed(self) -> StoreState:
+    def _refreshed(self, waits_for_git: bool) -> StoreState:
         now = clock(self.fixed_time)
         # `git init` changes where private memories are kept.
         locations = locate(self.locations.team)
@@ -118,7 +118,7 @@ class Store:
             changes = self._changed_paths if self._watches else None
             self._state = StoreState(locations, now, changes, self._progress)
             self.locations = locations
-        self._state.now = now
+        self._state.now, self._state.waits_for_git = now, waits_for_git
         self._state.refresh()
         return self._state
 

@@ -35,7 +35,7 @@ def in_memory(at: Opened, place: types.Range, *, is_asked: bool) -> Iterator[typ
         for fault in faults:
             if fault.replacement:
                 typed = types.TextEdit(at.document.range_in_line(*fault.place), fault.replacement)
-                edit = types.WorkspaceEdit(document_changes=[edits.text_edit(at.document, typed)])
+                edit = edits.workspace_edit(at, edits.text_edit(at.document, typed))
                 yield _fix(f"Change to {fault.replacement}", edit)
         if item.kind == "broken" and all(fault.code != "credential" for fault in faults):
             continue  # its only remedy is for a credential
@@ -83,7 +83,8 @@ def _title(action: str, purpose: str) -> str:
 def new_memory(at: Opened, place: types.Range) -> Iterator[types.CodeAction]:
     """A team memory with the file under `paths`, and the selection's names to start its text."""
     document, locations = at.document, at.state.locations
-    if not (path := globs.within_project(str(document.path), locations.project)):
+    path = globs.within_project(str(document.path), locations.project)
+    if not (path and edits.editor_can(at, "create")):
         return
     selected = document.text[document.offset(place.start) : document.offset(place.end)].strip()
     names = sorted(source.definitions(path, selected), key=selected.find)[:_MOST_NAMES]
@@ -93,14 +94,11 @@ def new_memory(at: Opened, place: types.Range) -> Iterator[types.CodeAction]:
     content = compose(text, {"paths": [path], "created": at.state.today})
     file = locations.team / f"{validation.name_for(f'{document.path.stem} {text}')}.md"
     new = at.workspace.document(file, b"")
-    changes = (
-        types.CreateFile(new.uri),
-        edits.text_edit(new, types.TextEdit(line_range(), content)),
-    )
+    filled = edits.text_edit(new, types.TextEdit(line_range(), content))
     end = {"uri": new.uri, "line": content.count("\n") - 1}
     title = f"Start a memory about this {'selection' if selected else 'file'}"
     yield types.CodeAction(
         title,
-        edit=types.WorkspaceEdit(document_changes=changes),
+        edit=edits.workspace_edit(at, types.CreateFile(new.uri), filled),
         command=types.Command(title, OPEN, arguments=[[end]]),
     )

@@ -1,14 +1,17 @@
 """A plan's changes as a workspace edit, which the editor applies and can undo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 
 from lsprotocol import types
 
 from mdmem.changes import move
 from mdmem.changes.commit import commit
 from mdmem.changes.plan import Change, Plan
+from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
+from mdmem.files.shell import command
 from mdmem.files.writing import Edit, explained
 from mdmem.lsp.documents import Document
 from mdmem.lsp.workspace import Opened, memory_in
@@ -35,7 +38,24 @@ def planned(at: Opened, operation: Callable[[Plan], object]) -> types.WorkspaceE
             renames.append(types.RenameFile(document.uri, at.workspace.uri_of(edit.moved_to)))
         elif found := document.edits_to((edit.new or b"").decode("utf-8-sig", "replace")):
             texts[edit.path] = text_edit(document, *found)
-    return types.WorkspaceEdit(document_changes=[*texts.values(), *renames])
+    return workspace_edit(at, *texts.values(), *renames)
+
+
+def editor_can(at: Opened, operation: str) -> bool:
+    """Whether a workspace edit may "create" or "rename" a file."""
+    return operation in (at.workspace.edit_support.resource_operations or ())
+
+
+def workspace_edit(
+    at: Opened, *changes: types.TextDocumentEdit | types.CreateFile | types.RenameFile
+) -> types.WorkspaceEdit:
+    """In the form that the editor takes. Neovim declares only its operations on files."""
+    support = at.workspace.edit_support
+    if support.document_changes or support.resource_operations:
+        return types.WorkspaceEdit(document_changes=changes)
+    texts = (each for each in changes if isinstance(each, types.TextDocumentEdit))
+    by_uri = {each.text_document.uri: each.edits for each in texts}
+    return types.WorkspaceEdit(changes=cast("dict[str, Sequence[types.TextEdit]]", by_uri))
 
 
 def text_edit(document: Document, *edits: types.TextEdit) -> types.TextDocumentEdit:
@@ -48,6 +68,9 @@ def rename(at: Opened, memory: Memory, new: str) -> types.WorkspaceEdit:
         current = at.state.indexes.get(memory.scope, memory.id) or memory
         at.project.moves.append((current, move.move(plan, current, new).memory))
 
+    if not editor_can(at, "rename"):
+        instead = command("mv", memory.address, new)
+        raise InvalidInputError(f"This editor cannot rename a file. Save, then run: {instead}")
     return planned(at, operation)
 
 

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from mdmem.checks.check import review_text
 from mdmem.code.definitions import find_definitions
 from mdmem.files.errors import FileChangedError, MdmemError
 from mdmem.files.memory import Memory
+from mdmem.files.paths import path_of
 from mdmem.files.reading import read_bytes
 from mdmem.lsp import actions, completion, edits, navigation
 from mdmem.lsp.diagnostics import Diagnostics
@@ -54,9 +56,21 @@ class Server(LanguageServer):
             with self.files.opened(uri) as at:
                 return question(at) if at else None
         except MdmemError as error:
-            # VS Code makes links in its notices, and a message may quote a file's name.
-            message = str(error).replace("](", "] (")
+            message = _plain(str(error))
             raise JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value) from None
+
+    def tell(self, notice: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Info, _plain(notice)))
+
+    def show(self, uri: str, line: int = 0) -> None:
+        """An editor that cannot open a file for a server is told where it is."""
+
+        def answered(reply: Future[types.ShowDocumentResult]) -> None:
+            if not reply.cancelled() and reply.exception():
+                self.tell(f"The memory is in {path_of(uri)}")
+
+        shown = types.ShowDocumentParams(uri, False, True, line_range(line))
+        self.window_show_document(shown).add_done_callback(answered)
 
     def at_cursor(self, params: Any, question: Callable[[Opened, Memory, int], T]) -> T | None:
         """None outside a memory."""
@@ -66,6 +80,11 @@ class Server(LanguageServer):
                 question(at, at.memory, at.document.offset(params.position)) if at.memory else None
             ),
         )
+
+
+def _plain(notice: str) -> str:
+    """VS Code makes links in its notices, and one may quote a file's name."""
+    return notice.replace("](", "] (")
 
 
 def _is_fault(record: logging.LogRecord) -> bool:
@@ -231,8 +250,7 @@ async def open_memory(ls: Server, choices: list[dict[str, Any]]) -> None:
         chosen = await ls.window_show_message_request_async(question)
         choices = [each for each in choices if chosen and each["title"] == chosen.title]
     for choice in choices[:1]:
-        place = line_range(choice.get("line", 0))
-        ls.window_show_document(types.ShowDocumentParams(choice["uri"], False, True, place))
+        ls.show(choice["uri"], choice.get("line", 0))
 
 
 @server.command(actions.APPLY)
@@ -248,10 +266,8 @@ def apply_remedy(uri: str, title: str) -> None:
         steps = [step._replace(memory=at.saved[0]) for step in remedies[title]]
         for step, memory, *_ in at.project.store.apply(steps):
             if step.action == "promote":
-                shown = types.ShowDocumentParams(at.workspace.uri_of(memory.path), False, True)
-                server.window_show_document(shown)
+                server.show(at.workspace.uri_of(memory.path))
             else:
-                notice = "Moved to the trash. `mdmem restore` brings it back."
-                server.window_show_message(types.ShowMessageParams(types.MessageType.Info, notice))
+                server.tell("Moved to the trash. `mdmem restore` brings it back.")
 
     server.answer(uri, applied)

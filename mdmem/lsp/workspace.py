@@ -34,7 +34,7 @@ class Project:
 
     @contextmanager
     def session(self) -> Iterator[StoreState]:
-        with self.store.session() as state:
+        with self.store.session(waits_for_git=False) as state:
             if self._changes != state.indexes.changes:
                 self.version, self.about, self._live = self.version + 1, {}, None
             self._changes = state.indexes.changes
@@ -110,6 +110,11 @@ class Workspace:
 
     def location(self, path: Path, line: int = 0) -> types.Location:
         return types.Location(self.uri_of(path), line_range(line))
+
+    @property
+    def edit_support(self) -> types.WorkspaceEditClientCapabilities:
+        offers = self._server.client_capabilities.workspace
+        return (offers and offers.workspace_edit) or types.WorkspaceEditClientCapabilities()
 
     def _roots(self) -> list[str]:
         workspace = self._server.workspace

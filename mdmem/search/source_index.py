@@ -1,5 +1,6 @@
 """The index of a project's sources: of its instruction files, or of all the others."""
 
+import threading
 import zlib
 from collections.abc import Sequence
 
@@ -21,9 +22,10 @@ class SourceIndex(ScopeIndex):
         name = "/instructions" if of_instructions else "/notes"  # no store's origin opens with /
         super().__init__(locations, SHARED, progress, SharedStore(locations.project, name))
         self.patterns: Sequence[str] = ()
-        self.files: list[str] = []
+        self.waits_for_git = True
         self._of_instructions = of_instructions
-        self._listed_for: int | None = None
+        self._listed: tuple[int, list[str]] | None = None  # a fingerprint, and its files
+        self._listing = threading.Thread()
         self._parsed: dict[str, tuple[Memory, int]] = {}
         # The signatures and names of files that give no memory, such as a template. The index
         # does not know them, so every hook would load the parser to read them again.
@@ -38,13 +40,12 @@ class SourceIndex(ScopeIndex):
 
     def _stat_all(self) -> tuple[set[str], dict[str, int]]:
         """Each section has the signature of its file. Only reading tells a changed file's ids."""
-        self._list_files()
         known, ids_by_file = self.index.signatures, dict[str, list[str]]()
         for id in known:
             ids_by_file.setdefault(self._file_of(id), []).append(id)
         found: dict[str, int] = {}
         empty: list[str] = []
-        for file in self.files:
+        for file in self._files():
             signature, ids = signature_at(f"{self.index.folder}/{file}"), ids_by_file.get(file)
             if not signature:
                 continue
@@ -70,17 +71,27 @@ class SourceIndex(ScopeIndex):
             return id.rpartition("#")[0]
         return id if is_markdown(id) else f"{id}.md"
 
-    def _list_files(self) -> None:
+    def _files(self) -> list[str]:
+        """While git has not answered, or if it fails, those that were known before."""
         checkout = self._locations.checkout
         state = checkout and signature_at(f"{checkout.git_dir}/index"), self.patterns
         fingerprint = zlib.crc32(ascii(state).encode(), cache.code_fingerprint())
-        if fingerprint == self._listed_for:
-            return
+        if self._listed and self._listed[0] == fingerprint:
+            return self._listed[1]
         if saved := self.load_cache("files", fingerprint):
-            self.files = cache.from_json(saved)
-        elif (listed := sources.source_files(self._locations, self.patterns)) is not None:
-            self.files = [f for f in listed if is_instruction_file(f) == self._of_instructions]
-            self.save_cache("files", fingerprint, lambda: cache.to_json(self.files))
-        else:
-            return  # git failed, so it is asked again next time
-        self._listed_for = fingerprint
+            self._listed = fingerprint, cache.from_json(saved)
+        elif self.waits_for_git:
+            self._ask_git(fingerprint, self.patterns)
+        elif not self._listing.is_alive():
+            question = fingerprint, self.patterns
+            self._listing = threading.Thread(target=self._ask_git, args=question, daemon=True)
+            self._listing.start()
+        if self._listed:
+            return self._listed[1]
+        return [] if self.waits_for_git else sorted(set(map(self._file_of, self.index.slots)))
+
+    def _ask_git(self, fingerprint: int, patterns: Sequence[str]) -> None:
+        if (listed := sources.source_files(self._locations, patterns)) is not None:
+            files = [f for f in listed if is_instruction_file(f) == self._of_instructions]
+            self._listed = fingerprint, files
+            self.save_cache("files", fingerprint, lambda: cache.to_json(files))

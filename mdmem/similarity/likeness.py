@@ -4,6 +4,7 @@ This only ever advises a person. Merging is decided by `fold`, never by a score.
 """
 
 import zlib
+from functools import lru_cache
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
@@ -74,6 +75,7 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
     return None
 
 
+@lru_cache(maxsize=64)  # an editor compares each keystroke with the same few neighbours
 def sample(text: str) -> str:
     """A long note's sentences, chosen by hash, so that similar notes give similar samples."""
     if len(text) <= _LONGEST_SAMPLE:

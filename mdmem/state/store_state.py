@@ -45,6 +45,7 @@ class StoreState:
         self.ledger = Ledger(locations)
         self.settings = Settings()
         self.lock_seconds = LOCK_SECONDS  # how long a write waits; a hook cannot wait long
+        self.waits_for_git = True  # to list the sources; a keystroke cannot
         self._changed_paths = changed_paths
         self._shared: dict[SharedStore, ScopeIndex] = {}
         self._sources: dict[bool, SourceIndex] = {}  # by whether it is that of the instructions
@@ -113,6 +114,7 @@ class StoreState:
         source_index = self._sources[of_instructions]
         if of_instructions not in self._fresh_sources:
             source_index.patterns = self.settings.stores_sources
+            source_index.waits_for_git = self.waits_for_git
             source_index.refresh()
             self._fresh_sources.add(of_instructions)
         return source_index

@@ -18,10 +18,12 @@ class RefusedError(Exception):
 
 
 class Editor:
-    def __init__(self, root, *flags, encoding="utf-16", env=None):
+    def __init__(self, root, *flags, encoding="utf-16", env=None, is_basic=False):
+        """A basic editor declares nothing, and so has only what the protocol requires."""
         self.process = subprocess.Popen(
             [*MDMEM, "lsp", *flags], cwd=root, env=env, stdin=-1, stdout=-1, stderr=-1
         )
+        self.is_basic = is_basic
         self.codec, self.unit = _CODECS[encoding]
         self.texts, self.versions, self.published = {}, {}, {}
         self.received = []  # the server's own requests and notifications
@@ -30,9 +32,13 @@ class Editor:
         threading.Thread(target=self._read, daemon=True).start()
         capabilities = {
             "general": {"positionEncodings": [encoding]},
-            "workspace": {"codeLens": {"refreshSupport": True}},
+            "workspace": {
+                "codeLens": {"refreshSupport": True},
+                "workspaceEdit": {"resourceOperations": ["create", "rename"]},
+            },
             "textDocument": {"rename": {"prepareSupport": True}},
         }
+        capabilities = {} if is_basic else capabilities
         self.request("initialize", processId=None, rootUri=root.as_uri(), capabilities=capabilities)
         self.notify("initialized")
 
@@ -68,6 +74,8 @@ class Editor:
                 self.published[Path(path_of(params["uri"]))] = params
             elif method == "window/showMessageRequest":
                 self._send(id=message["id"], result=params["actions"][self.choice])
+            elif "id" in message and self.is_basic:
+                self._send(id=message["id"], error={"code": -32601, "message": "Unknown method"})
             elif "id" in message:
                 result = {"success": True} if method == "window/showDocument" else None
                 self._send(id=message["id"], result=result)
@@ -179,6 +187,10 @@ class Editor:
 
     def apply(self, edit):
         """Texts change in the editor only. Files are made and renamed on disk."""
+        if self.is_basic:
+            for uri, edits in edit["changes"].items():
+                self.edit(Path(path_of(uri)), edits)
+            return
         for change in edit["documentChanges"]:
             if change.get("kind") == "create":
                 Path(path_of(change["uri"])).touch(exist_ok=False)

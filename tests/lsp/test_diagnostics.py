@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import psutil
 import pytest
 
 from mdmem.files.paths import path_of
@@ -136,20 +137,33 @@ def test_a_uri_becomes_a_path(uri, windows, path):
 def test_typing_is_answered_while_git_hangs(project, tmp_path):
     code = project.write_file("src/cart.py", "def compute_total():\n    return 1\n")
     path = project.write("m", "Totals are in cart.py.", paths="[src/*.py]")
+    project.write_file(".memory/config.toml", '[stores]\nsources = ["AGENTS.md", "docs/adr"]\n')
+    agents = project.write_file("AGENTS.md", "# Cart\n\nCall `compute_total()`.\n")
+    project.write_file("docs/adr/cents.md", "# Money is in cents\n\nFloats lose pennies.\n")
     project.commit()
-    asked, go_on, git = (tmp_path / name for name in ("asked", "go-on", "git"))
+    go_on, git = tmp_path / "go-on", tmp_path / "git"
+    noting = f"echo $$ > '{tmp_path}/pid'$$; mv '{tmp_path}/pid'$$ '{tmp_path}/asked-by-'$PPID"
     waiting = f"while [ ! -e '{go_on}' ]; do sleep 0.05; done"
-    git.write_text(f"#!/bin/sh\ntouch '{asked}'\n{waiting}\nexec '{shutil.which('git')}' \"$@\"\n")
+    git.write_text(f"#!/bin/sh\n{noting}\n{waiting}\nexec '{shutil.which('git')}' \"$@\"\n")
     git.chmod(0o755)
     editor = Editor(project.root, env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     try:
-        editor.type(code), editor.type(path)
+        editor.type(code), editor.type(agents), editor.type(path)
+        asked = tmp_path / f"asked-by-{editor.process.pid}"
         wait_until(asked.exists)
+
+        def is_answered_first():  # a server that waited would first give up on git, and end it
+            pid = int(asked.read_text())
+            return editor.ask("hover", path, "paths") and psutil.pid_exists(pid)
+
+        wait_until(is_answered_first)
 
         assert "src/" in editor.complete(path, "---\npaths: [s‸]\n---\n`compute_total()` [[x]]")
         assert editor.underlined(path) == [("stale-path", "s"), ("dead-link", "[[x]]")]
         assert editor.actions(path, "[[x]]")
-        assert editor.ask("hover", path, "paths")
+
+        go_on.touch()
+        assert editor.diagnostics(agents) == []  # only a source gets any
     finally:
         go_on.touch()
         editor.stop()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lsp.client import RefusedError
+from tests.lsp.client import Editor, RefusedError
 from tests.support import wait_until
 
 LIMIT = "The API rate limit is {} requests a minute."
@@ -42,6 +42,29 @@ def test_a_bad_new_name_is_refused_with_its_cause(project, editor, name, cause):
 
     with pytest.raises(RefusedError, match=cause):
         editor.ask("rename", path, newName=name)
+
+
+def test_an_editor_that_declares_nothing_gets_only_what_it_can_do(project):
+    code = project.write_file("cart.py", "total = 1\n")
+    saved = project.write("saved", LIMIT.format(100), paths="[cart.py]")
+    editor = Editor(project.root, is_basic=True)
+    try:
+        path = editor.type(project.folder / "new.md", f"---\ntype: gotca\n---\n{LIMIT.format(500)}")
+        editor.run(editor.actions(path, "gotca")["Change to gotcha"])
+        editor.run(editor.actions(path)["Supersede saved with new"])
+        assert "type: gotcha" in editor.texts[path]
+        assert "superseded_by: [new]" in editor.texts[saved]
+
+        with pytest.raises(RefusedError, match="run: mdmem mv team:saved api/limit"):
+            editor.ask("rename", saved, newName="api/limit")
+        assert not (project.folder / "api").exists()
+
+        (opening,) = editor.actions(editor.type(code)).values()  # it could create no file
+        editor.run(opening)
+        notice = ("window/showMessage", {"type": 3, "message": f"The memory is in {saved}"})
+        editor.wait_for(lambda: notice in editor.received)
+    finally:
+        assert editor.stop() == ""
 
 
 def test_a_misspelling_is_corrected_in_place(project, editor):
