@@ -29,8 +29,8 @@ _GROUPS = {
         "search": ("search", "Find memories, the best first"),
         "list": ("browse", "List memories, pinned and newest first"),
         "show": ("browse", "Show one memory with its keys and use"),
-        "web": ("serve", "Browse and tend the memory in a browser"),
-        "lsp": ("serve", "Serve the Language Server Protocol over stdio (editors run this)"),
+        "log": ("review", "Show a memory's history in git"),
+        "web": ("serve", "Search, edit and review in a browser"),
         "stats": ("browse", "Show counts and use"),
     },
     "Write": {
@@ -51,12 +51,11 @@ _GROUPS = {
         "check": ("review", "Lint the team's memory, for CI"),
         "verify": ("review", "List memories whose files or identifiers are gone"),
         "diff": ("review", "Show what a branch does to the team's memory"),
-        "log": ("review", "Show a memory's history in git"),
     },
     "Bring in and send out": {
-        "import": ("exchange", "Take in instruction files and other tools' notes"),
-        "capture": ("exchange", "Save what a conversation's transcript teaches"),
         "learn": ("learn", "List what past conversations and reverts suggest remembering"),
+        "import": ("exchange", "Take in agents' notes, Markdown files or an export"),
+        "capture": ("exchange", "Save what a conversation's transcript teaches"),
         "export": ("exchange", "Write JSON lines, or a block of pinned memories in AGENTS.md"),
     },
     "See and tune what agents get": {
@@ -65,9 +64,10 @@ _GROUPS = {
         "eval": ("browse", "Replay your own queries against expected ids"),
         "watch": ("serve", "Keep the index in memory, for faster searches"),
     },
-    "Run by agents": {
+    "Run by agents and editors": {
         "hook": ("serve", "Answer an agent's hook (hosts run this)"),
         "mcp": ("serve", "Serve MCP over stdio (hosts run this)"),
+        "lsp": ("serve", "Serve the Language Server Protocol over stdio (editors run this)"),
     },
 }
 _MODULES = {name: module for group in _GROUPS.values() for name, (module, _) in group.items()}
