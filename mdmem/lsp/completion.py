@@ -36,7 +36,7 @@ def completions(at: Opened, memory: Memory, cursor: int) -> list[types.Completio
         rest = re.match(r"[^\[\]|#\n]*(?=[|#][^\[\]]*\]\]|\]\])", after)
         choices = _memories(at, memory, link[1])
         place = document.range(cursor - len(link[1]), cursor + (rest.end() if rest else 0))
-        return _items(choices, Kind.Reference, link[1], place, suffix="" if rest else "]]")
+        return _items(choices, Kind.Reference, link[1], place, "{}" if rest else "{}]]")
 
     is_bare = re.fullmatch(r"\w*", before) and not after.strip()
     # A key that is half typed can make the header unreadable, so a whole one stands in for it.
@@ -50,15 +50,18 @@ def completions(at: Opened, memory: Memory, cursor: int) -> list[types.Completio
         used = {known_key(line.partition(":")[0]) for line in document.lines}
         keys = ((name, key.meaning) for name, key in KEYS.items() if name not in used)
         place = document.range(start, cursor)
-        return _items(_holding(before, keys), Kind.Property, before, place, suffix=": ")
+        return _items(_holding(before, keys), Kind.Property, before, place, "{}: ")
 
     head = _KEY_AND_COLON.match(before)
     if not head and entry.line == number + 1:
         return []
     key = head[1] if head else entry.key or ""
     typed = re.split("[,，]", before[head.end() if head else 0 :])[-1].lstrip(" \t[\"'-")
-    place = document.range(cursor - len(typed), cursor)
-    return _items(_values(at, memory, known_key(key) or key, typed), Kind.Value, typed, place)
+    rest_of_word = re.split(r"[^\w./-]", after, maxsplit=1, flags=re.ASCII)[0]
+    place = document.range(cursor - len(typed), cursor + len(rest_of_word))
+    values = _values(at, memory, known_key(key) or key, typed)
+    needs_space = before.removesuffix(typed).endswith((":", "-"))  # or YAML reads one word
+    return _items(values, Kind.Value, typed, place, " {}" if needs_space else "{}")
 
 
 def entry_on(text: str, line: int) -> Entry | None:
@@ -71,7 +74,7 @@ def entry_on(text: str, line: int) -> Entry | None:
 
 
 def _items(
-    choices: Iterable[Choice], kind: Kind, typed: str, place: types.Range, suffix: str = ""
+    choices: Iterable[Choice], kind: Kind, typed: str, place: types.Range, form: str
 ) -> list[types.CompletionItem]:
     """The filter and sort texts keep editors from dropping or reordering what search found."""
     return [
@@ -81,7 +84,7 @@ def _items(
             detail=one_line(meaning, 120) or None,
             filter_text=typed or None,
             sort_text=f"{rank:02}",
-            text_edit=types.TextEdit(place, text + suffix),
+            text_edit=types.TextEdit(place, form.format(text)),
         )
         for rank, (text, meaning) in enumerate(islice(choices, _MOST_OFFERED))
     ]
@@ -113,7 +116,7 @@ def _values(at: Opened, memory: Memory, name: str, typed: str) -> Iterable[Choic
     if not (key := KEYS.get(name)):
         return ()
     # A private memory's words are not put in a team file.
-    others = (each for each in at.project.live if each.scope in ("team", memory.scope))
+    others = (each for each in at.project.memories if each.scope in ("team", memory.scope))
     counts: Counter[str] = Counter()
     if name == "tags":
         counts.update(tag for each in others for tag in each.tags)
@@ -135,9 +138,9 @@ def _memories(at: Opened, holder: Memory, typed: str) -> Iterator[Choice]:
             hits = at.project.store.search(typed, 15, unfinished=True, semantic=False)
             yield from (hit.memory for hit in hits)
 
-    named = [each for each in at.project.live if wanted in each.id.casefold().replace("_", "-")]
+    named = [m for m in at.project.memories if wanted in m.id.casefold().replace("_", "-")]
     named.sort(key=lambda each: not each.name.casefold().startswith(typed.casefold()))
-    for memory in chain(named, searched()):
+    for memory in chain(filter(at.state.is_live, named), searched()):
         for spelling in (memory.id, memory.address):
             found = links.linked(spelling, holder, at.state.indexes)
             if found and found.address == memory.address and memory.address not in seen:

@@ -48,11 +48,13 @@ class Document:
     def range_in_line(self, number: int, span: tuple[int, int]) -> types.Range:
         """As a finding gives it: the line from 1, and characters from 0."""
         start = self.starts[min(number, len(self.lines)) - 1]
+        start += number == 1 and self.text.startswith("\ufeff")  # findings do not count the mark
         return self.range(start + span[0], start + span[1])
 
     def edits_to(self, text: str) -> list[types.TextEdit]:
         """Only the lines that differ, so that the cursor and marks stay where they are."""
-        old, new = lines_of(self.text), lines_of(text)
+        mark = "\ufeff" * self.text.startswith("\ufeff")
+        old, new = lines_of(self.text), lines_of(mark + text)
         return [
             types.TextEdit(self.range(self.starts[start], self.starts[end]), "".join(new[a:b]))
             for kind, start, end, a, b in SequenceMatcher(None, old, new).get_opcodes()

@@ -71,6 +71,8 @@ def rename(at: Opened, memory: Memory, new: str) -> types.WorkspaceEdit:
     if not editor_can(at, "rename"):
         instead = command("mv", memory.address, new)
         raise InvalidInputError(f"This editor cannot rename a file. Save, then run: {instead}")
+    if not memory.path.exists():
+        raise InvalidInputError(f"{memory.id} has no file yet. Save it, then rename it.")
     return planned(at, operation)
 
 

@@ -199,7 +199,8 @@ async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]
     if is_asked and (about := await _memories_about(uri)):  # Helix shows no lenses
         command = _opening("Open a memory about this file", about)
         found.append(types.CodeAction(command.title, command=command))
-    return found or None
+    kinds = params.context.only
+    return [each for each in found if not kinds or each.kind in kinds] or None
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_LENS)

@@ -29,14 +29,14 @@ class Project:
         self.version = 0  # grows when its files change, but not with a dry run
         self.moves: list[tuple[Memory, Memory]] = []  # renames that the editor may make or undo
         self.about: dict[Path, list[Memory]] = {}  # by source file, at this version
-        self._live: list[Memory] | None = None
+        self._memories: list[Memory] | None = None
         self._changes = -1
 
     @contextmanager
     def session(self) -> Iterator[StoreState]:
         with self.store.session(waits_for_git=False) as state:
             if self._changes != state.indexes.changes:
-                self.version, self.about, self._live = self.version + 1, {}, None
+                self.version, self.about, self._memories = self.version + 1, {}, None
             self._changes = state.indexes.changes
             try:
                 yield state
@@ -44,10 +44,11 @@ class Project:
                 self._changes = state.indexes.changes
 
     @property
-    def live(self) -> list[Memory]:
-        if self._live is None:
-            self._live = self.store.list()
-        return self._live
+    def memories(self) -> list[Memory]:
+        """Retired ones too: telling them all apart would slow the first keystroke after a save."""
+        if self._memories is None:
+            self._memories = self.store.list(all=True)
+        return self._memories
 
     def holds(self, path: Path) -> bool:
         return any(path.is_relative_to(self.store.locations.folder(scope)) for scope in SCOPES)

@@ -56,6 +56,9 @@ def test_accepting_leaves_a_sound_file(draft, editor):
         ("🎉 [[dep‸]] on", "deploys", "🎉 [[deploys]] on"),
         ("[[dep‸xx|label]]", "deploys", "[[deploys|label]]"),
         ("[[dep‸ and [[计费]]", "deploys", "[[deploys]] and [[计费]]"),
+        ("---\ntype:‸\n---\nText", "gotcha", "---\ntype: gotcha\n---\nText"),
+        ("---\ntags:\n  -w‸\n---\nText", "web", "---\ntags:\n  - web\n---\nText"),
+        ("---\ntags: [te‸st, a]\n---\nText", "testing", "---\ntags: [testing, a]\n---\nText"),
         ("---\npin‸\n---\nText", "pinned", "---\npinned: \n---\nText"),
     ]:
         editor.edit(draft, [editor.complete(draft, marked)[label]["textEdit"]])

@@ -44,6 +44,29 @@ def test_a_bad_new_name_is_refused_with_its_cause(project, editor, name, cause):
         editor.ask("rename", path, newName=name)
 
 
+def test_a_file_that_was_never_saved_is_not_renamed(project, editor):
+    with pytest.raises(RefusedError, match="Save it"):
+        editor.ask("rename", editor.type(project.folder / "new.md", "New."), newName="other")
+
+
+def test_a_byte_order_mark_in_the_buffer_is_kept_and_counted(project, editor):
+    path = editor.type(project.folder / "new.md", "\ufeff🎉[[无|列表]]\r\n")
+    assert editor.underlined(path) == [("dead-link", "[[无|列表]]")]
+
+    editor.run(editor.actions(path, "无")["Make it plain text"])
+
+    assert editor.texts[path] == "\ufeff🎉列表\r\n"
+
+
+def test_only_the_kind_of_action_that_is_asked_for_is_offered(project, editor):
+    path = editor.type(project.folder / "new.md", "---\ntype: gotca\n---\nText.")
+    place = {"start": {"line": 0, "character": 0}, "end": {"line": 2, "character": 0}}
+
+    for kind, is_offered in [("quickfix", True), ("source.organizeImports", False)]:
+        context = {"diagnostics": [], "only": [kind]}
+        assert bool(editor.ask("codeAction", path, range=place, context=context)) == is_offered
+
+
 def test_an_editor_that_declares_nothing_gets_only_what_it_can_do(project):
     code = project.write_file("cart.py", "total = 1\n")
     saved = project.write("saved", LIMIT.format(100), paths="[cart.py]")
