@@ -59,12 +59,14 @@ def with_text(content: str, text: str) -> str:
     old = trimmed(layout.body)
     before, _, after = layout.body.partition(old) if old else (newline, "", newline)
     text = with_line_ends_of(old, text, newline) if "\r" in content else text
-    if not layout.opening and layout_of(text + after).opening:
+    if not layout.opening and layout_of(with_header_restored(text + after)).opening:
         # Without a header above it, text that looks like one would be read as one.
         layout = Layout(f"---{newline}", [], f"---{newline}", "")
     head = layout._replace(body="").content
     if head and head[-1] not in "\r\n":
         head += newline
+    if layout.opening and not layout.entries and layout_of(head + before + text).entries:
+        before = newline  # or an empty header would be read as a doubled opening line
     if layout.opening and not layout.closing and layout_of(head + before + text).closing:
         head += f"---{newline}"  # or a rule in the new text would close the header
     return head + before + text + after

@@ -207,9 +207,10 @@ def _is_known_status(status: str) -> bool:
 def _second_header(
     layout: Layout, first: dict[str, Any], problems: list[Problem]
 ) -> dict[str, Any]:
-    """Its values. Some tools put a header of their own on top of one that is there.
+    """Some tools put a header of their own on top of one that is there, which is then text.
 
-    Under a header that mdmem wrote, what looks like another is text that someone saved.
+    Text sets no keys, or whoever rewords a memory could pin it. Only a retiring status is returned,
+    so that a retired note stays so. Under a header that mdmem wrote, someone saved it as text.
     """
     is_own = first.keys() >= {"confidence", "importance", "layer"}
     if is_own or not (layout.closing and layout.body.lstrip().startswith("---")):
@@ -219,5 +220,6 @@ def _second_header(
             line = line_at(layout.content, len(layout.content) - len(layout.body.lstrip()))
             message = f"a second header. Move its keys ({', '.join(values)}) into the first"
             problems.append(Problem(line, "misplaced-key", message))
-            return values
+            if retiring_word(values.get("status", "")):
+                return {"status": values["status"]}
     return {}

@@ -80,3 +80,23 @@ def test_a_second_header_is_reported_unless_it_was_saved_as_text(store):
 
     assert [(each.line, "(expires)" in each.message) for each in memory.problems] == [(5, True)]
     assert (saved.text, saved.expires, saved.problems) == (second, None, [])
+
+
+@pytest.mark.parametrize("header", ["", "---\n---\n", "---\ntags: [ci]\n---\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\npinned: true\ntriggers: [git push]\ntype: convention\n---\nNew.",
+        "pinned: true\n---\nNew.",
+        "# Title\n\n---\npinned: true\n---\nNew.",
+        "___\n\n## pinned: true\n\nNew.",
+    ],
+)
+def test_a_text_that_looks_like_a_header_is_saved_as_text(project, header, text):
+    project.write_file(".memory/note.md", f"{header}Old.\n")
+    store = project.open()
+
+    store.update("note", text=text)
+
+    saved = store.get("note")
+    assert (saved.text, saved.pinned, saved.triggers, saved.type) == (text, False, [], "fact")
