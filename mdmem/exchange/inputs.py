@@ -22,6 +22,7 @@ from mdmem.files.discovery import STORE_NAME, is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.paths import relative_path
 from mdmem.files.reading import MIB, decoded, read_text
 from mdmem.hosts import claude
 from mdmem.state.provenance import file_key_of
@@ -280,7 +281,7 @@ class _Reader:
     def _place(self, file: Path) -> str:
         if file.is_relative_to(self.top):
             return str(self._typed / file.relative_to(self.top))
-        return os.path.relpath(file)
+        return relative_path(file)
 
 
 def resolved(target: str, holder: Path, *workspaces: Path) -> Path | None:

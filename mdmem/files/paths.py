@@ -32,6 +32,14 @@ def path_of(uri: str, *, windows: bool = _IS_WINDOWS) -> str | None:
     return windows_path(path if is_local else f"//{unquote(host)}{path}")
 
 
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
+    """With forward slashes. Whole if it is on another drive, to which no relative path leads."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.fspath(path)
+
+
 def windows_path(typed: str) -> str:
     r"""Git Bash writes /c/src, Cursor /c:/src, and programs in Rust \\?\C:\src."""
     path = typed.replace("/", "\\")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mdmem.code.lookup import memories_naming
 from mdmem.files import globs
 from mdmem.files.memory import Memory
+from mdmem.files.paths import relative_path
 from mdmem.recall import block
 from mdmem.recall.opening import by_weight
 from mdmem.recall.packing import Candidate
@@ -115,9 +116,7 @@ def _words(text: str) -> list[str]:
 
 
 def _reason(state: StoreState, file: Path) -> str:
-    root = state.locations.root  # on Windows, no relative path leads to another drive
-    shown = Path(os.path.relpath(file, root)) if file.anchor == root.anchor else file
-    return f"file: {shown.as_posix()}"
+    return f"file: {relative_path(file, state.locations.root)}"
 
 
 def _is_clear(tie: _Tie, place: int, mentions: int, is_on_topic: bool) -> bool:

@@ -155,7 +155,7 @@ def test_a_watcher_of_another_version_is_replaced(project, first):
         try:
             old.stdout.readline()
             project.run(*first)
-            assert old.wait(timeout=20) == 0
+            assert old.wait(timeout=20) in (0, signal.SIGTERM if IS_WINDOWS else 0)  # it kills
         finally:
             old.kill()
 

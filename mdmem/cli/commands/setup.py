@@ -13,6 +13,7 @@ from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.discovery import STORE_NAME, find_store, named_store
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import Locations, locate
+from mdmem.files.paths import relative_path
 from mdmem.files.shell import command
 from mdmem.hosts import find_host, host_names
 from mdmem.hosts.base.host import Host
@@ -65,7 +66,7 @@ def run_init(args: argparse.Namespace) -> None:
             files = counted(len(sources), "file", "files")
             say(f"`mdmem search`, `verify` and `diff` also cover {files}, read in place.")
         if found:
-            _offer(found, os.path.relpath(store.locations.project))
+            _offer(found, relative_path(store.locations.project))
         for sentence in _past_conversations(store.locations):
             say(sentence)
         if done:
