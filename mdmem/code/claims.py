@@ -14,11 +14,12 @@ from mdmem.text.sentences import sentence_ends
 _MOST_PLACES = 20
 _WRITE_UP = 3000  # characters. In a longer text, fenced code mostly illustrates a past case.
 _RECORD = re.compile(r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)(?:$|[/_-])")
-_SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: ).)*"
+_SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: |现在|目前|必须).)*"
 _PAST_BEFORE = re.compile(
     rf"""(?:(?:^|[.;:*-][ ]|\n|\b(?:we|i|and|then)[ ])(?:removed|deleted|dropped|renamed)
             :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了)[ `]*+\Z
-      | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b | 曾经|当时|以前|原先|不再
+      | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b
+          | 曾经|当时|以前|原先|不再|此前|原本|原来[在的是用]|之前的
           | \b(?:(?:never|not|don't)[ ]use|avoid|instead[ ]of|rather[ ]than)\b
           | (?:禁止|不要|不得)使?用 | \*\*(?:before|(?:\w+[ ])?symptoms?)\b[^*]*+\*\*
         )(?::(?=[ ]))?(?-x:{_SAME_CLAUSE})\Z""",
@@ -26,18 +27,22 @@ _PAST_BEFORE = re.compile(
 )
 _PAST_AFTER = re.compile(
     r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|is gone|no longer exists"
-    rf"|已经?被?(?:删除|移除))|{_SAME_CLAUSE}\b(?:was|were)\b"
+    r"|已经?被?(?:删除|移除|废弃)|已?经?[由被][^，。；]{1,80}?(?:取代|替代))"
+    rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
 )
 # The write-up of a bug tells under these how the code was before the fix.
 _PAST_SECTION = re.compile(
     r"^##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
-    r"|what (?:happened|went wrong)|history|问题|现象|根因"
+    r"|what (?:happened|went wrong)|history|问题|现象|症状|根因|根本原因|历史|(?:修改|改动)的?文件"
     r"|files (?:modified|changed|created)|(?:modified|changed) files|changes made)"
     r"[ :：]*$(?:\n(?!##+ ).*+)*+",
     re.IGNORECASE | re.MULTILINE,
 )
 # "Added a check to a.py". A short memory may state a decision this way.
-_LOG_ENTRY = re.compile(r"(?:^[\W\d]*+| - |`: )(?:Added|Applied|Built|Created|Fixed|Moved) ")
+_LOG_ENTRY = re.compile(
+    r"(?:^[\W\d]*+| - |`: )(?:(?:Added|Applied|Built|Created|Fixed|Moved) "
+    r"|新增了?(?=[ `A-Za-z])|(?:新增|添加|创建|修复|迁移)了)"
+)
 _STRUCK_OUT = re.compile(r"(?<!~)~~(?:[^~\n]++|~(?!~))++~~")
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")

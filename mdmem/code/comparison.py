@@ -16,6 +16,7 @@ _BATCH = 500
 _NEARLY_SAME = 90  # of 100
 # Git pairs any two of these that are alike, although they say nothing about their folders.
 _MARKERS = ("__init__.py", "py.typed", ".gitkeep", ".keep", ".gitignore")
+_NAMED_BY_FOLDER = ("index.", "mod.rs", "conftest.py")
 _EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # the start of its id, in SHA-1 and SHA-256
 
 
@@ -146,6 +147,8 @@ def _is_sure_move(change: FileChange, has_twin: bool) -> bool:
         return bool(change.new_path)
     if has_twin or old[-1] in _MARKERS or change.old_object.startswith(_EMPTY_FILE):
         return False
+    if old[-1] == new[-1] and old[-1].startswith(_NAMED_BY_FOLDER):
+        return source.is_alike("".join(old[-2:-1]), "".join(new[-2:-1]))
     stems = (name.partition(".")[0] for name in (old[-1], new[-1]))
     return change.likeness >= _NEARLY_SAME or old[-1] == new[-1] or source.is_alike(*stems)
 

@@ -13,6 +13,8 @@ from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.text.scripts import composed
 
+_SAMPLES = re.compile(r"(?:^|/)(?:_*fixtures_*|test[_-]?data|tests?/data)/")
+
 
 def roots_of(memory: Memory, locations: Locations) -> list[str]:
     """The folders that a memory's paths may be written from, the nearest first.
@@ -169,6 +171,8 @@ class Resolver:
             if path is None or _is_route(text, spelling, path, roots):
                 continue
             found = self._reference(spelling, path)
+            if found.is_gone and _is_namesake(spelling, path, spellings):
+                continue
             # A text that also gives the new name tells of the move.
             new = found.moved_to
             is_told = new and any(fits(each, new) and not fits(each, path) for each in spellings)
@@ -201,6 +205,15 @@ class Resolver:
             seen.add(path)
             path = self._latest[path].moved_to if path in self._latest else None
         return path if path in self._present else None
+
+
+def _is_namesake(spelling: str, path: str, spellings: list[str]) -> bool:
+    """Whether a bare name means another file: one that the text spells out, or a sample's model."""
+    if "/" in spelling or path.endswith("/"):
+        return False
+    if fuller := [each for each in spellings if each.endswith(f"/{spelling}")]:
+        return not any(fits(each, path) for each in fuller)
+    return bool(_SAMPLES.search(path))
 
 
 def _is_route(text: str, spelling: str, path: str, roots: Sequence[str]) -> bool:

@@ -483,6 +483,9 @@ BOILERPLATE = "".join(f"import module_{number}\n" for number in range(9))
         ("src/ship.py", "src/ship_v2.py", f"{BOILERPLATE}a = 1\n", BOILERPLATE + "b" * 60, True),
         ("src/ship.py", "src/bill.py", BOILERPLATE, BOILERPLATE, True),
         ("src/plugins/__init__.py", "lib/plugins/__init__.py", "", "", True),
+        ("src/cart/index.ts", "src/user/index.ts", BOILERPLATE, BOILERPLATE, False),
+        ("src/a/mod.rs", "tests/mod.rs", "pub mod x;\n", "pub mod x;\n", False),
+        ("ui/Button/index.tsx", "ui/IconButton/index.tsx", BOILERPLATE, BOILERPLATE, True),
     ],
 )
 def test_only_a_move_beyond_doubt_is_followed(shop, old, new, before, after, is_followed):
@@ -650,3 +653,40 @@ def test_a_source_that_is_no_instruction_file_writes_paths_from_the_project(shop
     remove(shop, "docs/plans")
 
     assert missing(shop) == {}
+
+
+def test_a_bare_name_is_not_the_sample_that_shares_it(shop):
+    removed = "tests/fixtures/app/package.json", "viewer/map.dat"
+    for path in removed:
+        shop.write_file(path, path)
+    shop.write("model", "We read the user's package.json.")
+    shop.write("sample", "Keep fixtures/app/package.json small.")
+    shop.write("other", "Unpack assets/map.dat first, since map.dat is compressed.")
+    shop.write("own", "map.dat is compressed.")
+    shop.commit()
+    remove(shop, *removed)
+
+    assert missing(shop).keys() == {"sample", "own"}
+
+
+def test_chinese_tells_of_the_past_as_english_does(shop):
+    filler = "这一段说明背景。" * 50
+    past = [
+        "税率原来在 src/tax.py 里。",
+        "之前的 src/tax.py 会提前取整。",
+        "`src/tax.py` 已被计费服务取代。",
+        f"{filler}\n\n- 新增 `src/tax.py`，统一税率。",
+        "## 根本原因\n\nsrc/tax.py 提前取整。",
+    ]
+    present = [
+        "改税率之前先看 src/tax.py。",
+        "以前写死在各处,现在都在 src/tax.py。",
+        f"{filler}\n\n新增税种时要改 src/tax.py。",
+        "src/tax.py 由财务组维护。",
+    ]
+    for at, text in enumerate([*present, *past]):
+        shop.write(f"note{at}", text)
+    shop.commit()
+    remove(shop, "src/tax.py")
+
+    assert missing(shop).keys() == {f"note{at}" for at in range(len(present))}
