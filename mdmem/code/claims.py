@@ -30,9 +30,10 @@ _PAST_AFTER = re.compile(
     r"|已经?被?(?:删除|移除|废弃)|已?经?[由被][^，。；]{1,80}?(?:取代|替代))"
     rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
 )
-# The write-up of a bug tells under these how the code was before the fix.
+# Under these, a text tells of what is removed, or how the code was before a bug's fix.
 _PAST_SECTION = re.compile(
-    r"^##+ (?:(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
+    r"^##+ (?:.*[(（](?:removed|deleted|已删除|已移除).*"
+    r"|(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
     r"|what (?:happened|went wrong)|history|问题|现象|症状|根因|根本原因|历史|(?:修改|改动)的?文件"
     r"|files (?:modified|changed|created)|(?:modified|changed) files|changes made)"
     r"[ :：]*$(?:\n(?!##+ ).*+)*+",
@@ -43,6 +44,7 @@ _LOG_ENTRY = re.compile(
     r"(?:^[\W\d]*+| - |`: )(?:(?:Added|Applied|Built|Created|Fixed|Moved) "
     r"|新增了?(?=[ `A-Za-z])|(?:新增|添加|创建|修复|迁移)了)"
 )
+_DATED_ITEM = re.compile(r"^[-*] [*(\[]*+\d{4}-\d\d-\d\d\b.*", re.MULTILINE)
 _STRUCK_OUT = re.compile(r"(?<!~)~~(?:[^~\n]++|~(?!~))++~~")
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
@@ -102,5 +104,7 @@ def _layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
     past = [match.span() for match in _PAST_SECTION.finditer(text)]
     if past or len(text) > _WRITE_UP:
         past += (match.span() for match in FENCED.finditer(text))
+    if not is_short(text):
+        past += (match.span() for match in _DATED_ITEM.finditer(text))
     past += (match.span() for match in _STRUCK_OUT.finditer(text))
     return [0, *sentence_ends(text), len(text)], past

@@ -104,9 +104,7 @@ def _store(locations: Locations) -> Iterator[Check]:
         settings = store.settings
         yield from (Check("settings", "broken", str(problem)) for problem in settings.problems)
         if not settings.problems:
-            yield Check(
-                "settings", "ok", f"No faults. The capture mode is {settings.capture_mode}."
-            )
+            yield Check("settings", "ok", f'No faults. capture.mode is "{settings.capture_mode}".')
 
         if warning := store.pin_warning():
             yield Check("pins", "warning", warning)

@@ -13,7 +13,7 @@ from mdmem.state import chains
 from mdmem.state.links import Link, backlinks, links_of
 from mdmem.state.store_state import StoreState
 
-# Each retired memory counts under one. "archived" takes those that are neither of the others.
+# Each retired memory counts under one. "archived" is by status. A conflicted copy is in none.
 RETIRED_FIGURES = ("expired", "superseded", "archived")
 _MOST_LISTED = 10
 
@@ -72,7 +72,7 @@ def counted_as(state: StoreState, figure: str, memories: Iterable[Memory]) -> li
         "expired": lambda each: each.has_expired(state.now),
         "superseded": lambda each: _is_superseded(state, each) and not each.has_expired(state.now),
         "archived": lambda each: (
-            not (state.is_live(each) or _is_superseded(state, each) or each.has_expired(state.now))
+            each.retirement and not (_is_superseded(state, each) or each.has_expired(state.now))
         ),
         "never_used": lambda each: state.is_live(each) and not state.usage(each).uses,
         "with_problems": lambda each: each.problems,

@@ -676,6 +676,8 @@ def test_chinese_tells_of_the_past_as_english_does(shop):
         "之前的 src/tax.py 会提前取整。",
         "`src/tax.py` 已被计费服务取代。",
         f"{filler}\n\n- 新增 `src/tax.py`，统一税率。",
+        f"{filler}\n\n- 2026-06-05 上线。税率放进 src/tax.py。",
+        "## 税率（已删除）\n\nsrc/tax.py 提供税率。",
         "## 根本原因\n\nsrc/tax.py 提前取整。",
     ]
     present = [

@@ -138,6 +138,7 @@ def test_a_conflicted_copy_is_named_and_not_given(project, ending):
 
     assert store.search("merges") == store.list() == []
     assert "frozen" not in store.context().text
+    assert store.stats()["archived"] == 0
     (item,) = store.review()
     assert (item.kind, item.memory.id, item.other.id) == ("copy", f"freeze{ending}", "freeze")
 

@@ -236,7 +236,7 @@ def _verify_summary(stale: list[Stale], *, is_complete: bool) -> str:
     memories = counted(len(stale), "memory names", "memories name")
     advice = "If one still holds, run `mdmem confirm ID`."
     if all(each.memory.is_source for each in stale):
-        advice = "Edit each line. One that is reworded and keeps the name counts as history."
+        advice = "Edit each line by hand, since mdmem never changes a source."
     return f"{memories} something that is gone. {advice}"
 
 

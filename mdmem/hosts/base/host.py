@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 AGENTS = "AGENTS.md"
 READ_ONLY_TOOLS = ("search", "read")
 APPROVE_WRITING = "Approve `remember`, `update` and `forget` when it asks."
-ONLY_AT_THE_ROOT = "Started in a subfolder, it does not load this project's hooks."
+ONLY_AT_THE_ROOT = "If you start it in a subfolder, it does not load this project's hooks."
 COMMON_EVENTS = {
     "SessionStart": "opening",
     "SubagentStart": "opening",
