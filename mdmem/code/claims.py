@@ -32,7 +32,7 @@ _PAST_AFTER = re.compile(
 )
 # Under these, a text tells of what is removed, or how the code was before a bug's fix.
 _PAST_SECTION = re.compile(
-    r"^##+ (?:.*[(（](?:removed|deleted|已删除|已移除).*"
+    r"^##+ (?:.*[(（—] ?(?:removed|deleted|已删除|已移除)(?! ?[^\W\d]).*"
     r"|(?:the )?(?:problem|symptoms?|root cause|incident)|what (?:didn't|did not) work"
     r"|what (?:happened|went wrong)|history|问题|现象|症状|根因|根本原因|历史|(?:修改|改动)的?文件"
     r"|files (?:modified|changed|created)|(?:modified|changed) files|changes made)"

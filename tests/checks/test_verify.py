@@ -678,12 +678,14 @@ def test_chinese_tells_of_the_past_as_english_does(shop):
         f"{filler}\n\n- 新增 `src/tax.py`，统一税率。",
         f"{filler}\n\n- 2026-06-05 上线。税率放进 src/tax.py。",
         "## 税率（已删除）\n\nsrc/tax.py 提供税率。",
+        "## 税率 — 已删除(2026-07-09)\n\nsrc/tax.py 提供税率。",
         "## 根本原因\n\nsrc/tax.py 提前取整。",
     ]
     present = [
         "改税率之前先看 src/tax.py。",
         "以前写死在各处,现在都在 src/tax.py。",
         f"{filler}\n\n新增税种时要改 src/tax.py。",
+        "## 税率（已删除的订单）\n\nsrc/tax.py 提供税率。",
         "src/tax.py 由财务组维护。",
     ]
     for at, text in enumerate([*present, *past]):
