@@ -91,7 +91,8 @@ def event_in(payload: dict[str, Any], installed_for: str) -> dict[str, Any] | No
 
 def _parsed(data: bytearray) -> object:
     try:
-        return parsed(data.decode().removeprefix("\ufeff"))
+        # Cursor's pipeline in Windows PowerShell may write two byte order marks.
+        return parsed(data.decode().lstrip("\ufeff"))
     except UnicodeDecodeError:
         raise InvalidInputError("The hook's input was not UTF-8 text.") from None
 

@@ -68,7 +68,7 @@ def test_input_that_never_closes_does_not_hang_it(chat, project, is_whole):
     watcher(project)
     sent = json.dumps(chat.payload("UserPromptSubmit", prompt=RELATED)).encode()
     with subprocess.Popen([*MDMEM, "hook"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
-        hook.stdin.write(b"\xef\xbb\xbf" + sent + b"\r\n" if is_whole else sent[:-1])
+        hook.stdin.write(b"\xef\xbb\xbf" * 2 + sent + b"\r\n" if is_whole else sent[:-1])
         hook.stdin.flush()
         assert hook.wait(timeout=30) == 0
         assert (b"[vitest]" in hook.stdout.read()) == is_whole
