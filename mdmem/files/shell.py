@@ -4,6 +4,9 @@ import os
 import re
 import shlex
 
+_APOSTROPHES = set("'\u2018\u2019\u201a\u201b")
+_SPECIAL_IN_DOUBLE_QUOTES = set('"\u201c\u201d\u201e$`\\!')
+
 
 def find_program(name: str) -> str | None:
     """Only on the PATH. Windows would also look in the current folder, which a clone fills."""
@@ -43,13 +46,17 @@ def _quoted(argument: str) -> str:
     # shlex would also quote Chinese names, which need none.
     if re.fullmatch(r"[\w@%+=:,./-]+", argument):
         return argument
-    if argument.isprintable():
+    # PowerShell cannot read shlex's form of an apostrophe, and takes curly quotes for plain ones.
+    used = set(argument)
+    if argument.isprintable() and used & _APOSTROPHES and not used & _SPECIAL_IN_DOUBLE_QUOTES:
+        return f'"{argument}"'
+    if argument.isprintable() and used & _APOSTROPHES <= {"'"}:
         return shlex.quote(argument)
     # As `ls` shows such a name: on one line, and with nothing in it that a terminal would act on.
     return f"$'{''.join(map(_escaped, argument))}'"
 
 
 def _escaped(character: str) -> str:
-    if character.isprintable() and character not in "\\'":
+    if character.isprintable() and character not in {"\\", *_APOSTROPHES}:
         return character
     return "".join(f"\\x{byte:02x}" for byte in os.fsencode(character))

@@ -307,10 +307,10 @@ def _probe(project: Target, target: Target, host: Host, hooks: Hooks) -> Iterato
     try:
         said = complaint_of_hook(host, hooks.fields | {"command": own}, project.root)
     except MdmemError as error:
-        remedy = f"Check or reinstall {shutil.which('mdmem')}."
+        advice = f"{error} Check or reinstall {shutil.which('mdmem')}."
         if own != hooks.fields["command"]:
-            remedy = f"Run {_install_again(target, host)}."
-        yield Check(host.name, "broken", f"The hook does not answer. {error} {remedy}")
+            advice = f"An earlier mdmem wrote its command. Run {_install_again(target, host)}."
+        yield Check(host.name, "broken", f"The hook does not answer. {advice}")
         return
     if said:
         yield Check(host.name, "warning", f"The hook ran, but reports: {said}")

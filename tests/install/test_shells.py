@@ -4,12 +4,14 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
 import pytest
 
+from mdmem.files.shell import command
 from mdmem.hosts import find_host
 from mdmem.hosts.settings.hook_entries import handlers
 from mdmem.install.probe import call_hook
@@ -87,6 +89,24 @@ def test_a_store_in_another_place_is_found_from_a_subfolder(project, shell, prog
     done = call(project, shell, program, host, host, cwd=store.parent)
 
     assert Path(os.fsdecode(done.stdout).strip()) == store
+
+
+def test_a_suggested_command_can_be_pasted(tmp_path, shell, program):
+    script(program, r"printf '%s\n' " + '"$@"')
+    texts = ["don't deploy", "don\u2019t; touch ran", "团队 “笔记”", r"C:\My Work", "$(touch ran)"]
+    # No quoting carries this one into both shells, but it must run nothing in either.
+    mixed = "$a\u2019; touch ran; \u2018"
+    path = f"{program.parent}{os.pathsep}{os.defpath}"
+
+    done = subprocess.run(
+        [shell, "-c", command(*texts, mixed)],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+    )
+
+    assert done.stdout.decode().splitlines()[: len(texts)] == texts
+    assert not (tmp_path / "ran").exists()
 
 
 def test_cursor_is_given_a_memory_and_holds_a_call(project, shell, program):
