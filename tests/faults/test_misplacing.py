@@ -46,7 +46,7 @@ def test_the_private_notes_of_a_moved_store_are_offered(project, old):
     backend.run("init", "--adopt-local", old)
 
     assert [memory.text for memory in backend.open().list()] == ["A note on the API."]
-    assert (backend.open().stray_notes(), len(other.list())) == ([], 1)
+    assert (stray_notes(backend.open().locations), len(other.list())) == ([], 1)
 
 
 def test_of_several_stray_folders_none_is_adopted_by_guess(project):
