@@ -199,8 +199,8 @@ async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]
     if is_asked and (about := await _memories_about(uri)):  # Helix shows no lenses
         command = _opening("Open a memory about this file", about)
         found.append(types.CodeAction(command.title, command=command))
-    kinds = params.context.only
-    return [each for each in found if not kinds or each.kind in kinds] or None
+    kinds = tuple(params.context.only or [""])  # a kind includes all that start with it
+    return [each for each in found if (each.kind or "").startswith(kinds)] or None
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_LENS)

@@ -8,7 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -30,6 +30,7 @@ SETTINGS = {
     "editor.wordBasedSuggestions": "off",
     "files.autoSave": "off",
     "git.enabled": False,
+    "mdmem.trace.server": "verbose",  # for the log that a failure prints
     "telemetry.telemetryLevel": "off",
 }
 
@@ -112,6 +113,16 @@ class Window:
         print(f"vscode: shows {text}")
         return found
 
+    def asks(self, key, selector, text):
+        """VS Code cancels a request when the last keystroke's work overtakes it, so ask again."""
+        found = self.page.locator(selector).filter(has_text=text).filter(visible=True).first
+        for _ in range(6):
+            self.keys.press(key)
+            with suppress(AssertionError):
+                expect(found).to_be_visible(timeout=5000)
+                break
+        self.sees(selector, text)
+
     def waits(self, condition):
         wait_until(lambda: self.page.wait_for_timeout(100) or condition(), 60)
 
@@ -157,14 +168,12 @@ class Window:
 
         self.open("refunds.md")
         self.go(2, 9)
-        keys.press("ControlOrMeta+.")
-        self.sees(".action-widget .monaco-list-row", "Change to gotcha")
+        self.asks("ControlOrMeta+.", ".action-widget .monaco-list-row", "Change to gotcha")
         keys.press("Enter")
         expect(self.editor).to_contain_text("gotcha")
         keys.press("ControlOrMeta+End")
         keys.type("[[gue")
-        keys.press("Control+Space")  # on a slow machine, typing on cancels what [[ asked for
-        self.sees(".suggest-widget .monaco-list-row", "guest-carts")
+        self.asks("Control+Space", ".suggest-widget .monaco-list-row", "guest-carts")
         keys.press("Enter")
         expect(self.editor).to_contain_text(re.compile(r"\[\[guest-carts\]\](?!\])"))
 
@@ -182,9 +191,13 @@ class Window:
         keys.press("ControlOrMeta+z")
         asked = page.locator(".monaco-dialog-box")
         restored = project.folder / "money-in-cents.md"
-        self.waits(lambda: restored.exists() or asked.is_visible())
-        if not restored.exists():
-            keys.press("Enter")
-        self.waits(restored.exists)
+
+        def is_restored():
+            if asked.is_visible():  # whether to undo it in all files
+                asked.locator(".monaco-button").filter(has_text=re.compile("Undo in|Yes")).click()
+            return restored.exists()
+
+        self.waits(is_restored)
+        assert not (project.folder / "billing/cents.md").exists()
         expect(self.editor).to_contain_text("[[money-in-cents]]")
         print("vscode: a rename is made, and undone")

@@ -62,7 +62,7 @@ def test_only_the_kind_of_action_that_is_asked_for_is_offered(project, editor):
     path = editor.type(project.folder / "new.md", "---\ntype: gotca\n---\nText.")
     place = {"start": {"line": 0, "character": 0}, "end": {"line": 2, "character": 0}}
 
-    for kind, is_offered in [("quickfix", True), ("source.organizeImports", False)]:
+    for kind, is_offered in [("quickfix", True), ("", True), ("source.organizeImports", False)]:
         context = {"diagnostics": [], "only": [kind]}
         assert bool(editor.ask("codeAction", path, range=place, context=context)) == is_offered
 
