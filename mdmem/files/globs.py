@@ -24,8 +24,11 @@ def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     typed = [pattern for glob in globs for pattern in _with_braces_expanded(glob)]
     # A real name may look like a set of characters: app/[locale]/**
-    literal = {pattern: pattern.replace("[", r"\[") for pattern in typed}
-    patterns = [each for pattern in typed for each in dict.fromkeys([pattern, literal[pattern]])]
+    patterns = []
+    for pattern in typed:
+        literal = pattern.replace("[", r"\[")
+        # `[[...slug]]` can only be a name, and `re` prints a warning for it as a set.
+        patterns += [literal] if "[[" in pattern or literal == pattern else [pattern, literal]
     matches = gitignore(tuple(patterns))
     names = frozenset(globs)
     return lambda path: composed(path) in names or matches(composed(path))

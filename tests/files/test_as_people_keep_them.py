@@ -275,6 +275,7 @@ def test_links_in_the_users_own_folder_are_followed(project, tmp_path):
 NFD = unicodedata.normalize("NFD", "café")
 
 
+@pytest.mark.filterwarnings("error::FutureWarning")
 @pytest.mark.parametrize(
     ("paths", "file"),
     [
