@@ -28,19 +28,22 @@ _MOST_NAMED = 2
 
 
 def missing_references(
-    locations: Locations, indexes: Indexes, memories: Sequence[Memory]
+    locations: Locations, indexes: Indexes, memories: Sequence[Memory], until: float | None = None
 ) -> dict[str, list[Reference]]:
     """By address, for those of the memories that have any.
 
     Cached references are compared with their files' stats. When the cache is behind, a small
-    repository is checked at once, and a large one in the background.
+    repository is checked at once, and a large one in the background. So is one whose git is too
+    slow for `until`, the time when the caller stops waiting.
     """
     chosen = [memory for memory in memories if memory.is_claim and is_about(memory, locations)]
     if not chosen:
         return {}
     found, behind = cached_references(locations, chosen)
     if behind and locations.checkout:
-        found |= _catch_up(locations, indexes, behind)
+        # The rest of the time is for the answer: a memory with no warning is better than none.
+        seconds = _LONGEST_WAIT if until is None else min(_LONGEST_WAIT, (until - time.time()) / 2)
+        found |= _catch_up(locations, indexes, behind, seconds)
     missing = {memory.address: missing_among(found.get(memory.address, ())) for memory in chosen}
     return {address: references for address, references in missing.items() if references}
 
@@ -104,7 +107,7 @@ def _after_change(locations: Locations, reference: Reference, *, existed: bool) 
 
 
 def _catch_up(
-    locations: Locations, indexes: Indexes, behind: list[Memory]
+    locations: Locations, indexes: Indexes, behind: list[Memory], seconds: float
 ) -> dict[str, list[Reference]]:
     if cache.was_started_lately(locations, len(indexes)):
         return {}
@@ -113,7 +116,7 @@ def _catch_up(
         # Taking the whole store now saves each of the next hooks from running git.
         others = indexes.memories() if is_small_store else ()
         memories = {memory.address: memory for memory in (*others, *behind)}
-        found = _check_within(_LONGEST_WAIT, locations, list(memories.values()), None)
+        found = _check_within(seconds, locations, list(memories.values()), None)
     if found is None or not is_small_store:
         cache.renew_in_background(locations, len(indexes))
     return found or {}

@@ -51,7 +51,9 @@ def _contexts(store: Store, request: Request) -> Iterator[Context]:
 def _elsewhere(store: Store, request: Request) -> dict[str, Request]:
     """For each other store: the files that it serves, and the command if that runs there."""
     files, root = files_of(request, request.cwd), str(store.locations.root)
-    blank = Request(cwd=request.cwd, holds=request.holds, conversation=request.conversation)
+    blank = Request(
+        cwd=request.cwd, holds=request.holds, conversation=request.conversation, until=request.until
+    )
     requests: dict[str, Request] = {}
     for folder, file in stores_of(files, request.command, request.cwd, root):
         there = requests.get(folder, blank)

@@ -57,7 +57,7 @@ def respond(
     if call.moment == "opening" and call.agent:
         take_task(store, conversation, call)
     if call.moment == "before tool":
-        return _hold(store, conversation, call)
+        return _hold(store, conversation, call, until)
     return _answer(store, conversation, call, until)
 
 
@@ -69,7 +69,7 @@ def _answer(store: Store, conversation: Conversation, event: Event, until: float
         return {}
     answer: dict[str, Any] = {}
     if event.moment in _TAKES_CONTEXT:
-        answer = {**_recall(store, conversation, event), "hint": captured.hint}
+        answer = {**_recall(store, conversation, event, until), "hint": captured.hint}
         if captured.hint and event.moment == "prompt":
             from mdmem.recall.repeats import naming_the_repeated
 
@@ -83,7 +83,7 @@ def _answer(store: Store, conversation: Conversation, event: Event, until: float
     return answer
 
 
-def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str, Any]:
+def _recall(store: Store, conversation: Conversation, event: Event, until: float) -> dict[str, Any]:
     request = Request(
         prompt=event.prompt if event.moment == "prompt" else "",
         paths=event.touched,
@@ -92,6 +92,7 @@ def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str,
         cwd=event.cwd,
         opens=event.moment == "opening" or conversation.is_owed_opening,
         conversation=conversation,
+        until=until,
     )
     if not (request.prompt or request.paths or request.command or request.opens):
         return {}
@@ -99,7 +100,7 @@ def _recall(store: Store, conversation: Conversation, event: Event) -> dict[str,
     return blocks_for(store, conversation, request, Entry(has_opening=request.opens, start=start))
 
 
-def _hold(store: Store, conversation: Conversation, event: Event) -> dict[str, Any]:
+def _hold(store: Store, conversation: Conversation, event: Event, until: float) -> dict[str, Any]:
     call = digest("\0".join([event.command, *event.touched]))
     if not (store.settings.context_hold and conversation.is_recording) or call in conversation.held:
         return {}
@@ -109,6 +110,7 @@ def _hold(store: Store, conversation: Conversation, event: Event) -> dict[str, A
         cwd=event.cwd,
         holds=True,
         conversation=conversation,
+        until=until,
     )
     answer = blocks_for(store, conversation, request, Entry(held=call))
     return answer if answer["blocks"] else {}

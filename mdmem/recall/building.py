@@ -75,7 +75,9 @@ def _packed(state: StoreState, request: Request, candidates: list[Candidate]) ->
     budget = min(budget, room)
     if (request.limit, request.budget) != (None, None):
         room = 0  # the caller's own limits hold for every memory
-    return pack(state, candidates, limit, budget, seen, room=room, contents=contents)
+    return pack(
+        state, candidates, limit, budget, seen, room=room, contents=contents, until=request.until
+    )
 
 
 def _limits(state: StoreState, request: Request) -> tuple[int, int]:

@@ -181,12 +181,14 @@ def _credential_in(text: str) -> str | None:
     return f"holds {credentials[0].kind}" if credentials else None
 
 
-def warnings_for(state: StoreState, memories: Sequence[Memory]) -> dict[str, list[str]]:
+def warnings_for(
+    state: StoreState, memories: Sequence[Memory], until: float | None = None
+) -> dict[str, list[str]]:
     """By address: that a memory's code is gone, it has a rival, or its branch is not merged."""
     from mdmem.code.lookup import missing_references, outdated_warning
 
     locations = state.locations
-    missing = missing_references(locations, state.indexes, memories)
+    missing = missing_references(locations, state.indexes, memories, until)
     warnings = {address: [outdated_warning(gone)] for address, gone in missing.items()}
     for memory in memories:
         for old, rival in chains.rivals(memory, state.indexes)[:1]:
@@ -230,6 +232,7 @@ def pack(
     room: int = 0,
     contents: Contents = _NO_CONTENTS,
     warns: bool = True,
+    until: float | None = None,
 ) -> Context:
     """Candidates come the most wanted first. Only the chosen are checked for warnings.
 
@@ -245,7 +248,7 @@ def pack(
         packer.place_waiting()
         context = packer.context(contents)
         unchecked = [m for m in (*context.memories, *context.pointers) if m.address not in warnings]
-        found = warnings_for(state, unchecked) if warns and unchecked else {}
+        found = warnings_for(state, unchecked, until) if warns and unchecked else {}
         if not found:
             return context
         # A warning takes room too, so the block is packed again.

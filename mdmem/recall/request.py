@@ -30,6 +30,7 @@ class Request(NamedTuple):
     preview: bool = False  # does not count as use
     seen: frozenset[str] = frozenset()  # `Context.marks`, for a caller with no `conversation`
     conversation: Conversation | None = None  # a hook's
+    until: float | None = None  # the time when a hook stops waiting
 
     @property
     def marks(self) -> frozenset[str]:

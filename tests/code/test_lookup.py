@@ -9,14 +9,14 @@ from tests.support import MDMEM, wait_until
 
 
 def warnings(store):
-    with store.session() as collection:
-        found = lookup.missing_references(store.locations, collection.indexes, collection.live())
+    with store.session() as state:
+        found = lookup.missing_references(store.locations, state.indexes, state.live())
     return [lookup.outdated_warning(missing) for missing in found.values()]
 
 
 def naming(store, path):
-    with store.session() as collection:
-        return {m.id for m in lookup.memories_naming(store.locations, collection.indexes, path)}
+    with store.session() as state:
+        return {m.id for m in lookup.memories_naming(store.locations, state.indexes, path)}
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from mdmem.files.writing import writing
 from mdmem.watch import autostart, control
 from mdmem.watch.fault_log import log_fault, recent_faults
 from tests.hook.chat import Chat, checked
-from tests.support import MDMEM, wait_until
+from tests.support import MDMEM, posix_only, wait_until
 
 RELATED = "which test runner do the unit tests use, Vitest or Jest?"
 RULE = "Remember for the team: invoices are numbered per tenant."
@@ -87,6 +88,21 @@ def test_broken_settings_held_locks_and_odd_prompts_do_not_cost_the_recall(chat,
     assert "[vitest]" in chat.say(f"{RELATED} \ud83d\n" + " " * 10_000_000).context
     assert not chat.send("UserPromptSubmit", prompt=[1], session_id={}, transcript_path=7)
     assert "config.toml" in faults(project)
+
+
+@posix_only("the slow git is a shell script")
+def test_a_slow_git_does_not_cost_the_recall(chat, project, tmp_path, monkeypatch):
+    slow, git = tmp_path / "slow", tmp_path / "git"
+    git.write_text(f"#!/bin/sh\n[ -e '{slow}' ] && sleep 2\nexec '{shutil.which('git')}' \"$@\"\n")
+    git.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    watcher(project)
+    slow.touch()
+
+    given = chat.say(RELATED).context
+
+    slow.unlink()
+    assert "[vitest]" in given
 
 
 def test_a_stopped_watcher_neither_hangs_it_nor_saves_twice_on_waking(chat, project):

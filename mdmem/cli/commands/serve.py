@@ -100,8 +100,8 @@ def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
         WatcherService(folder, bar) as service,
     ):
         # Imports what a first prompt needs. The model loads in the background.
-        import_module("mdmem.hook.responding")
-        import_module("mdmem.capture.events")
+        for name in ("hook.responding", "recall.recent", "code.lookup", "code.checking"):
+            import_module(f"mdmem.{name}")
         service.context("warm the cache", preview=True, semantic=False)
         gc.freeze()
         gc.enable()
