@@ -34,7 +34,7 @@ def respond(
     if time.time() > until:
         return {}
     if probe:
-        return {"blocks": [store.context(preview=True).text]}
+        return {"blocks": [store._recall(Request(opens=True, preview=True, until=until)).text]}
     call = Event(**event)
     conversation = Conversation(store.locations, call.session, call.host, agent_of(store, call))
     with suppress(OSError):  # where the private folder is denied, recall still works
