@@ -18,7 +18,7 @@ import {
   withCode,
 } from "../parts.js";
 import { filterLink, go, restoreScroll, returnTo, wantsNewTab, withParameters } from "../route.js";
-import { overview } from "../store.js";
+import { fetchOverview, overview } from "../store.js";
 import { toast } from "../toasts.js";
 import { why } from "./why.js";
 
@@ -101,6 +101,7 @@ export function createDetail() {
     const terms = (row?.terms ?? []).map((term) => ["term", term]);
     const memory =
       address && (await get("memory", [["id", address], ...terms]).catch(nullIfMissing));
+    if (!overview) await fetchOverview(); // it lists the keys
     if (address !== wanted.address) return;
     drawToolbar(memory);
     drawBody(memory, row?.why, address);
