@@ -116,7 +116,10 @@ def _describe_import(imported: Imported, args: argparse.Namespace) -> None:
     if counts["forgotten"]:
         note("`mdmem restore` lists what was forgotten.")
     if scopes["local"] and not args.scope:
-        note("What git does not track stays private. To share it, name it with --scope team.")
+        note(
+            "A note stays private if a warning says why, or if git does not track its file. "
+            "To share such a file, name it with --scope team."
+        )
     is_loaded = any(is_instruction_file(origin_of(each) or "") for each in created)
     if is_loaded and scopes["team"] and not args.move:
         note("Agents still load the file too. --move takes this text out of it.")
