@@ -50,6 +50,7 @@ def skip_what_cannot_apply(monkeypatch):
         skip(probe, "call_hook", "not under Wine: it has no PowerShell")
         monkeypatch.setattr(subprocess, "run", _run_git_directly)
         monkeypatch.setattr(lookup, "_LONGEST_WAIT", 60)  # the stand-in for git is slow
+        monkeypatch.setattr(lookup, "_LONGEST_QUESTION", 60)
 
 
 def _run_git_directly(command, **options):

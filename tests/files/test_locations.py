@@ -46,6 +46,7 @@ def test_private_memories_are_owner_only_and_survive_git_clean(project, store):
     assert stat.S_IMODE((project.root / ".git" / "mdmem").stat().st_mode) == 0o700
 
 
+@posix_only("its data folder is the real user's, whatever the environment says")
 def test_without_mdmem_home_the_platforms_data_folder_is_used(project, monkeypatch):
     monkeypatch.delenv("MDMEM_HOME")
 
@@ -67,7 +68,7 @@ def test_private_memories_from_before_git_stay_ignored_and_init_moves_them(tmp_p
     project.run("init")
     project.run("restore", binned)
     assert sorted(project.found("note")) == [binned, kept]
-    assert ".git/mdmem" in project.json("show", kept)["path"]
+    assert ".git/mdmem" in Path(project.json("show", kept)["path"]).as_posix()
     assert not (project.folder / ".local").exists()
 
 

@@ -1,6 +1,7 @@
 """Sources are read where they are, and hosts' own instructions are never given twice."""
 
 import json
+import os
 import subprocess
 import time
 import tomllib
@@ -209,7 +210,7 @@ def test_verify_diff_and_the_editor_name_the_line_that_went_stale(adopted, store
     assert [each.memory.id for each in store.diff("main").endangered] == [MIGRATIONS]
     assert "server/AGENTS.md:11" in adopted.run("diff", "main").stdout
     verified = adopted.run("verify", "--fix", status=1).stdout
-    assert "server/AGENTS.md:11: scripts/migrate.py is gone" in verified
+    assert f"server{os.sep}AGENTS.md:11: scripts/migrate.py is gone" in verified
     finding = store.check_text("server/AGENTS.md", f"\n{text}")[0]
     assert (finding.line, finding.span, finding.code) == (12, (5, 23), "outdated")
     assert store.review() == []

@@ -13,7 +13,7 @@ from mdmem.hosts import host_names
 from mdmem.hosts.settings import json_text
 from mdmem.hosts.settings.hook_entries import handlers
 from tests.install.commands import doctor, install, run, uninstall
-from tests.support import DATA, Project
+from tests.support import DATA, Project, posix_only
 
 HOSTS = host_names()
 THEIRS = {"hooks": [{"type": "command", "command": "echo 完成"}]}
@@ -394,6 +394,7 @@ def test_an_empty_folder_that_was_there_stays(project, monkeypatch):
     assert list(map(os.listdir, folders)) == [[], []]
 
 
+@posix_only("its data folder is the real user's, whatever the environment says")
 def test_a_user_install_leaves_an_empty_home_empty(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("MDMEM_HOME")

@@ -38,7 +38,8 @@ def test_the_files_that_a_command_writes(project, command, written):
 
     found = places(command, str(project.root)).written
 
-    assert [os.path.relpath(path, project.root) for path in found] == written
+    relative = [os.path.relpath(path, project.root) for path in found]
+    assert relative == list(map(os.path.normpath, written))
 
 
 def test_a_file_that_the_shell_writes_brings_its_memories(project, store):

@@ -1,5 +1,6 @@
 """These use the real model, which is downloaded once into pytest's cache."""
 
+import importlib.util
 import json
 import os
 from pathlib import Path
@@ -23,6 +24,7 @@ def memories(project):
 
 @pytest.fixture(scope="module")
 def model(request):
+    require(importlib.util.find_spec("fastembed"), "fastembed is not installed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FASTEMBED_CACHE_PATH", str(request.config.cache.mkdir("models")))
         patch.setenv("HF_HOME", str(request.config.cache.mkdir("hub")))

@@ -17,7 +17,7 @@ def on_linux(text):
         return f"{option}{equals}/dev/null"
     if value[:3].lower() in ("z:\\", "z:/"):
         return option + equals + value[2:].replace("\\", "/")
-    return text
+    return "file://" + text[10:] if text.lower().startswith("file:///z:") else text
 
 
 def quoted(word):

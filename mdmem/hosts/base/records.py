@@ -58,7 +58,7 @@ def paths_in(folder: str, pattern: str) -> list[str]:
     import glob
 
     found = glob.glob(os.path.join(glob.escape(os.path.expanduser(folder)), pattern))
-    return sorted(filter(os.path.isfile, found))
+    return sorted(map(os.path.normpath, filter(os.path.isfile, found)))
 
 
 def first_line(path: str) -> str:
