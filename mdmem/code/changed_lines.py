@@ -97,7 +97,7 @@ class Edit:
         suspects = list(islice((p for p in old if p[0].key and p[0].key in added), _MOST_VALUES))
         keys = {setting.key for setting, _ in suspects}
         new = (line for line in self._added if any(key in line for key in keys))
-        starts = {_start(line, each.key) for line in new for each in _settings(line)}
+        starts = {_start(line, each.key) for line in new for each in _settings(line) if each.key}
         rewritten = [(each, line) for each, line in suspects if _start(line, each.key) in starts]
         kept, lowered = settings_in(self._new, {each for each, _ in rewritten}), self._new.lower()
         for setting, line in rewritten:

@@ -283,6 +283,7 @@ def test_a_constructors_new_argument_is_no_alarm(project):
         ("a.py", "PORT = 8080", 'PORT = env("PORT", 9090)', "开发服务器的端口是 8080。", True),
         ("a.css", "z: hsla(100)", "z: hsla(90)", "a.css has 100 layers. " + "Why. " * 150, False),
         ("a.py", "YEAR = 2024", "YEAR = 2025", "We were founded in 2024.", False),
+        ("a.py", "f(8, timeout=30)", "f(8, timeout=60)", "The timeout is 30 seconds.", True),
         ("a.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5", "We retry 3 times.", True),
         ("a.py", 'NOTICE = "支付失败"', 'NOTICE = "付款失败"', "出错时提示“支付失败”。", True),
         ("a.py", "f(width=8)\ng(width=8)", "f(width=9)\ng(width=8)", "The width is 8.", False),
