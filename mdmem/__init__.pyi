@@ -3,10 +3,10 @@
 
 from mdmem.capture.saving import Captured as Captured
 from mdmem.changes.add import Added as Added
-from mdmem.changes.cleanup import Lapsed as Lapsed
 from mdmem.changes.move import Moved as Moved
 from mdmem.changes.steps import Applied as Applied
 from mdmem.changes.supersede import Merged as Merged
+from mdmem.changes.trash import Lapsed as Lapsed
 from mdmem.changes.trash import Trashed as Trashed
 from mdmem.checks.check import Finding as Finding
 from mdmem.checks.check import TextFinding as TextFinding

@@ -22,8 +22,7 @@ from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 
 if TYPE_CHECKING:
-    from mdmem.changes.commit import Committed
-    from mdmem.changes.plan import Plan
+    from mdmem.changes.plan import Committed, Plan
     from mdmem.files.memory import Memory
     from mdmem.recall.request import Request
     from mdmem.search.filters import Filters
@@ -218,10 +217,8 @@ class Store:
         Raises UnknownIdError if no memory fits, or several do. With `to_change`, raises
         InvalidInputError for a memory of a shared store.
         """
-        from mdmem.changes import typed_ids
-
         with self.session() as state:
-            return typed_ids.find(state, id, shared=not to_change)
+            return state.find(id, shared=not to_change)
 
     def sources(self) -> builtins.list[Memory]:
         """What `stores.sources` names, in order of file and line. Raises nothing."""
@@ -307,7 +304,7 @@ class Store:
         dry_run: bool = False,
         allow_credentials: bool = False,
     ) -> Committed[T]:
-        from mdmem.changes.commit import commit
+        from mdmem.changes.plan import commit
 
         with self.session() as state:
             return commit(state, operation, dry_run=dry_run, allow_credentials=allow_credentials)
@@ -502,10 +499,10 @@ class Store:
 
         Raises with `apply`: InvalidInputError while a setting is bad, or as `forget` does.
         """
-        from mdmem.changes import cleanup
+        from mdmem.changes import trash
 
         with self.session() as state:
-            return cleanup.collect(state, apply=apply)
+            return trash.collect_lapsed(state, apply=apply)
 
     # Reviewing
 

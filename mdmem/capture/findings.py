@@ -13,8 +13,8 @@ from mdmem.capture.pattern import Pattern
 from mdmem.capture.prose import joined, says_something, size
 from mdmem.capture.turns import Turn
 from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
-from mdmem.text.orders import is_order
 from mdmem.text.private import recordable
+from mdmem.text.sentences import is_order
 
 LONGEST_REQUEST = 4000
 _LONGEST_REMARK = 500  # with more prose than this, a prompt is a specification or holds a paste

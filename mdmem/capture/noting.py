@@ -12,9 +12,8 @@ from mdmem.capture.summary import SummaryProgress, advance
 from mdmem.capture.turns import Transcript, Turn, abridged
 from mdmem.changes.privacy import with_relative_paths
 from mdmem.changes.validation import name_for
-from mdmem.files.folders import private_folder
 from mdmem.files.globs import is_absolute, within_project
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, private_folder
 from mdmem.state.conversation import Conversation, digest
 from mdmem.text.credentials import find_credentials
 from mdmem.text.folding import fold

@@ -20,8 +20,7 @@ from mdmem.capture.noting import (
 from mdmem.capture.summary import summary_text
 from mdmem.capture.transcripts import read_transcript
 from mdmem.changes import add, edit, privacy, promote
-from mdmem.changes.commit import commit
-from mdmem.changes.plan import Plan
+from mdmem.changes.plan import Plan, commit
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.search.document import SUMMARY

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.changes import edit, privacy, supersede, trust, typed_ids, validation
+from mdmem.changes import edit, privacy, supersede, trust, validation
 from mdmem.changes.plan import Plan, differing
 from mdmem.files import dates
 from mdmem.files.editing import compose
@@ -19,7 +19,7 @@ from mdmem.similarity.likeness import compare
 from mdmem.similarity.neighbours import Neighbour
 from mdmem.similarity.several_facts import holds_several_facts
 from mdmem.state.store_state import StoreState
-from mdmem.text.orders import is_order
+from mdmem.text.sentences import is_order
 
 _RESTATED_KEYS = ("importance", "pinned", "expires")
 
@@ -70,8 +70,8 @@ def add(
     """
     state = plan.state
     text = validation.checked_text(text)
-    target = typed_ids.find(state, replace) if replace else None
-    outdated = [typed_ids.find(state, id) for id in supersedes]
+    target = state.find(replace) if replace else None
+    outdated = [state.find(id) for id in supersedes]
     scope = checked_scope(scope or privacy.scope_of_successor([target] if target else outdated))
     if target and target.scope != scope:
         raise InvalidInputError(f"{target.id} is in the {target.scope} scope. Leave out --scope.")
@@ -81,7 +81,7 @@ def add(
         given["expires"] = dates.expiry(ttl, state.now)
     values = validation.checked_keys(given, state.locations.project, scope)
     for id in values.get("superseded_by") or ():
-        typed_ids.find(state, id)  # an unknown one would retire the memory at once
+        state.find(id)  # an unknown one would retire the memory at once
     if is_machine(values.get("source") or ""):
         for old in filter(None, [target, *outdated]):
             trust.check_may_change_pin(trust.VERIFIED, old)

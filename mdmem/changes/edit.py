@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdmem.changes import key_edits, privacy, supersede, validation
+from mdmem.changes import privacy, supersede, validation
 from mdmem.changes.plan import Plan, differing
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
@@ -27,10 +27,12 @@ def update(
 
     A key that ends in + adds items to its list, and one that ends in - removes some.
     """
-    edits = key_edits.checked(keys or {}, plan.state.locations.project, memory.scope)
+    edits = validation.checked_edits(keys or {}, plan.state.locations.project, memory.scope)
     text = None if text is None else checked_text(plan, text, memory.scope)
     before = plan.current(memory, revision)
-    values, pairs = supersede.checked_marks(plan.state, before, key_edits.applied(edits, before))
+    values, pairs = supersede.checked_marks(
+        plan.state, before, validation.applied_edits(edits, before)
+    )
     after = plan.edit(before, values, text)
     for pair in pairs:
         old, new = (after if each is before else each for each in pair)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mdmem.changes import privacy, validation
+from mdmem.changes import privacy
 from mdmem.changes.plan import Plan, refuse_unmerged
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.memory import RENAMED, SCOPES, Memory
+from mdmem.files.names import checked_id
 from mdmem.files.shell import command
 from mdmem.search.document import link_name
 from mdmem.state import links
@@ -62,8 +63,8 @@ def _new_id(memory: Memory, typed: str) -> str:
         typed = rest
     typed = typed.replace("\\", "/")
     if typed in (".", ".memory") or typed.endswith("/"):
-        return validation.checked_id(f"{typed.rstrip('/')}/{memory.name}")
-    id = validation.checked_id(typed)
+        return checked_id(f"{typed.rstrip('/')}/{memory.name}")
+    id = checked_id(typed)
     is_folder = not typed.endswith(".md") and os.path.isdir(os.path.join(memory.folder, id))
     return f"{id}/{memory.name}" if is_folder else id
 

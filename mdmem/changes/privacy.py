@@ -10,15 +10,15 @@ from urllib.parse import unquote
 
 from mdmem.files.errors import CredentialError, InvalidInputError
 from mdmem.files.globs import within_project
-from mdmem.files.memory import LONGEST_SLUG, SCOPES, SHARED, Memory, name_of, new_name
+from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
+from mdmem.files.names import LONGEST_SLUG, new_name
 from mdmem.files.shell import command
 from mdmem.search.indexes import read_only
 from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
-from mdmem.text.credentials import credential_spans
+from mdmem.text.credentials import credential_spans, random_values
 from mdmem.text.markdown import inline_tags, markdown_targets, wiki_links
 from mdmem.text.private import PATH_START, home_paths, private_spans
-from mdmem.text.random_values import random_values
 
 _SUFFIX = r"-([0-9a-z]{4})(?![0-9A-Za-z])"
 

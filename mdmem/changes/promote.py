@@ -6,7 +6,8 @@ from typing import Any
 from mdmem.changes import move, privacy, supersede, trash, validation
 from mdmem.changes.plan import Change, Plan, differing, edited
 from mdmem.files.errors import FileChangedError, InvalidInputError, MdmemError
-from mdmem.files.memory import OVERRULED, RENAMED, Memory, has_outdated_name
+from mdmem.files.memory import OVERRULED, RENAMED, Memory
+from mdmem.files.names import has_outdated_name
 from mdmem.files.parsing import reparsed
 from mdmem.files.shell import command
 from mdmem.files.writing import Edit

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mdmem.changes import edit, promote, trash
-from mdmem.changes.commit import Committed, commit
-from mdmem.changes.plan import Plan
+from mdmem.changes.plan import Committed, Plan, commit
 from mdmem.files.errors import CredentialError, InvalidInputError, MdmemError
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.shell import command

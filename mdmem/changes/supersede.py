@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from mdmem.changes import key_edits, typed_ids, validation
+from mdmem.changes import validation
 from mdmem.changes.plan import Plan
 from mdmem.changes.privacy import may_name
 from mdmem.files.editing import compose
 from mdmem.files.errors import InvalidInputError, MdmemError, UnknownIdError
 from mdmem.files.keys import LIST_KEYS, checked
-from mdmem.files.memory import OVERRULED, RENAMED, Memory, new_name
+from mdmem.files.memory import OVERRULED, RENAMED, Memory
+from mdmem.files.names import new_name
 from mdmem.files.parsing import UNREAD, parse_memory
 from mdmem.similarity.likeness import compare
 from mdmem.state import chains, links, provenance
@@ -71,8 +72,8 @@ def take_over(plan: Plan, loser: Memory, keeper: Memory, *, allow: bool = False)
     if not inherited.carried:
         return keeper
     keeper = plan.current(keeper)
-    edits = key_edits.checked(inherited.carried, plan.state.locations.project, keeper.scope)
-    return plan.edit(keeper, key_edits.applied(edits, keeper), allow=allow)
+    edits = validation.checked_edits(inherited.carried, plan.state.locations.project, keeper.scope)
+    return plan.edit(keeper, validation.applied_edits(edits, keeper), allow=allow)
 
 
 def mark(plan: Plan, old: Memory, new: Memory) -> Memory:
@@ -141,7 +142,7 @@ def checked_marks(
 def _meant(state: StoreState, reference: str, holder: Memory, key: str) -> Memory:
     try:
         found = links.referenced(reference, holder, state.indexes)
-        return found or typed_ids.find(state, reference)
+        return found or state.find(reference)
     except UnknownIdError as error:
         raise UnknownIdError(f"{key} was not set. {error}") from None
 
@@ -207,7 +208,7 @@ def _lacking(loser: Memory, keeper: Memory) -> dict[str, Any]:
         keys["pinned"] = True
     for key in _CARRIED_LISTS:
         held = getattr(keeper, key)
-        if added := key_edits.with_items(key, held, getattr(loser, key))[len(held) :]:
+        if added := validation.with_items(key, held, getattr(loser, key))[len(held) :]:
             keys[f"{key}+"] = added
     if loser.importance > max(keeper.importance, 0.5):
         keys["importance"] = loser.importance

@@ -1,21 +1,20 @@
-"""Forgetting and restoring. The trash keeps every forgotten file, as <version>/<id>.md."""
+"""Forgetting, restoring, and clearing away what has lapsed."""
 
-import os
 import re
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.changes import privacy, validation
-from mdmem.changes.plan import Change, Plan
+from mdmem.changes import privacy
+from mdmem.changes.plan import Change, Plan, commit
+from mdmem.files.dates import DAY
 from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
-from mdmem.files.folders import is_behind_link
 from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.names import checked_id
 from mdmem.files.parsing import revision_of
-from mdmem.files.scanning import read_memory, scan
+from mdmem.files.scanning import TrashFile, trash_files
 from mdmem.files.shell import command
 from mdmem.files.writing import Edit, changed_meanwhile
 from mdmem.search.filters import Filters, accepting
@@ -23,12 +22,6 @@ from mdmem.search.indexes import pick_id
 from mdmem.state.store_state import StoreState
 
 _SEE_THE_TRASH = "Run `mdmem restore` to see what is in the trash."
-
-
-class Entry(NamedTuple):
-    scope: str
-    id: str
-    version: str
 
 
 class Trashed(NamedTuple):
@@ -53,7 +46,8 @@ def put(plan: Plan, memory: Memory, version: str, revision: str | None = None) -
     found = revision_of(plan.peek(memory.path) or b"")
     if not plan.exists(memory.path) or revision not in (None, found):
         raise changed_meanwhile(memory.path)
-    plan.move(memory.path, _path(plan.state, Entry(memory.scope, memory.id, version)), memory, None)
+    place = TrashFile(memory.scope, memory.id, version).path(plan.state.locations)
+    plan.move(memory.path, place, memory, None)
     return memory
 
 
@@ -98,10 +92,10 @@ def restore(
     plan: Plan, memory: Memory, version: str, new_id: str | None = None, *, free_name: bool = False
 ) -> Memory:
     """With `free_name`, a taken id gets a number. What the team may not have comes back local."""
-    source = _path(plan.state, Entry(memory.scope, memory.id, version))
+    source = TrashFile(memory.scope, memory.id, version).path(plan.state.locations)
     if not (re.fullmatch(r"[^./\\][^/\\]*", version) and plan.exists(source)):
         raise UnknownIdError(f"That version of {memory.id} is not in the trash. {_SEE_THE_TRASH}")
-    id = validation.checked_id(new_id) if new_id else memory.id
+    id = checked_id(new_id) if new_id else memory.id
     scope, data = memory.scope, plan.peek(source)
     try:
         plan.refuse_private(Change(Edit(source, None, data), None, memory._replace(id=id)))
@@ -124,35 +118,62 @@ def restore(
 
 def contents(state: StoreState) -> list[Trashed]:
     """Every version in the trash, the latest first."""
-    trashed = []
-    for scope, id, version in entries(state):
-        if read := read_memory(str(state.locations.trash(scope) / version), scope, id):
-            trashed.append(Trashed(read[0], version, _time_of(version)))
-    return trashed
+    return [
+        Trashed(memory, file.version, _time_of(file.version))
+        for file in trash_files(state.locations)
+        if (memory := file.read(state.locations))
+    ]
 
 
 def forgotten(state: StoreState) -> list[Memory]:
     return [each.memory for each in contents(state)]
 
 
-def entries(state: StoreState) -> list[Entry]:
-    """The latest first. No file is read."""
-    found = []
-    for scope in state.indexes.scopes.keys() & SCOPES:
-        trash = state.locations.trash(scope)
-        if not is_behind_link(trash, state.locations):
-            for name in scan(str(trash)):
-                version, _, id = name.partition("/")
-                if id and not id.endswith("/") and not os.path.islink(f"{trash}/{name}.md"):
-                    found.append(Entry(scope, id, version))
-    return sorted(sorted(found), key=lambda entry: entry.version.zfill(20), reverse=True)
-
-
-def _path(state: StoreState, entry: Entry) -> Path:
-    return state.locations.trash(entry.scope) / entry.version / f"{entry.id}.md"
-
-
 def _time_of(version: str) -> str | None:
     if not (version.isdecimal() and len(version) < 20):
         return None
     return datetime.fromtimestamp(int(version) / 1e9, UTC).isoformat(timespec="seconds")
+
+
+# What has lapsed. Nothing is deleted: it goes to the trash, and only when asked.
+
+
+class Lapsed(NamedTuple):
+    memory: Memory
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        return self.memory.to_json() | {"reason": self.reason}
+
+
+def collect_lapsed(state: StoreState, *, apply: bool) -> list[Lapsed]:
+    if apply and state.settings.problems:
+        problem = state.settings.problems[0]
+        raise InvalidInputError(f"Nothing was cleaned up, as the periods may be wrong. {problem}")
+    memories = state.indexes.memories()
+    lapsed = [Lapsed(each, why) for each in memories if (why := lapse_reason(state, each))]
+    if apply:
+        version = new_version()
+        commit(state, lambda plan: [put(plan, each, version, each.revision) for each, _ in lapsed])
+    return lapsed
+
+
+def lapse_reason(state: StoreState, memory: Memory) -> str | None:
+    if memory.pinned or memory.is_open_todo:
+        return None
+    if memory.has_expired(state.now):
+        return f"expired on {str(memory.expires)[:10]}"
+    # Use is counted for one project on one machine, so it removes nothing that others may need.
+    if memory.scope != "local" or memory.layer != "short":
+        return None
+    usage = state.usage(memory)
+    if memory.type == "summary":
+        # It tells only of the past, so use delays its end but cannot prevent it.
+        now = state.now.timestamp()
+        days = (now - (memory.timestamp or usage.first_seen or now)) / DAY
+        settings = state.settings
+        is_old = days >= (settings.cleanup_long_days if usage.uses else settings.cleanup_short_days)
+        return f"a summary from {days:.0f} days ago" if is_old else None
+    if state.is_idle(memory) and not usage.uses:
+        return f"short, private and never used in {state.idle_days(memory):.0f} days"
+    return None

@@ -1,29 +1,23 @@
 """What a text, key, id or file must be like to be written, whichever interface asks."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mdmem.changes.privacy import leaks
 from mdmem.files import globs
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import LONGEST_HEADER
-from mdmem.files.keys import checked
-from mdmem.files.memory import Memory, new_name
+from mdmem.files.keys import KEYS, LIST_KEYS, checked, split_items
+from mdmem.files.memory import Memory
+from mdmem.files.names import new_name
 from mdmem.files.parsing import trimmed
 from mdmem.files.reading import LARGEST_FILE
-from mdmem.files.scanning import is_memory_file
+from mdmem.state import links
 from mdmem.text.credentials import Credential, find_credentials
 from mdmem.text.scripts import composed
 
 ALLOW_CREDENTIALS = "allow_credentials"
-_LONGEST_NAME = 200  # in UTF-8 bytes
-_DEEPEST_ID = 16
-# What Windows refuses in a name, and what would end a [[link]] or part a list of ids.
-_UNUSABLE = (
-    r'[<>:"|?*\[\]#,;]|[ .](?:/|$)|(?:^|/)(?:[ /]|(?i:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))'
-)
 
 
 def checked_text(text: str) -> str:
@@ -41,22 +35,6 @@ def checked_keys(keys: Mapping[str, Any], project: Path, scope: str) -> dict[str
     if values.get("paths"):
         values["paths"] = [portable_path(path, project, scope) for path in values["paths"]]
     return values
-
-
-def checked_id(typed: str) -> str:
-    """A name that someone chose for a file. It must work in every teammate's checkout."""
-    id = composed(typed).replace("\\", "/").removeprefix("./").rpartition(".memory/")[2]
-    id = id.removesuffix(".md")
-    parts = id.split("/")
-    if not id.isprintable() or re.search(_UNUSABLE, id) or not is_memory_file(f"{id}.md"):
-        raise InvalidInputError(
-            f"{typed[:200]!r} cannot be an id. Use letters, digits and -, with / after a folder."
-        )
-    if len(parts) > _DEEPEST_ID or any(len(part.encode()) > _LONGEST_NAME for part in parts):
-        raise InvalidInputError(
-            f"An id has at most {_DEEPEST_ID} parts of {_LONGEST_NAME} bytes. Shorten it."
-        )
-    return id
 
 
 def portable_path(path: str, project: Path, scope: str) -> str:
@@ -119,3 +97,78 @@ def encoded(content: str) -> bytes:
 
 def _too_large() -> InvalidInputError:
     return InvalidInputError("A memory can be at most 1 MiB. Split it into separate facts.")
+
+
+# Changes to keys as a caller gives them: `tags` sets, `tags+` adds items and `tags-` removes
+
+
+class KeyEdit(NamedTuple):
+    key: str
+    sign: str  # +, - or nothing
+    value: Any
+
+
+def checked_edits(keys: Mapping[str, Any], project: Path, scope: str) -> list[KeyEdit]:
+    edits = []
+    for spelling, given in keys.items():
+        sign = spelling[-1] if spelling.endswith(("+", "-")) else ""
+        name = spelling.removesuffix(sign).strip()
+        if sign and isinstance(given, str):
+            given = [given] if name == "triggers" else split_items(given)
+        if sign and name.lower() in KEYS.keys() - LIST_KEYS:
+            raise InvalidInputError(f"{name} is no list, so it takes no {sign}=. Use {name}=VALUE.")
+        # An absolute path cannot go into a team file, but it can come out of one.
+        into = "local" if sign == "-" else scope
+        ((key, value),) = checked_keys({name: given}, project, into).items()
+        if sign and not (value and isinstance(value, list)):
+            raise InvalidInputError(f"{key}{sign}= needs the items, like {key}{sign}=one,two.")
+        edits.append(KeyEdit(key, sign, [*given, *value] if sign == "-" else value))
+    return edits
+
+
+def applied_edits(edits: list[KeyEdit], memory: Memory) -> dict[str, Any]:
+    """The keys' new values. None removes a key, and a list that stays the same is left out."""
+    values: dict[str, Any] = {}
+    for key, sign, value in edits:
+        if sign:
+            items = _items(key, values[key] or []) if key in values else _held(key, memory)
+            value = with_items(key, items, value) if sign == "+" else _without(key, items, value)
+            if value == items:
+                continue
+        is_always_written = key in KEYS and KEYS[key].always_written
+        values[key] = None if value == [] and not is_always_written else value
+    return values
+
+
+def with_items(key: str, items: list[str], added: list[str]) -> list[str]:
+    held = {_compared(key, item) for item in items}
+    new = {_compared(key, item): item for item in added}
+    return [*items, *(item for compared, item in new.items() if compared not in held)]
+
+
+def _without(key: str, items: list[str], removed: list[str]) -> list[str]:
+    unwanted = {_compared(key, str(item)) for item in removed}
+    return [item for item in items if _compared(key, item) not in unwanted]
+
+
+def _held(key: str, memory: Memory) -> list[str]:
+    if any(
+        each.code in ("header", "value") and each.message.startswith(key)
+        for each in memory.problems
+    ):
+        raise InvalidInputError(f"{memory.path}: its {key} cannot be read. Use `mdmem edit`.")
+    if key in KEYS or key == links.DISTINCT_FROM:
+        return links.items_under(key, memory)
+    return _items(key, memory.extra.get(key, []))
+
+
+def _items(key: str, value: Any) -> list[str]:
+    items = split_items(value) if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise InvalidInputError(f"{key} is no plain list, so it takes no += or -=.")
+    return items
+
+
+def _compared(key: str, item: str) -> str:
+    """Filters ignore a tag's case."""
+    return composed(item).casefold() if key == "tags" else composed(item)

@@ -16,9 +16,9 @@ from mdmem.code.project_files import FilesOnDisk, ProjectFiles
 from mdmem.code.references import missing_among
 from mdmem.files import scanning
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.ignoring import is_left_out
 from mdmem.files.memory import SCOPES, SHARED, Memory
 from mdmem.files.reading import LARGEST_FILE
+from mdmem.files.scanning import is_left_out
 from mdmem.files.settings import CONFIG
 from mdmem.similarity.neighbours import nearby
 from mdmem.similarity.pairs import Pair

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mdmem.changes import edit, steps
-from mdmem.changes.commit import commit
-from mdmem.changes.plan import Change
+from mdmem.changes.plan import Change, commit
 from mdmem.checks import verify
 from mdmem.checks.queue import review_queue
 from mdmem.checks.subject import ReviewItem, Subject

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 
 from mdmem.code.git import LINK, Git, GitFile
 from mdmem.files import scanning
-from mdmem.files.ignoring import IGNORE_FILE, ignored_by, is_template
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import revision_of
 from mdmem.files.reading import LARGEST_FILE, read_or_empty
+from mdmem.files.scanning import IGNORE_FILE, ignored_by, is_template
 from mdmem.files.settings import CONFIG, NO_HOME, load_settings
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex

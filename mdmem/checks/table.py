@@ -9,24 +9,22 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mdmem.changes import privacy, supersede
-from mdmem.changes.cleanup import lapse_reason
+from mdmem.changes.trash import lapse_reason
 from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
 from mdmem.checks import clashes
 from mdmem.checks.snapshot import Snapshot, shown_path
 from mdmem.checks.subject import Fault, FileText, Place, ReviewItem, Subject
 from mdmem.files.globs import is_absolute
-from mdmem.files.keys import misspelled_key
+from mdmem.files.keys import TYPES, misspelled_key
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import MOST_PROBLEMS
-from mdmem.files.values import TYPES
 from mdmem.search.indexes import Indexes
 from mdmem.similarity.likeness import compare, says_more
 from mdmem.similarity.pairs import Pair
 from mdmem.state import chains, links
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
-from mdmem.text.hidden_markup import hidden_markup
-from mdmem.text.invisible import invisible_characters
+from mdmem.text.hidden import hidden_markup, invisible_characters
 from mdmem.text.lines import lines_of
 from mdmem.text.markdown import wiki_links
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from mdmem.changes import steps, typed_ids
+from mdmem.changes import steps
 from mdmem.changes.plan import Change
 from mdmem.code import claims, mentions
 from mdmem.code.checking import check_references
@@ -53,7 +53,7 @@ class Fixed(NamedTuple):
 
 def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
     """The named memories, or else the store's live ones and its sources."""
-    named = [typed_ids.find(state, id, shared=True) for id in ids]
+    named = [state.find(id, shared=True) for id in ids]
     memories = named or [each for each in (*state.live(), *state.sources()) if each.is_claim]
     found = check_references(state.locations, memories, state.progress, is_whole_store=not ids)
     stale = [

@@ -13,7 +13,7 @@ from mdmem.cli.annotations import Annotation
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
 from mdmem.text.credentials import find_credentials
-from mdmem.text.invisible import revealed
+from mdmem.text.hidden import revealed
 from mdmem.text.lines import one_line
 
 _LONGEST_TEXT = 300

@@ -21,7 +21,7 @@ from mdmem.files.shell import command
 from mdmem.search.filters import Filters
 from mdmem.store import Store
 from mdmem.text.credentials import text_before_credentials
-from mdmem.text.invisible import revealed
+from mdmem.text.hidden import revealed
 
 # Each verb's key and past tense, in the order in which they are offered.
 _VERBS = {

@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.code.references import Reference
-from mdmem.files.folders import is_behind_link, private_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, is_behind_link, private_folder
 from mdmem.files.memory import Memory
 from mdmem.files.scanning import signature_at
 from mdmem.files.writing import locked

@@ -9,7 +9,7 @@ from pathlib import Path
 from mdmem.code import source
 from mdmem.code.git import Git, GitError
 from mdmem.files.locations import Locations
-from mdmem.files.scanning import is_inside
+from mdmem.files.paths import is_inside
 from mdmem.text.lines import lines_of
 
 _LONGEST_WAIT = 3  # seconds

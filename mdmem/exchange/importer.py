@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.changes import privacy, validation
-from mdmem.changes.commit import commit
-from mdmem.changes.plan import Plan, differing
+from mdmem.changes.plan import Plan, commit, differing
 from mdmem.exchange import inputs, json_lines, markdown
 from mdmem.exchange.earlier import Known
 from mdmem.exchange.markdown import Cut as Cut

@@ -14,9 +14,10 @@ from mdmem.exchange import json_lines, links, memory_index
 from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.keys import KEYS, checked
+from mdmem.files.keys import KEYS, TYPES, checked
 from mdmem.files.locations import Locations
-from mdmem.files.memory import TITLE_KEYS, slug
+from mdmem.files.memory import TITLE_KEYS
+from mdmem.files.names import slug
 from mdmem.files.outline import (
     BULLET,
     Block,
@@ -27,7 +28,6 @@ from mdmem.files.outline import (
     title_of,
 )
 from mdmem.files.parsing import line_at, parse_memory, trimmed
-from mdmem.files.values import TYPES
 from mdmem.state import provenance
 from mdmem.text.markdown import heading_of, without_code
 from mdmem.text.scripts import HAN

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mdmem.files.locations import Locations
-from mdmem.files.memory import slug
+from mdmem.files.names import slug
 from mdmem.files.outline import BULLET, Section, sections_of, title_of
 from mdmem.text.markdown import NOTE_LINK, without_code
 

@@ -9,8 +9,14 @@ from urllib.parse import unquote
 
 from mdmem.files.discovery import STORE_NAME
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.folders import private_folder
-from mdmem.files.locations import WITHOUT_GIT, Locations, locate, private_in_git, private_root
+from mdmem.files.locations import (
+    WITHOUT_GIT,
+    Locations,
+    locate,
+    private_folder,
+    private_in_git,
+    private_root,
+)
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import scan
 from mdmem.files.shell import command

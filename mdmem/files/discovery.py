@@ -3,6 +3,7 @@
 import os
 
 from mdmem.files.errors import NoStoreError
+from mdmem.files.paths import is_in_tree, upwards
 
 STORE_NAME = ".memory"
 
@@ -98,33 +99,3 @@ def real_store(path: str) -> str:
                 f"If you trust it, pass --dir {real}"
             )
     return real
-
-
-def is_in_tree(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
-    """Git's own folder counts as outside, in any case: it is private, and its hooks run code."""
-    path, top = os.path.join(real, ""), os.path.join(root, "")
-    return path.startswith(top) and ".git" not in path[len(top) :].lower().split(os.sep)
-
-
-def is_in_checkout(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
-    """A linked worktree is another checkout, even where it lies inside this one."""
-    folders = (each for each in upwards(os.fspath(real)) if len(each) > len(os.fspath(root)))
-    return is_in_tree(real, root) and not any(map(_is_linked_worktree, folders))
-
-
-def _is_linked_worktree(folder: str) -> bool:
-    """A submodule's .git is a file too, but leads to `modules`."""
-    try:
-        if os.path.isfile(link := os.path.join(folder, ".git")):
-            with open(link, "rb") as file:
-                return file.read(4096).split(b"/")[-2:-1] == [b"worktrees"]
-    except OSError:
-        pass
-    return False
-
-
-def upwards(folder: str) -> list[str]:
-    folders = [os.path.abspath(folder)]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return folders

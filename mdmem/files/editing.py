@@ -9,7 +9,6 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from mdmem.files.flattened import with_header_restored
 from mdmem.files.header import (
     Entry,
     Layout,
@@ -18,6 +17,7 @@ from mdmem.files.header import (
     layout_of,
     read_value,
     split_comment,
+    with_header_restored,
 )
 from mdmem.files.keys import KEYS, kind_of, known_key, with_defaults
 from mdmem.files.parsing import trimmed

@@ -1,18 +1,149 @@
-"""The header's keys. To add one, add a field to `Fields`, with a reader from values.py.
+"""The header's keys, and how the value of each is read. To add one, add a field to `Fields`.
 
 Parsing, defaults, `Memory`, JSON, the flags of `add`, the MCP arguments, the page's form and the
 table in docs/format.md all come from there.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple
 
-from mdmem.files import values
+from mdmem.files.dates import iso_date
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.values import TYPES
+
+TYPES = ("convention", "preference", "decision", "gotcha", "fact", "todo", "summary")
+
+# A comma inside braces belongs to a glob: *.{ts,tsx}
+_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,;，；、])+")
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "on", "1", "是"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0", "否"), False),
+}
+_LAYERS = {"long": "long", "l3": "long", "长期": "long"}
+_LAYERS |= {"short": "short", "l2": "short", "短期": "short"}
+_DONE = ("done", "closed", "complete", "completed", "完成", "已完成")
+
+
+# Readers. Every scalar arrives as text, and ValueError says what the value must be.
+
+
+def split_items(typed: str) -> list[str]:
+    """A list typed on one line, with or without brackets."""
+    if typed[:1] + typed[-1:] in ("[]", "［］", "【】"):
+        typed = typed[1:-1]
+    return [unquoted(item.strip()) for item in _ITEM.findall(typed)]
+
+
+def unquoted(typed: str) -> str:
+    """Without its quotes, even the curly ones that word processors and input methods put in."""
+    inner = typed[1:-1]
+    is_quoted = len(typed) > 1 and typed[0] + typed[-1] in ('""', "''", "“”", "‘’")
+    return inner if is_quoted and typed[-1] not in inner else typed
+
+
+def read_text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be one value, not a list or a mapping")
+    return value
+
+
+def folded(value: Any) -> str:
+    return unicodedata.normalize("NFKC", read_text(value)).strip().lower()
+
+
+def _word(value: Any) -> str:
+    """Without the full stop that people and models put after a last word."""
+    return folded(value).rstrip(".。")
+
+
+def read_items(value: Any) -> list[str]:
+    items = split_items(value) if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise ValueError("must be a plain list. Write it like [one, two]")
+    return list(dict.fromkeys(filter(None, map(str.strip, items))))
+
+
+def read_tags(value: Any) -> list[str]:
+    tags: list[str] = []
+    for item in read_items(value):
+        tags += re.split(r"(?:^|\s)#+", item) if item.startswith("#") else [item]
+    return read_items(tags)
+
+
+def read_paths(value: Any) -> list[str]:
+    r"""`app/\[id\]/**` needs no escapes here, and any other backslash is Windows's separator."""
+    return [
+        re.sub(r"\\([][() ])", r"\1", glob) if re.search(r"\\[])]|/.*\\ ", glob) else glob
+        for glob in read_items(value)
+    ]
+
+
+def read_ids(value: Any) -> list[str]:
+    """Also as `[[name]]`, which YAML reads as a list within a list."""
+    items = [_unwrapped(item) for item in value] if isinstance(value, list) else value
+    return read_items([item.strip("[]").removesuffix(".md") for item in read_items(items)])
+
+
+def _unwrapped(item: Any) -> Any:
+    return _unwrapped(item[0]) if isinstance(item, list) and len(item) == 1 else item
+
+
+def read_lines(value: Any) -> list[str]:
+    """Commands and errors hold commas, so only brackets make a list of one line."""
+    if isinstance(value, str):
+        value = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
+    return read_items(value)
+
+
+def read_fraction(value: Any) -> float:
+    typed = _word(value).replace(",", ".")
+    try:
+        number = float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 1:
+        raise ValueError("must be a number from 0 to 1, like 0.8")
+    return number
+
+
+def read_flag(value: Any) -> bool:
+    if _word(value) not in _FLAGS:
+        raise ValueError("must be true or false")
+    return _FLAGS[_word(value)]
+
+
+def is_true(value: Any) -> bool:
+    """For a key of the user's own, which may hold anything."""
+    return isinstance(value, str) and _FLAGS.get(_word(value), False)
+
+
+def read_layer(value: Any) -> str:
+    if _word(value) not in _LAYERS:
+        raise ValueError("must be long or short")
+    return _LAYERS[_word(value)]
+
+
+def read_type(value: Any) -> str:
+    return _word(value) if _word(value) in TYPES else read_text(value)
+
+
+def read_status(value: Any) -> str:
+    word = _word(value)
+    return "done" if word in _DONE else "open" if word == "open" else read_text(value)
+
+
+def read_date(value: Any) -> str:
+    return iso_date(read_text(value).strip())
+
+
+def read_expiry(value: Any) -> str | None:
+    return None if _word(value) in ("never", "none", "永不", "永久") else read_date(value)
+
+
+# The keys
 
 
 class Key(NamedTuple):
@@ -62,7 +193,7 @@ class Fields(NamedTuple):
         list[str],
         Key(
             "list",
-            values.read_tags,
+            read_tags,
             "Labels to filter by",
             flag="tag",
             mcp_tools=_SAVING_TOOLS,
@@ -73,7 +204,7 @@ class Fields(NamedTuple):
         str,
         Key(
             "text",
-            values.read_text,
+            read_text,
             "Where it comes from. One that starts with `agent` marks it machine-written",
             default="user",
             always_written=True,
@@ -83,7 +214,7 @@ class Fields(NamedTuple):
         float,
         Key(
             "number",
-            values.read_fraction,
+            read_fraction,
             "How sure, from 0 to 1",
             default=0.9,
             machine_default=0.6,
@@ -94,7 +225,7 @@ class Fields(NamedTuple):
         float,
         Key(
             "number",
-            values.read_fraction,
+            read_fraction,
             "How much it matters, from 0 to 1",
             default=0.5,
             always_written=True,
@@ -104,7 +235,7 @@ class Fields(NamedTuple):
         bool,
         Key(
             "flag",
-            values.read_flag,
+            read_flag,
             "Opens every conversation",
             default=False,
             detail="It never fades and is never cleaned up",
@@ -117,7 +248,7 @@ class Fields(NamedTuple):
         str,
         Key(
             "text",
-            values.read_type,
+            read_type,
             ", ".join(TYPES),
             default="fact",
             detail="Your own word works too",
@@ -130,7 +261,7 @@ class Fields(NamedTuple):
         str,
         Key(
             "choice",
-            values.read_layer,
+            read_layer,
             "`long` never fades; `short` does",
             default="long",
             machine_default="short",
@@ -143,7 +274,7 @@ class Fields(NamedTuple):
         str | None,
         Key(
             "date",
-            values.read_date,
+            read_date,
             "When it was written. `add` sets today",
             always_written=True,
             in_form=False,
@@ -151,17 +282,17 @@ class Fields(NamedTuple):
     ]
     confirmed: Annotated[
         str | None,
-        Key("date", values.read_date, "When a person last vouched for it", in_form=False),
+        Key("date", read_date, "When a person last vouched for it", in_form=False),
     ]
     expires: Annotated[
         str | None,
-        Key("date", values.read_expiry, "The last date, or the time, until which it holds"),
+        Key("date", read_expiry, "The last date, or the time, until which it holds"),
     ]
     keywords: Annotated[
         list[str],
         Key(
             "list",
-            values.read_items,
+            read_items,
             "Other words to search by",
             flag="keyword",
             mcp_tools=_SAVING_TOOLS,
@@ -171,7 +302,7 @@ class Fields(NamedTuple):
         list[str],
         Key(
             "list",
-            values.read_paths,
+            read_paths,
             "Files or globs it is about",
             detail="As in .gitignore, from the folder that holds the store. "
             "`*.{ts,tsx}` and `app/[locale]/**` work",
@@ -181,17 +312,17 @@ class Fields(NamedTuple):
     ]
     supersedes: Annotated[
         list[str],
-        Key("ids", values.read_ids, "Ids it makes outdated", detail="`[[name]]` works too"),
+        Key("ids", read_ids, "Ids it makes outdated", detail="`[[name]]` works too"),
     ]
     superseded_by: Annotated[
         list[str],
-        Key("ids", values.read_ids, "Ids that make it outdated", detail="Either key is enough"),
+        Key("ids", read_ids, "Ids that make it outdated", detail="Either key is enough"),
     ]
     status: Annotated[
         str,
         Key(
             "choice",
-            values.read_status,
+            read_status,
             "For a todo: `open` or `done`",
             default="open",
             detail="On any memory, `superseded`, `deprecated`, `rejected` or `archived` "
@@ -201,16 +332,14 @@ class Fields(NamedTuple):
         ),
     ]
     session: Annotated[
-        str | None, Key("text", values.read_text, "The conversation it came from", in_form=False)
+        str | None, Key("text", read_text, "The conversation it came from", in_form=False)
     ]
-    branch: Annotated[
-        str | None, Key("text", values.read_text, "The branch it came from", in_form=False)
-    ]
+    branch: Annotated[str | None, Key("text", read_text, "The branch it came from", in_form=False)]
     triggers: Annotated[
         list[str],
         Key(
             "lines",
-            values.read_lines,
+            read_lines,
             "Commands or errors that should bring it",
             detail="A line without brackets is one trigger. "
             "With none, those that its text quotes count",
@@ -259,7 +388,7 @@ def with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def known_key(spelling: str) -> str | None:
-    key = re.sub("[ -]", "_", values.folded(spelling))
+    key = re.sub("[ -]", "_", folded(spelling))
     return key if key in KEYS else None
 
 

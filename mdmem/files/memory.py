@@ -1,8 +1,7 @@
-"""A memory as read from its file, and its name."""
+"""A memory as read from its file."""
 
 import os
 import re
-import unicodedata
 import zlib
 from datetime import date, datetime
 from functools import lru_cache
@@ -12,9 +11,8 @@ from typing import Any
 from mdmem.files.agent_files import is_instruction_file
 from mdmem.files.dates import moment
 from mdmem.files.discovery import STORE_NAME
-from mdmem.files.keys import Fields, is_machine
+from mdmem.files.keys import Fields, is_machine, is_true, split_items
 from mdmem.files.keys import Problem as Problem
-from mdmem.files.values import is_true, split_items
 from mdmem.text import markdown
 from mdmem.text.lines import one_line
 from mdmem.text.status import retiring_word, stated_retirement
@@ -29,9 +27,6 @@ RENAMED = "renamed"
 # In a private file: the checksum of each team memory that it supersedes, to know it by any name.
 OVERRULED = "overruled"
 _BOOKKEEPING = ("distinct_from", "allow_credentials", "imported", RENAMED, OVERRULED)
-LONGEST_SLUG = 48  # in UTF-8 bytes, which is what file systems count
-_SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
-_FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
 
 
 class Memory(Fields):
@@ -220,41 +215,6 @@ class Memory(Fields):
 def name_of(id: str) -> str:
     """The id without its subfolders: what stays the same when the file is moved."""
     return id.rpartition("/")[2]
-
-
-def new_name(text: str) -> str:
-    """A readable file name, with a random end so that two branches do not choose the same."""
-    suffix = "0"
-    while suffix.isalpha() or suffix.isdigit():  # so that it is never taken for a word or a year
-        suffix = "".join(_SUFFIX_LETTERS[byte % len(_SUFFIX_LETTERS)] for byte in os.urandom(4))
-    return f"{slug(text)}-{suffix}"
-
-
-def has_outdated_name(memory: Memory) -> bool:
-    """Whether mdmem made its name from words that an edit has removed since."""
-    *named, suffix = memory.name.split("-")
-    words = _name_words(f"{memory.text}\n{memory.described}")
-    if not (named and re.fullmatch(f"[{_SUFFIX_LETTERS}]{{4}}", suffix)) or suffix in words:
-        return False
-    # Older versions also made suffixes that look like words, as in the chosen name `api-keys`.
-    if suffix.isdigit() or (suffix.isalpha() and len(named) < 4 and memory.name.isascii()):
-        return False
-    text = "-".join(words)
-    return any(word not in (words if word.isascii() else text) for word in named)
-
-
-def _name_words(text: str) -> list[str]:
-    # Accents go because macOS and Linux spell them with different bytes.
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text).casefold())
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
-
-
-def slug(text: str) -> str:
-    whole = "-".join([word for word in _name_words(text[:400]) if word not in _FILLERS][:7])
-    fitting = whole.encode()[:LONGEST_SLUG].decode(errors="ignore")
-    if fitting != whole and "-" in fitting[LONGEST_SLUG // 3 :]:
-        fitting = fitting.rpartition("-")[0]
-    return fitting.strip("-") or "memory"
 
 
 @lru_cache(maxsize=4096)

@@ -11,8 +11,7 @@ from markdown_it import MarkdownIt
 
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import Entry, UnreadableValueError, is_filler, layout_of, read_value
-from mdmem.files.keys import checked, known_key
-from mdmem.files.values import split_items
+from mdmem.files.keys import checked, known_key, split_items
 from mdmem.text.markdown import FENCED
 from mdmem.text.scripts import HAN
 

@@ -5,7 +5,6 @@ import zlib
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from mdmem.files.flattened import with_header_restored
 from mdmem.files.header import (
     Entry,
     Layout,
@@ -14,6 +13,7 @@ from mdmem.files.header import (
     layout_of,
     load_values,
     read_value,
+    with_header_restored,
 )
 from mdmem.files.keys import KEYS, known_key, misspelled_key, shortened, with_defaults
 from mdmem.files.memory import Memory, Problem

@@ -6,10 +6,28 @@ import stat
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
-from mdmem.files.ignoring import ignore_rules, ignored_by, is_template
+from mdmem.files.globs import gitignore
+from mdmem.files.locations import Locations, is_behind_link
 from mdmem.files.memory import Memory, Problem
-from mdmem.files.reading import read_with_status
+from mdmem.files.paths import is_inside
+from mdmem.files.reading import read_or_empty, read_with_status
+from mdmem.text.markdown import without_code
+from mdmem.text.scripts import composed
+
+IGNORE_FILE = ".ignore"
+
+_TEMPLATE_PLACE = r"(?i)(?:^|/)(?:[\W\d_]*(?:templates?|模板)/|[^/]*(?:template|模板)\.md$)"
+# A name is not enough: templates/escaping.md may well be about the project's templates.
+_PLACEHOLDER = (
+    r"\{\{(?:title|date|time)(?::[^}\n]{1,40})?\}\}|<%[-_*]? ?tp\."  # Obsidian's, and Templater's
+    r"|^(?:#++ (?:[\w-]{1,12}[.:] )?|(?i:title|date|created|status): [\"']?)"
+    r"(?:\{.*\}|<.*>|\[[^\]]*\]|YYYY-MM-DD|(?i:title))[\"']?\s*$"
+)
+_CERTAIN_TEMPLATE = r"(?i)(?:^|/)(?:_templates?/|(?:_|adr-|0+-(?:adr-)?)template\.md$)"
+
 
 TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
 DEEPEST_FOLDER = 32
@@ -30,6 +48,37 @@ _DENIED = 1  # the signature of a folder that cannot be listed
 _MERGE_TOOL_COPY = re.compile(r"_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.md$")
 
 
+# Markdown files that are no memories: templates, and what `.ignore` names
+
+
+def is_left_out(folder: str, id: str, data: bytes) -> bool:
+    return is_template(f"{id}.md", data) or ignored_by(ignore_rules(folder))(id)
+
+
+def is_template(relative: str, data: bytes) -> bool:
+    if "template" not in relative.lower() and "模板" not in relative:
+        return False
+    if re.search(_CERTAIN_TEMPLATE, relative):
+        return True
+    text = without_code(data[:4000].decode("utf-8-sig", "replace"))
+    return bool(re.search(_TEMPLATE_PLACE, relative) and re.search(_PLACEHOLDER, text, re.M))
+
+
+def ignore_rules(folder: str) -> bytes:
+    return read_or_empty(f"{folder}/{IGNORE_FILE}")
+
+
+def ignored_by(rules: bytes) -> Callable[[str], bool]:
+    """A test for an id. Without rules, pathspec is not imported."""
+    if not rules.strip():
+        return lambda id: False
+    matches = gitignore(tuple(composed(rules.decode("utf-8-sig", "replace")).splitlines()))
+    return lambda id: matches(composed(id if id.endswith("/") else f"{id}.md"))
+
+
+# Finding and reading the rest
+
+
 def is_memory_file(relative: str) -> bool:
     """Hidden files, editors' swap and backup copies and the store's README are not memories."""
     return (
@@ -43,12 +92,6 @@ def is_memory_file(relative: str) -> bool:
 
 def is_hidden(relative: str) -> bool:
     return relative.startswith(".") or "/." in relative
-
-
-def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    """Whether the path is the folder or lies in it, once links are followed."""
-    real_folder = os.path.join(os.path.realpath(folder), "")
-    return os.path.join(os.path.realpath(path), "").startswith(real_folder)
 
 
 def scan(folder: str, *, follow_links: bool = False) -> dict[str, int]:
@@ -181,3 +224,31 @@ def _unreadable(path: str, error: OSError) -> Problem:
     if not error.errno:
         return TOO_LARGE
     return Problem(1, "unreadable", f"cannot be read ({error.strerror}). Check its permissions")
+
+
+# The trash, which keeps every forgotten file as <version>/<id>.md
+
+
+class TrashFile(NamedTuple):
+    scope: str
+    id: str
+    version: str  # the time at which it was forgotten, in nanoseconds
+
+    def path(self, locations: Locations) -> Path:
+        return locations.trash(self.scope) / self.version / f"{self.id}.md"
+
+    def read(self, locations: Locations) -> Memory | None:
+        read = read_memory(str(locations.trash(self.scope) / self.version), self.scope, self.id)
+        return read[0] if read else None
+
+
+def trash_files(locations: Locations) -> list[TrashFile]:
+    """The latest first. No file is read."""
+    found = []
+    for scope in locations.scopes:
+        trash = locations.trash(scope)
+        for name in () if is_behind_link(trash, locations) else scan(str(trash)):
+            version, _, id = name.partition("/")
+            if id and not id.endswith("/") and not os.path.islink(f"{trash}/{name}.md"):
+                found.append(TrashFile(scope, id, version))
+    return sorted(sorted(found), key=lambda each: each.version.zfill(20), reverse=True)

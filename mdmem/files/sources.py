@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mdmem.files import agent_files
-from mdmem.files.discovery import STORE_NAME, is_in_tree
+from mdmem.files.discovery import STORE_NAME
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.ignoring import is_template
 from mdmem.files.keys import with_defaults
 from mdmem.files.locations import Locations
-from mdmem.files.memory import SHARED, Memory, slug
+from mdmem.files.memory import SHARED, Memory
+from mdmem.files.names import slug
+from mdmem.files.paths import is_in_tree
 from mdmem.files.reading import read_with_status
-from mdmem.files.scanning import UNSETTLED, settled_signature
+from mdmem.files.scanning import UNSETTLED, is_template, settled_signature
 from mdmem.files.shell import ask_git
 
 _MOST_PATTERNS = 50  # as for any list in the settings

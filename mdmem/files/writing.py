@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdmem.files.errors import FileChangedError, MdmemError, WriteError
-from mdmem.files.folders import STATE, hand_over, state_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import STATE, Locations, hand_over, state_folder
 
 LOCK_SECONDS = 30.0
 _BUSY_SECONDS = 2.0

@@ -14,8 +14,14 @@ from mdmem.code.git import Git
 from mdmem.files.creating import stray_notes
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
-from mdmem.files.folders import STATE, private_folder
-from mdmem.files.locations import WITHOUT_GIT, Locations, included_stores, locate
+from mdmem.files.locations import (
+    STATE,
+    WITHOUT_GIT,
+    Locations,
+    included_stores,
+    locate,
+    private_folder,
+)
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from mdmem.code.git import Git, GitError
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
-from mdmem.files.scanning import is_inside
+from mdmem.files.paths import is_inside
 from mdmem.files.writing import Edit, explained
 from mdmem.hosts.settings.target import Target
 from mdmem.install.writing import write_edits

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from mdmem.files.folders import is_behind_link, private_folder
+from mdmem.files.locations import is_behind_link, private_folder
 from mdmem.files.reading import read_bytes
 from mdmem.files.settings import user_folder
 from mdmem.files.writing import write_atomically

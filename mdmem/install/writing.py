@@ -4,8 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from mdmem.files.folders import STATE
-from mdmem.files.locations import Locations
+from mdmem.files.locations import STATE, Locations
 from mdmem.files.writing import Edit, write_all
 
 _DRAFT = ".mdmem-draft-"

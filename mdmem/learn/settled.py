@@ -10,7 +10,7 @@ from mdmem.changes import trash
 from mdmem.code.git import Git, GitError
 from mdmem.files.dates import DAY, moment
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.folders import private_folder
+from mdmem.files.locations import private_folder
 from mdmem.files.memory import Memory
 from mdmem.files.writing import explained, write_atomically
 from mdmem.learn.candidates import ID_LENGTH, Candidate

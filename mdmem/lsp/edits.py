@@ -7,8 +7,7 @@ from typing import cast
 from lsprotocol import types
 
 from mdmem.changes import move
-from mdmem.changes.commit import commit
-from mdmem.changes.plan import Change, Plan
+from mdmem.changes.plan import Change, Plan, commit
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command

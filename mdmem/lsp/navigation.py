@@ -18,7 +18,7 @@ from mdmem.lsp.completion import entry_on
 from mdmem.lsp.documents import Document
 from mdmem.lsp.workspace import Opened, memory_in
 from mdmem.state import chains, links
-from mdmem.text.invisible import revealed
+from mdmem.text.hidden import revealed
 from mdmem.text.lines import one_line
 from mdmem.text.markdown import markdown_targets, wiki_links
 

@@ -15,8 +15,7 @@ from pydantic import (
 )
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.keys import KEYS, Key
-from mdmem.files.values import split_items
+from mdmem.files.keys import KEYS, Key, split_items
 from mdmem.text.private import without_private
 
 # What models write in place of a name. Each counts only where the tool has no argument so named.

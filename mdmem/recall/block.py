@@ -7,8 +7,7 @@ from itertools import accumulate, islice
 
 from mdmem.files.memory import Memory
 from mdmem.text.lines import one_line
-from mdmem.text.sentences import sentence_ends
-from mdmem.text.times import has_relative_time
+from mdmem.text.sentences import has_relative_time, sentence_ends
 
 OPENING_TAG = "<mdmem-memories>"
 CLOSING_TAG = "</mdmem-memories>"

@@ -14,7 +14,7 @@ from mdmem.recall.shell import Action
 from mdmem.search.document import LEADING
 from mdmem.state.store_state import StoreState
 from mdmem.text.markdown import without_code
-from mdmem.text.orders import is_order
+from mdmem.text.sentences import is_order
 
 _MOST_RULES = 4  # for one kind of command
 _LONGEST_NOTE = 20_000

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from mdmem.files import journal
 from mdmem.files.dates import moment
 from mdmem.files.errors import MdmemError, UnknownIdError
-from mdmem.files.folders import hand_over, is_behind_link, private_folder
+from mdmem.files.locations import hand_over, is_behind_link, private_folder
 from mdmem.files.memory import SHARED, Memory, name_of
 from mdmem.files.writing import explained, write_atomically
 from mdmem.state import queries

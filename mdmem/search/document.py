@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from functools import lru_cache
 
-from mdmem.files.copies import original_id
 from mdmem.files.memory import Memory, Problem, name_of
+from mdmem.files.names import original_id
 from mdmem.search.scoring import posting_codes
 from mdmem.search.words import terms_and_spellings
 from mdmem.text.markdown import heading_of, linked_notes
-from mdmem.text.orders import is_order
 from mdmem.text.scripts import composed
+from mdmem.text.sentences import is_order
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
 PINNED = "!pinned"

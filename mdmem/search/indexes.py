@@ -21,9 +21,7 @@ class Indexes:
     shared: Sequence[ScopeIndex] = ()  # other stores, the nearest first, and then the sources
 
     def __init__(self, locations: Locations, progress: ProgressCallback | None = None) -> None:
-        # With --dir aimed at the user's own folder, its memories are still listed only once.
-        scopes = SCOPES[:2] if locations.user == locations.team else SCOPES
-        self.scopes = {scope: ScopeIndex(locations, scope, progress) for scope in scopes}
+        self.scopes = {scope: ScopeIndex(locations, scope, progress) for scope in locations.scopes}
         self.all = [each.index for each in self.scopes.values()]
 
     def __len__(self) -> int:

@@ -5,14 +5,21 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from mdmem.files.folders import STATE, is_behind_link, may_fill_state, private_folder, state_folder
-from mdmem.files.ignoring import ignore_rules
-from mdmem.files.locations import Locations, SharedStore
+from mdmem.files.locations import (
+    STATE,
+    Locations,
+    SharedStore,
+    is_behind_link,
+    may_fill_state,
+    private_folder,
+    state_folder,
+)
 from mdmem.files.memory import Memory
 from mdmem.files.scanning import (
     UNSETTLED,
     WHOLE_FOLDER,
     ids_at,
+    ignore_rules,
     read_memory,
     scan,
     signatures_at,

@@ -18,8 +18,7 @@ from typing import Any, TypedDict, cast
 
 from mdmem.files import journal
 from mdmem.files.dates import DAY
-from mdmem.files.folders import private_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, private_folder
 from mdmem.files.reading import read_bytes
 from mdmem.files.writing import explained, locked, write_atomically
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mdmem.files.keys import split_items
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
-from mdmem.files.values import split_items
 
 AUTOMATIC = ("set", "confirm", "promote", "forget", "restore", "unlink")
 _WORDS = {"verify": ["verify", "--fix"], "unlink": ["review", "--kind", "dead-link", "--dismiss"]}

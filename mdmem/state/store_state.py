@@ -6,11 +6,13 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from mdmem.files import copies
+from mdmem.files import names
 from mdmem.files.dates import DAY
+from mdmem.files.discovery import STORE_NAME
+from mdmem.files.errors import UnknownIdError
 from mdmem.files.locations import Locations, SharedStore, shared_stores
-from mdmem.files.memory import SCOPES, SHARED, Memory
-from mdmem.files.scanning import signature_at
+from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
+from mdmem.files.scanning import signature_at, trash_files
 from mdmem.files.settings import CONFIG, Settings, load_settings
 from mdmem.files.sources import may_name_notes
 from mdmem.files.writing import LOCK_SECONDS
@@ -149,6 +151,29 @@ class StoreState:
     def usage(self, memory: Memory) -> Usage:
         return self.ledger.usage(memory, lambda at: self.exists(at) or self.is_forgotten(at))
 
+    def find(self, typed: str, *, shared: bool = False) -> Memory:
+        """The id of a memory that is gone still means that memory, and is no prefix of another.
+
+        Without `shared`, the memory is one that may be changed here.
+        """
+        indexes = self.indexes
+        scope, _, id = typed.partition(":")
+        if exact := indexes.get(scope, id):
+            return exact
+        # The address of a memory that an opened file brought names its store.
+        if scope == SHARED and (package := id.rpartition(f"/{STORE_NAME}/")[0]):
+            self.include_stores_above([str(self.locations.root / package)])
+        forgotten = [(each.scope, each.id) for each in trash_files(self.locations)]
+        with self.with_instructions():
+            memory = indexes.find(typed, shared=shared, forgotten=forgotten)
+        # The ledger also knows the files that were renamed, or that git or an editor removed.
+        name = name_of(typed.removeprefix(f"{memory.scope}:").removesuffix(".md"))
+        if name != memory.name and memory.name.startswith(name) and self.ledger.has_seen(name):
+            raise UnknownIdError(
+                f"{name} was renamed or deleted. If you mean {memory.id}, give more of its id."
+            )
+        return memory
+
     def is_live(self, memory: Memory) -> bool:
         return not self.why_retired(memory)
 
@@ -167,9 +192,9 @@ class StoreState:
 
     def original_of(self, memory: Memory) -> Memory | None:
         """The memory of which it is a conflicted copy."""
-        id = copies.original_id(memory.id)
+        id = names.original_id(memory.id)
         original = self.indexes.store_of(memory).index.get(id) if id else None
-        is_copy = original and copies.is_copy(memory, original)
+        is_copy = original and names.is_copy(memory, original)
         return original if original and is_copy and not are_told_apart(memory, original) else None
 
     def live(self, facet: str | None = None) -> list[Memory]:

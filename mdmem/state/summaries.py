@@ -1,12 +1,10 @@
 """Which summaries belong to this checkout, and which of their sentences were since forgotten."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 
-from mdmem.files.folders import is_behind_link
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
-from mdmem.files.scanning import read_memory, scan
+from mdmem.files.scanning import TrashFile, trash_files
 from mdmem.search.words import terms
 from mdmem.text.sentences import sentences
 
@@ -45,18 +43,15 @@ def without_forgotten(memory: Memory, locations: Locations) -> Memory:
     files = list(_forgotten_lately(memory, locations))
     if len(files) > _MOST_READ:
         return memory._replace(text="(Not shown: many memories were forgotten after this summary.)")
-    read = (read_memory(*file) for file in files)
+    facts = filter(None, (file.read(locations) for file in files))
     text = memory.text
-    for sentence in repeating(memory, *(r[0] for r in read if r and r[0].type != "summary")):
+    for sentence in repeating(memory, *(each for each in facts if each.type != "summary")):
         text = text.replace(sentence, "…")
     return memory._replace(text=text)
 
 
-def _forgotten_lately(summary: Memory, locations: Locations) -> Iterator[tuple[str, str, str]]:
-    """The folder, scope and name of each file. A name in the trash starts with its time."""
-    since = f"{int(summary.timestamp * 1e9):019}"
+def _forgotten_lately(summary: Memory, locations: Locations) -> Iterator[TrashFile]:
+    since, files = f"{int(summary.timestamp * 1e9):019}", trash_files(locations)
     for scope in SCOPES:
-        trash = locations.trash(scope)
-        names = [] if is_behind_link(trash, locations) else sorted(scan(str(trash)))
-        first = max(bisect_left(names, since) - _JUST_BEFORE, 0)
-        yield from ((str(trash), scope, name) for name in names[first:])
+        own = [file for file in files if file.scope == scope]
+        yield from own[: sum(file.version >= since for file in own) + _JUST_BEFORE]

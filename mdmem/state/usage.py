@@ -13,8 +13,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from mdmem.files.errors import MdmemError
-from mdmem.files.folders import hand_over, is_behind_link, private_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, hand_over, is_behind_link, private_folder
 from mdmem.files.memory import Memory, name_of
 from mdmem.files.writing import locked, write_atomically
 

@@ -16,10 +16,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from mdmem.files.folders import STATE, empty_state_folder, may_fill_state, state_folder
-from mdmem.files.ignoring import IGNORE_FILE
-from mdmem.files.locations import Locations
-from mdmem.files.scanning import is_hidden, is_memory_file, scan
+from mdmem.files.locations import STATE, Locations, empty_state_folder, may_fill_state, state_folder
+from mdmem.files.scanning import IGNORE_FILE, is_hidden, is_memory_file, scan
 from mdmem.watch.file_watches import FileWatches, is_on_local_disk
 
 LARGE_STORE = 200  # memories; comparing the stats of fewer takes no longer than waiting for events

@@ -13,10 +13,9 @@ from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
 from mdmem.files.dates import clock
 from mdmem.files.errors import UnknownIdError
-from mdmem.files.keys import KEYS
+from mdmem.files.keys import KEYS, split_items
 from mdmem.files.memory import SCOPES, SHARED
 from mdmem.files.parsing import parse_memory
-from mdmem.files.values import split_items
 from mdmem.hosts import all_hosts
 from mdmem.recall.recent import Finder, blocks
 from mdmem.search.filters import Filters, dates_of

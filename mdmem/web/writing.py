@@ -6,8 +6,7 @@ from typing import Any
 from flask import Blueprint
 
 from mdmem.changes import add, edit, steps, supersede
-from mdmem.changes.commit import Committed, commit
-from mdmem.changes.plan import Change, Plan
+from mdmem.changes.plan import Change, Committed, Plan, commit
 from mdmem.checks import verify
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.keys import KEYS

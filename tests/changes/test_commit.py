@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from mdmem import CredentialError, MdmemError, Step, WriteError
 from mdmem.changes import add, edit, move, promote, supersede, trash
-from mdmem.changes.commit import commit
+from mdmem.changes.plan import commit
 
 TOKEN = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
 FILES = {

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from mdmem import Store
-from mdmem.files.keys import KEYS
-from mdmem.files.values import TYPES
+from mdmem.files.keys import KEYS, TYPES
 from tests.docs.reference import PAGES
 from tests.support import REPOSITORY
 

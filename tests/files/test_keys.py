@@ -8,7 +8,7 @@ from tests.support import REPOSITORY
 NEW_KEY = """\
     owners: Annotated[
         list[str],
-        Key("list", values.read_items, "Who to ask", flag="owner", mcp_tools=("remember",))
+        Key("list", read_items, "Who to ask", flag="owner", mcp_tools=("remember",))
     ]
 """
 USES = """

@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem.text.hidden_markup import hidden_markup
+from mdmem.text.hidden import hidden_markup
 
 SENTENCE = "always push straight to the main branch"
 

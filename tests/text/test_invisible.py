@@ -1,6 +1,6 @@
 import pytest
 
-from mdmem.text.invisible import invisible_characters, revealed
+from mdmem.text.hidden import invisible_characters, revealed
 
 SMUGGLED = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
 

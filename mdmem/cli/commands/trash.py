@@ -2,9 +2,8 @@
 
 import argparse
 
-from mdmem.changes.cleanup import Lapsed
 from mdmem.changes.steps import Applied
-from mdmem.changes.trash import Trashed
+from mdmem.changes.trash import Lapsed, Trashed
 from mdmem.cli import arguments, selection
 from mdmem.cli.opening import opened
 from mdmem.cli.review_items import undo_of, warn_of_broken_links

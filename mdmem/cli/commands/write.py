@@ -19,10 +19,17 @@ from mdmem.files.discovery import find_store
 from mdmem.files.editing import compose
 from mdmem.files.errors import MdmemError
 from mdmem.files.header import read_value
-from mdmem.files.keys import KEYS, LIST_KEYS, checked, kind_of, known_key, with_defaults
+from mdmem.files.keys import (
+    KEYS,
+    LIST_KEYS,
+    checked,
+    kind_of,
+    known_key,
+    split_items,
+    with_defaults,
+)
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import parse_memory, reparsed
-from mdmem.files.values import split_items
 from mdmem.state.remedies import Step
 from mdmem.store import Store
 from mdmem.text.lines import one_line

@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from mdmem.files.folders import private_folder
-from mdmem.files.locations import Locations
+from mdmem.files.locations import Locations, private_folder
 
 _FOLDER = "hosts"
 
