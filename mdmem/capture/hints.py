@@ -4,7 +4,6 @@ import re
 import zlib
 
 from mdmem.capture import prose
-from mdmem.capture.hint_weights import THRESHOLD, WEIGHTS
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.phrases import OTHER_LANGUAGES
 from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
@@ -101,7 +100,7 @@ EXPLICIT = {
     ),
 }
 
-# These are as common in plain tasks, so only their sum can earn one. See hint_weights.py.
+# These are as common in plain tasks, so only their sum can earn one.
 WEIGHED = {
     "said before": Pattern(
         """i/we/i've (just/already/have) told/asked you, i/we already/just said, how many times
@@ -165,6 +164,28 @@ WEIGHED = {
     "who does it": Pattern("myself/yourself, i'll (just) do/run/handle/manage/test, 我/你 自己"),
     "speaks for the team": Pattern("we/our/we're/we've, 我们/咱们", unless="?"),
     "asks": Pattern("? $, 吗/呢 $"),
+}
+
+# Written by tests/benchmarks/fit_hints.py.
+THRESHOLD = 1.96
+WEIGHTS = {
+    "said before": 2.4,
+    "prohibition": 2.2,
+    "needless": 1.0,
+    "dislike": 2.8,
+    "rebuke": 1.9,
+    "names the tool": 2.2,
+    "tells how things are": 2.2,
+    "no": 1.7,
+    "contrast": 1.4,
+    "obligation": 1.6,
+    "insistence": 1.5,
+    "steadiness": 2.0,
+    "generality": 0.7,
+    "whenever": 1.8,
+    "who does it": 1.4,
+    "speaks for the team": 1.1,
+    "asks": -1.0,
 }
 
 

@@ -1,7 +1,6 @@
 """The signs by which sentences are ranked: the hints' patterns, and what a sentence is about."""
 
-from mdmem.capture.hint_weights import WEIGHTS
-from mdmem.capture.hints import EXPLICIT, WEIGHED
+from mdmem.capture.hints import EXPLICIT, WEIGHED, WEIGHTS
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.phrases import QUESTION, TEMPORARY
 

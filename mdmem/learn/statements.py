@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdmem.capture import prose
 from mdmem.capture.findings import own_rows
-from mdmem.capture.hint_weights import THRESHOLD
+from mdmem.capture.hints import THRESHOLD
 from mdmem.learn.candidates import Candidate, Evidence
 from mdmem.learn.signs import EXPLICIT_WEIGHT, signs_in, weight
 from mdmem.search.words import terms

@@ -48,8 +48,8 @@ _PROMPTS = {
     "learn": (learn_prompt, "Turn what past conversations and reverts teach into memories"),
 }
 _ROOTS_SECONDS = 1
-# The other interfaces, and the module that needs the optional numpy.
-_NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web", "mdmem.search.vectors")
+# The other interfaces.
+_NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web")
 
 
 class _Tool(NamedTuple):

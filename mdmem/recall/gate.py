@@ -23,8 +23,9 @@ from typing import NamedTuple
 from mdmem.recall import gate_weights
 from mdmem.recall.subject import KIND_WORTH, Subject
 from mdmem.search.document import is_one_liner
+from mdmem.search.embeddings import Meaning
 from mdmem.search.indexes import Indexes
-from mdmem.search.ranking import Hit, Meaning
+from mdmem.search.ranking import Hit
 from mdmem.search.scoring import rarity
 from mdmem.search.words import terms
 from mdmem.text.scripts import has_chinese

@@ -10,9 +10,9 @@ from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
 from mdmem.recall.request import Request
 from mdmem.recall.subject import Subject
 from mdmem.search.document import SUMMARY
-from mdmem.search.embeddings import Embedder
+from mdmem.search.embeddings import Embedder, Meaning
 from mdmem.search.passages import highlights
-from mdmem.search.ranking import Hit, Meaning, rank
+from mdmem.search.ranking import Hit, rank
 from mdmem.search.words import terms, tokens
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState

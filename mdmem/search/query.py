@@ -1,14 +1,16 @@
 """Planning a query: each word with its typo repairs, prefixes and synonyms."""
 
+import os
+import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mdmem.search.everyday_words import everyday_terms
 from mdmem.search.indexes import Indexes
-from mdmem.search.synonyms import Synonyms, terms_of_entry
-from mdmem.search.words import Token, stem, tokens
-from mdmem.text.scripts import is_cjk
+from mdmem.search.words import Token, stem, stem_all, tokens
+from mdmem.text.scripts import is_cjk, simplified, unaccented
 from mdmem.text.stop_words import (
     CHINESE_STOP_WORDS,
     STOP_WORDS,
@@ -34,6 +36,8 @@ MOST_CONCEPTS = 128
 MOST_EXPANDED = 48
 MOST_REPAIRS = 6
 MOST_FORMS = 6
+_LONGEST_PHRASE = 4  # words of a synonym
+_LONGEST_CHINESE = 8
 
 
 class Form(NamedTuple):
@@ -58,6 +62,30 @@ class Query(NamedTuple):
     concepts: list[Concept]
     neighbours: list[tuple[int, int]]  # positions in `concepts` of words that stood side by side
     long_share: float  # the share of memories that are not one-liners
+
+
+class Synonyms:
+    """Other ways to say a word."""
+
+    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
+        # Tokenising all entries would double a command's time, so keys are just stemmed.
+        entries = [(entry, group) for group in groups for entry in group]
+        spaced = "\n".join(entry for entry, _ in entries).casefold()
+        for joiner in "-_/.":
+            spaced = spaced.replace(joiner, " ")
+        keys = " ".join(stem_all(spaced.replace("\n", " \n ").split(" "))).split(" \n ")
+        self._groups: dict[str, list[tuple[str, Sequence[str]]]] = {}
+        for key, entry in zip(keys, entries, strict=False):
+            self._groups.setdefault(key, []).append(entry)
+
+    def knows(self, term: str) -> bool:
+        return term in self._groups
+
+    def found_in(self, text: str, found: Sequence[Token]) -> Iterator[tuple[str, list[str]]]:
+        """Each entry that the text holds, by its key, with the other entries of its groups."""
+        for key in dict.fromkeys(_synonym_keys(text, found)):
+            if groups := self._groups.get(key):
+                yield key, [other for entry, group in groups for other in group if other != entry]
 
 
 def plan(
@@ -201,7 +229,7 @@ def _synonyms(key: str, entries: list[str], known: list[Form], indexes: Indexes)
     for entry in entries:
         if is_cjk(entry) and not (entry[0] in CHINESE_STOP_WORDS or indexes.frequency(entry[0])):
             continue  # it cannot match, and tokenising Chinese first loads a table
-        terms = terms_of_entry(entry)
+        terms = _terms_of_entry(entry)
         if terms and terms not in taken and all(map(indexes.frequency, terms)):
             taken.add(terms)
             rare = max(map(indexes.rarity, terms))
@@ -216,3 +244,44 @@ def _synonyms(key: str, entries: list[str], known: list[Form], indexes: Indexes)
 
 def _most_points(known: list[Form]) -> float:
     return known[0].points if known and known[0].how == "exact" else float("inf")
+
+
+def _synonym_keys(text: str, found: Sequence[Token]) -> Iterator[str]:
+    # Keys are stemmed as English, which leaves words in other scripts as they are.
+    words = [t.term if t.word.isascii() else t.word for t in found if t.kind in ("word", "stop")]
+    yield from (token.term for token in found if token.kind == "whole")
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+            yield " ".join(words[start:end])
+    if not text.isascii():
+        text = simplified(unicodedata.normalize("NFKC", text).casefold())
+        for start in range(len(text)):
+            for end in range(start + 1, min(start + _LONGEST_CHINESE, len(text)) + 1):
+                if not text[start:end].isascii():
+                    yield text[start:end]
+
+
+@lru_cache(maxsize=4096)
+def _terms_of_entry(entry: str) -> tuple[str, ...]:
+    """The terms that a memory must all hold to say this."""
+    found = tokens(entry)
+    if found and found[0].kind == "whole" and " " not in entry:
+        return (found[0].term,)
+    if any(token.kind == "pair" for token in found):
+        return tuple(token.term for token in found if token.kind not in ("character", "stop"))
+    kept = tuple(token.term for token in found if token.kind != "stop")
+    # "log in" without its stop word would match every "log".
+    return () if len(kept) == 1 < len(found) else kept
+
+
+@lru_cache(maxsize=4)
+def vocabulary(own: tuple[tuple[str, ...], ...], builtin: bool) -> Synonyms:
+    """The team's own groups, and those of synonyms.txt."""
+    groups: list[Sequence[str]] = [
+        [simplified(unaccented(" ".join(entry.split()))) for entry in group] for group in own
+    ]
+    if builtin:
+        path = os.path.join(os.path.dirname(__file__), "synonyms.txt")
+        with open(path, encoding="utf-8") as file:
+            groups += [line.strip().split(", ") for line in file if line[0] not in "#\n"]
+    return Synonyms(groups)

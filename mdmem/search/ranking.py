@@ -3,15 +3,15 @@
 import heapq
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.search.document import INDEX, Document
+from mdmem.search.embeddings import Meaning
 from mdmem.search.index import Index
 from mdmem.search.indexes import Indexes
 from mdmem.search.passages import best_passage
 from mdmem.search.query import Form, Query
-from mdmem.search.scope_index import ScopeIndex
 from mdmem.search.scoring import Saturation, saturation, with_counts
 
 SHORTLIST = 30
@@ -76,16 +76,6 @@ class Hit(NamedTuple):
                 "factors": self.factors,
             }
         return self.memory.to_json() | found
-
-
-class Meaning(Protocol):
-    """Scores memories for one query by embeddings."""
-
-    def points(
-        self, scope_indexes: Sequence[ScopeIndex], best_keyword_points: float
-    ) -> list[Scores]: ...
-
-    def cosine(self, memory: Memory, indexes: Indexes) -> float: ...
 
 
 def rank(

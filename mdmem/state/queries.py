@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.search.document import HAS_PROBLEMS, NAMED_LIKE_COPY
+from mdmem.search.embeddings import Meaning
 from mdmem.search.filters import Filters, accepting
-from mdmem.search.query import Query, plan
-from mdmem.search.ranking import Hit, Meaning, rank
-from mdmem.search.synonyms import vocabulary
+from mdmem.search.query import Query, plan, vocabulary
+from mdmem.search.ranking import Hit, rank
 from mdmem.state import chains
 from mdmem.state.store_state import StoreState
 

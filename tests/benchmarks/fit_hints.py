@@ -7,11 +7,12 @@ with the weights and the threshold fitted on the others.
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import numpy
 
-from mdmem.capture import hint_weights
+from mdmem.capture import hints
 from mdmem.capture.hints import WEIGHED, evidence
 from tests.benchmarks.capture import PARTS, real_prompts, shares
 from tests.benchmarks.report import print_table
@@ -46,10 +47,11 @@ def scores(rows, weights):
 
 
 def write(weights, threshold):
-    lines = ['"""Written by tests/benchmarks/fit_hints.py."""', ""]
-    lines += [f"THRESHOLD = {threshold}", "WEIGHTS = {"]
+    lines = [f"THRESHOLD = {threshold}", "WEIGHTS = {"]
     lines += [f'    "{name}": {weight},' for name, weight in zip(NAMES, weights, strict=True)]
-    Path(hint_weights.__file__).write_text("\n".join([*lines, "}", ""]), encoding="utf-8")
+    file = Path(hints.__file__)
+    source = file.read_text(encoding="utf-8")
+    file.write_text(re.sub(r"THRESHOLD = [^}]*", "\n".join([*lines, ""]), source), encoding="utf-8")
 
 
 def main():

@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from mdmem.capture.hint_weights import WEIGHTS
-from mdmem.capture.hints import COMMAND_HINT, PROMPT_HINT, WEIGHED, save_hint
+from mdmem.capture.hints import COMMAND_HINT, PROMPT_HINT, WEIGHED, WEIGHTS, save_hint
 from tests.hook.chat import Chat
 
 CORRECTION = "why by hand? we have a script for that"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mdmem.files.settings import Settings
-from mdmem.search.embeddings import Embeddings
+from mdmem.search.embeddings import Model
 from tests.hook.chat import Chat
 from tests.support import require, wait_until
 
@@ -28,10 +28,9 @@ def model(request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FASTEMBED_CACHE_PATH", str(request.config.cache.mkdir("models")))
         patch.setenv("HF_HOME", str(request.config.cache.mkdir("hub")))
-        embeddings = Embeddings(Settings().semantic_model, None)
-        embeddings.load()
-        notices = embeddings.take_notices()
-        require(not notices, "".join(notices))
+        model = Model(Settings().semantic_model, None)
+        model.load()
+        require(not model.notices, "".join(model.notices))
         yield
 
 
