@@ -4,10 +4,11 @@ import asyncio
 import logging
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -31,14 +32,17 @@ from mdmem.text.lines import one_line
 T = TypeVar("T")
 _MOST_LENSES = 2
 _MOST_SYMBOLS = 50
+_CLOSING_SECONDS = 1
 
 
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts, since pygls applies partial changes by lines that are not an editor's.
         super().__init__("mdmem", mdmem.__version__, types.TextDocumentSyncKind.Full)
+        self._workers = ThreadPoolExecutor()  # asyncio would wait for its own before it ends
 
-    def serve(self, given: str | None) -> None:
+    def serve(self, given: str | None) -> NoReturn:
+        """Ends the process, so that no thread which waits for git or a watch outlasts `exit`."""
         self.files = Workspace(self, given and os.path.abspath(os.path.expanduser(given)))
         self.diagnostics = Diagnostics(self, self.files)
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
@@ -48,7 +52,14 @@ class Server(LanguageServer):
                 self.start_io(stdout=output)
         finally:
             self.diagnostics.close()
-            self.files.close()
+        # Closing saves each store's index cache, which the next start can do without.
+        closing = threading.Thread(target=self.files.close)
+        closing.start()
+        closing.join(_CLOSING_SECONDS)
+        os._exit(0)
+
+    async def in_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._workers.submit(work, *arguments))
 
     def answer(self, uri: str, question: Callable[[Opened], T]) -> T | None:
         """None for a file that belongs to no store."""
@@ -132,7 +143,7 @@ async def definition(params: types.DefinitionParams) -> list[types.Location] | N
         return None
     if code.kind == "identifier":
         name, holders = code.moved_to or code.name, [code.path] if code.path else []
-        places = await asyncio.to_thread(find_definitions, locations, name, holders)
+        places = await server.in_thread(find_definitions, locations, name, holders)
     else:
         file = locations.root / (code.moved_to or code.path)
         places = [(file, 0)] if os.path.isfile(file) else []
@@ -226,7 +237,7 @@ async def _memories_about(uri: str) -> list[Memory]:
         return []
     known, path = at.project.about, at.document.path
     if path not in known:
-        known[path] = await asyncio.to_thread(looked_up, at.state.locations.team, path)
+        known[path] = await server.in_thread(looked_up, at.state.locations.team, path)
     return known[path]
 
 

@@ -1,9 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 from mdmem.files.paths import path_of
+from tests.lsp.client import Editor
 
 CART = '''"""compute_total is below."""
 
@@ -161,3 +163,19 @@ def test_symbols_are_the_ranked_search(shop, store, editor):
         found = [each["containerName"] for each in editor.request("workspace/symbol", query=query)]
         assert found and found == [hit.memory.address for hit in store.search(query)]
     assert len(editor.request("workspace/symbol", query="")) == 2
+
+
+@pytest.mark.parametrize(
+    "stuck", ["watchdog.observers.api.BaseObserver.stop", "mdmem.recall.file_recall.about_files"]
+)
+def test_the_server_exits_though_a_watch_or_a_lookup_never_ends(shop, tmp_path, stuck):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import threading, unittest.mock\n"
+        f"unittest.mock.patch({stuck!r}, lambda *_: threading.Event().wait()).start()\n"
+    )
+    editor = Editor(shop.root, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    document = {"uri": editor.type(shop.root / "src/cart.py").as_uri()}
+    editor._send(id="unanswered", method="textDocument/codeLens", params={"textDocument": document})
+    editor.request("workspace/symbol", query="")
+
+    assert "Traceback" not in editor.stop()
