@@ -1,11 +1,13 @@
 """What went wrong in hooks, which cannot say so themselves. `doctor` shows it.
 
 The log is beside the watcher's socket: owner-only, and there even when the store is at fault.
+Each project has its own. With no store given, it is that of the project in which the process runs.
 """
 
 import os
 import time
 
+from mdmem.files.discovery import STORE_NAME, find_store, upwards
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
 
@@ -15,10 +17,9 @@ _RECENT_SECONDS = 7 * 86400
 
 
 def recent_faults(store_folder: str | None) -> list[str]:
-    """The last week's, oldest first, with those that came before any store was found."""
+    """The last week's, oldest first."""
     since = _stamp(time.time() - _RECENT_SECONDS)
-    lines = [line for store in {store_folder, None} for line in _lines(store)]
-    return sorted(line for line in lines if line >= since)
+    return [line for line in _lines(store_folder) if line >= since]
 
 
 def log_fault(store_folder: str | None, fault: str) -> None:
@@ -57,7 +58,20 @@ def _lines(store_folder: str | None) -> list[str]:
 
 
 def _log_file(store_folder: str | None) -> str:
-    return client.runtime_file(os.path.realpath(store_folder) if store_folder else "", ".faults")
+    return client.runtime_file(os.path.realpath(store_folder or _nearest_store()), ".faults")
+
+
+def _nearest_store() -> str:
+    """Or where it would be. A host may run hooks outside the project, which it then names."""
+    from mdmem.hosts import project_variables
+
+    named = (os.environ.get(name, "") for name in project_variables())
+    start = next(filter(os.path.isdir, named), None) or os.getcwd()
+    try:
+        return find_store(None, start)
+    except MdmemError:
+        roots = (each for each in upwards(start) if os.path.lexists(os.path.join(each, ".git")))
+        return os.path.join(next(roots, start), STORE_NAME)
 
 
 def _stamp(seconds: float) -> str:

@@ -43,7 +43,9 @@ def watcher(project):
 
 @pytest.mark.parametrize("sent", [b"", b"secret words", b"[1]", b"{}", b"\xff{}", b"[" * 99_999])
 def test_bad_input_is_silent_and_logged_without_its_text(project, sent):
-    done = subprocess.run([*MDMEM, "hook"], input=sent, capture_output=True, timeout=60)
+    done = subprocess.run(
+        [*MDMEM, "hook"], cwd=project.root, input=sent, capture_output=True, timeout=60
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert "input" in faults(project) and "secret" not in faults(project)
 
@@ -68,7 +70,8 @@ def test_with_no_store_or_another_host_it_does_nothing(chat, project, tmp_path):
 def test_input_that_never_closes_does_not_hang_it(chat, project, is_whole):
     watcher(project)
     sent = json.dumps(chat.payload("UserPromptSubmit", prompt=RELATED)).encode()
-    with subprocess.Popen([*MDMEM, "hook"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*MDMEM, "hook"], cwd=project.root, **pipes) as hook:
         hook.stdin.write(b"\xef\xbb\xbf" * 2 + sent + b"\r\n" if is_whole else sent[:-1])
         hook.stdin.flush()
         assert hook.wait(timeout=30) == 0

@@ -118,6 +118,27 @@ def test_overflowing_pins_and_hook_faults_are_warnings(project):
     assert [check.area for check in found("warning")] == ["pins", "hook log"]
 
 
+def test_a_fault_from_before_there_was_a_store_shows_only_in_its_project(project, tmp_path):
+    other = Project.create(tmp_path / "other")
+    other.folder.rmdir()
+    other.run("hook", input="no JSON")
+
+    def faults(place):
+        return [check["message"] for check in doctor(place) if check["area"] == "hook log"]
+
+    assert faults(project) == []
+    [fault] = faults(other)
+    other.run("init")
+    assert faults(other) == [fault]
+
+
+def test_a_hook_that_runs_outside_its_project_logs_to_that_project(project, tmp_path):
+    named = {"CURSOR_PROJECT_DIR": str(project.root)}
+    Project(tmp_path).run("hook", "--host", "cursor", "--user", input="no JSON", env=named)
+
+    assert [check.area for check in found("warning")] == ["hook log"]
+
+
 def test_a_command_that_install_did_not_write_is_reported_and_not_run(project):
     project.run("install", "claude")
     settings = project.root / ".claude/settings.json"
