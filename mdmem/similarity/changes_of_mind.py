@@ -6,10 +6,17 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from mdmem.similarity.grammar import denied_terms, is_a_name
-from mdmem.similarity.headings import without_heading
-from mdmem.similarity.statements import Unit, read, weight
-from mdmem.similarity.verdicts import Verdict, spelled
+from mdmem.similarity.statements import (
+    Unit,
+    Units,
+    denied_terms,
+    is_a_name,
+    read,
+    spelled,
+    weight,
+    without_heading,
+)
+from mdmem.similarity.verdicts import Verdict
 from mdmem.similarity.vocabulary import CASES, are_antonyms, are_rivals
 from mdmem.text.sentences import first_sentence
 
@@ -78,9 +85,9 @@ _WHEN = re.compile(
 
 
 class Change(NamedTuple):
-    subject: tuple[Unit, ...]
-    old: tuple[Unit, ...]
-    new: tuple[Unit, ...]
+    subject: Units
+    old: Units
+    new: Units
 
 
 def outdates(text: str, other: str) -> Verdict | None:
@@ -126,7 +133,7 @@ def _opening(text: str) -> str:
     return text if len(text) <= _LONGEST_FACT else first_sentence(text[:_LONGEST_FACT])
 
 
-def _judged(change: Change, units: tuple[Unit, ...]) -> Verdict | None:
+def _judged(change: Change, units: Units) -> Verdict | None:
     denied = denied_terms(units)
     said = tuple(unit for unit in _content(units) if unit.term not in denied)
     terms, subject = _terms(said), _terms(change.subject)
@@ -154,7 +161,7 @@ def _judged(change: Change, units: tuple[Unit, ...]) -> Verdict | None:
     return Verdict("similar", f"{spelled(change.subject)} has changed") if is_near else None
 
 
-def _given_up(change: Change, said: tuple[Unit, ...]) -> tuple[Unit, ...]:
+def _given_up(change: Change, said: Units) -> Units:
     """What the other text has in the new thing's place: the old one, another version or a rival."""
     terms, new = _terms(said), _terms(change.new)
     if change.old:
@@ -181,9 +188,9 @@ def _kinds_of_value(units: Iterable[Unit]) -> set[str]:
     return {unit.kind for unit in units if unit.kind == "number" or is_a_name(unit)}
 
 
-def _content(units: tuple[Unit, ...]) -> tuple[Unit, ...]:
+def _content(units: Units) -> Units:
     return tuple(unit for unit in units if unit.kind in ("word", "number"))
 
 
-def _terms(units: tuple[Unit, ...]) -> frozenset[str]:
+def _terms(units: Units) -> frozenset[str]:
     return frozenset(unit.term for unit in units)

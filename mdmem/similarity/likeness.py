@@ -3,17 +3,18 @@
 This only ever advises a person. Merging is decided by `fold`, never by a score.
 """
 
+import re
 import zlib
 from functools import lru_cache
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.similarity.changes_of_mind import gives_up_what_is_banned, outdates
-from mdmem.similarity.headings import bodies_under_different_paths, comparable, without_heading
-from mdmem.similarity.statements import Reading, Statement, read
+from mdmem.similarity.statements import Reading, Statement, read, split_heading, without_heading
 from mdmem.similarity.verdicts import Verdict, judge
 from mdmem.similarity.vocabulary import LIGHT
 from mdmem.text.credentials import find_credentials
+from mdmem.text.scripts import HAN
 from mdmem.text.sentences import sentences
 
 WORTH_JUDGING = 0.4  # the overlap below which two texts are neither duplicates nor in conflict
@@ -22,6 +23,7 @@ _SIMILAR_WHEN_RELATED = 0.35
 _SIMILAR_CLAIMS = 0.6
 _LONGEST_JUDGED = 1_500  # characters
 _LONGEST_SAMPLE = 2_000
+_SENTENCE = rf"(?:\S++\s++){{2}}\S|\S*?[{HAN}]{{6}}"  # more than a bare value
 
 
 class Likeness(NamedTuple):
@@ -61,18 +63,37 @@ def duplicate_or_conflict(a: str, b: str, first: Reading, second: Reading) -> Li
     """Like `compare_texts` without "similar", for a caller that has read both texts already."""
     if a == b:
         return Likeness("duplicate", 1.0, "the same text") if a.strip() else None
-    for one, other in comparable(a, b):
-        readings = first if one == a else read(one), second if other == b else read(other)
-        clash = _clash(one, other, *readings)
-        is_conflict = clash is not None and clash.relation == "conflict"
-        if is_conflict and (gives_up_what_is_banned(a, b) or gives_up_what_is_banned(b, a)):
-            return None
-        if clash and (bodies := bodies_under_different_paths(a, b)):
-            in_bodies = _clash(*bodies, *map(read, bodies))
-            return clash if in_bodies and in_bodies.relation == clash.relation else None
-        if clash:
-            return clash
-    return None
+    clash = _clash_despite_headings(a, b, first, second)
+    is_conflict = clash is not None and clash.relation == "conflict"
+    if is_conflict and (gives_up_what_is_banned(a, b) or gives_up_what_is_banned(b, a)):
+        return None
+    return clash
+
+
+def _clash_despite_headings(a: str, b: str, first: Reading, second: Reading) -> Likeness | None:
+    """The notes under one heading all share its words, and would pass for rival answers to it.
+
+    And a rule is the same rule when someone states it again without its heading.
+    """
+    one, other = split_heading(a), split_heading(b)
+
+    def clash_of(x: str, y: str) -> Likeness | None:
+        return _clash(x, y, first if x == a else read(x), second if y == b else read(y))
+
+    wholes, bodies = (one.whole, other.whole), (one.body, other.body)
+    is_path = one.is_path or other.is_path
+    if one.heading and one.heading == other.heading:
+        # In "Default runner: Jest" the heading is the subject, and the rest only a value.
+        is_subject = not (is_path or all(re.match(_SENTENCE, body) for body in bodies))
+        return clash_of(*wholes) if is_subject else clash_of(*bodies)
+    if bool(one.heading) != bool(other.heading) and one.is_mere_label and other.is_mere_label:
+        return clash_of(*bodies) if is_path else clash_of(*wholes) or clash_of(*bodies)
+    clash = clash_of(*wholes)
+    if clash and is_path and one.heading and other.heading:
+        # Words and numbers in two different paths say nothing about the facts below them.
+        in_bodies = clash_of(*bodies)
+        return clash if in_bodies and in_bodies.relation == clash.relation else None
+    return clash
 
 
 @lru_cache(maxsize=64)  # an editor compares each keystroke with the same few neighbours

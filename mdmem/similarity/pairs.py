@@ -10,7 +10,6 @@ from itertools import chain, combinations
 from typing import NamedTuple
 
 from mdmem.files.memory import Memory
-from mdmem.similarity.headings import without_heading
 from mdmem.similarity.likeness import (
     WORTH_JUDGING,
     Likeness,
@@ -18,7 +17,7 @@ from mdmem.similarity.likeness import (
     overlap,
     sample,
 )
-from mdmem.similarity.statements import Reading, read
+from mdmem.similarity.statements import Reading, read, without_heading
 
 MOST_PAIRS_PER_MEMORY = 3
 _RARE_TERMS = 3

@@ -92,6 +92,7 @@ LINKS = terms_of(_LINKS)
 LIGHT = terms_of(_LIGHT)  # words that come and go when a fact is reworded
 MEASURES = terms_of(_MEASURES)
 CASES = terms_of(_CASES)
+CONDITIONS = terms_of("if unless while during until also")
 
 
 # Words that cannot both be true of one thing: antonyms, and rival tools for one job.

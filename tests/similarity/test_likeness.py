@@ -193,3 +193,17 @@ def test_giving_up_what_is_banned_is_no_conflict(rule, change, is_conflict):
     assert {relation(rule, change) == "conflict", relation(change, rule) == "conflict"} == {
         is_conflict
     }
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Links expire after 1 hour", "Links expire after 60 minutes"),
+        ("Never use npm", "Use pnpm"),
+        ("We switched to pnpm", "Use pnpm"),
+        ("We dropped Jest", "Jest was removed"),
+        ("Prefer uv over pip", "Use uv"),
+    ],
+)
+def test_two_ways_to_say_one_thing_are_no_conflict(a, b):
+    assert "conflict" not in (relation(a, b), relation(b, a))
