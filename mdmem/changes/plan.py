@@ -74,13 +74,15 @@ class Plan:
     def scopes(self) -> set[str]:
         return {change.scope for change in self.changes} - {""}
 
+    @property
+    def memories(self) -> list[Memory]:
+        """Those that it changes, as they are before and after."""
+        return [each for change in self.changes for each in (change.before, change.after) if each]
+
     def close(self) -> None:
         """Brings the indexes back in step with the disk, whether or not the plan was written."""
-        memories = [
-            each for change in self.changes for each in (change.before, change.after) if each
-        ]
         for scope in self.scopes:
-            ids = {each.id for each in memories if each.scope == scope}
+            ids = {each.id for each in self.memories if each.scope == scope}
             self.state.indexes.scopes[scope].unstage(ids, is_written=self.is_written)
 
     # Reading, as if the changes so far were made
@@ -340,11 +342,9 @@ def commit(
                 _write(state, plan.changes, drafts)
                 plan.is_written = True
         if plan.is_written:
-            arrivals = [change.after.id for change in plan.changes if change.after]
-            state.ledger.record_seen(arrivals, state.now.timestamp())
-            state.record_arrivals()
             for record in plan.records:
                 record()
+            state.record_files(plan.memories)
         return Committed(result, plan.changes, list(dict.fromkeys(plan.notes)))
 
 

@@ -14,7 +14,7 @@ from mdmem.files.locations import (
     private_folder,
     state_folder,
 )
-from mdmem.files.memory import Memory
+from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.scanning import (
     UNSETTLED,
     WHOLE_FOLDER,
@@ -53,6 +53,7 @@ class ScopeIndex:
         self.changes = 0
         self._saved_changes = 0
         self.arrivals: list[str] | None = None  # ids that are new since last taken; None: all
+        self.departures: list[Memory] = []  # those whose files went since last taken
 
     def holds(self, memory: Memory) -> bool:
         return memory.origin == self.origin
@@ -67,6 +68,8 @@ class ScopeIndex:
         known = self.index.signatures
         gone, found = self._stat_all() if changed_paths is None else self._stat(changed_paths)
         stale = [id for id, signature in found.items() if known.get(id) != signature]
+        if self._scope in SCOPES:
+            self.departures += map(self.index.memory, sorted(gone))
         for id in gone:
             self.index.drop(id)
         self.changes += len(gone)
@@ -87,8 +90,9 @@ class ScopeIndex:
 
     def unstage(self, ids: Iterable[str], *, is_written: bool) -> None:
         """A plan that was not written leaves nothing new to save in the cache."""
-        changes = self.changes
+        changes, departures = self.changes, len(self.departures)
         self.refresh([f"{id}.md" for id in ids])
+        del self.departures[departures:]  # those files were only planned
         if not is_written:
             self._saved_changes += self.changes - changes
 

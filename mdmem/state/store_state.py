@@ -62,7 +62,7 @@ class StoreState:
         for scope in self.indexes.scopes:
             self.refresh_scope(scope)
         self.ledger.refresh()
-        self.record_arrivals()
+        self.record_files()
         folders = self.locations.user, self.locations.team
         stats = [signature_at(os.path.realpath(folder / CONFIG)) for folder in folders]
         if stats != self._config_stats:
@@ -136,20 +136,29 @@ class StoreState:
         changed = self._changed_paths(folder) if self._changed_paths and is_watched else None
         scope_index.refresh(changed if scope_index.is_in_step else None)
 
-    def record_arrivals(self) -> None:
-        arrivals: list[str] = []
-        for scope_index in self.indexes.scopes.values():
-            arrivals += (
-                scope_index.index.slots if scope_index.arrivals is None else scope_index.arrivals
-            )
-            scope_index.arrivals = []
-        self.ledger.record_seen(arrivals, self.now.timestamp())
+    def record_files(self, changed: Sequence[Memory] = ()) -> None:
+        """Tells the ledger which files came and left, by a refresh or among the `changed` ones."""
+        came = [memory.id for memory in changed if self.exists(memory.address)]
+        left = [memory for memory in changed if not self.exists(memory.address)]
+        for each in self.indexes.scopes.values():
+            ids = each.index.slots
+            came += ids if each.arrivals is None else ids.keys() & each.arrivals
+            left += each.departures
+            each.arrivals, each.departures = [], []
+        now = self.now.timestamp()
+        self.ledger.record_gone(left, now)
+        self.ledger.record_returns(self._named, now)
+        self.ledger.record_seen(came, now)
+
+    def _named(self, name: str) -> list[Memory]:
+        indexes = (each.index for each in self.indexes.scopes.values())
+        return [index.memory(id) for index in indexes for id in index.ids_named(name)]
 
     def record_use(self, memories: Iterable[Memory]) -> None:
         self.ledger.record_use(memories, self.now.timestamp())
 
     def usage(self, memory: Memory) -> Usage:
-        return self.ledger.usage(memory, lambda at: self.exists(at) or self.is_forgotten(at))
+        return self.ledger.usage(memory, self.exists)
 
     def find(self, typed: str, *, shared: bool = False) -> Memory:
         """The id of a memory that is gone still means that memory, and is no prefix of another.
