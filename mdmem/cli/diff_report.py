@@ -1,7 +1,8 @@
 """A Diff for a terminal, or as a pull request's comment or annotations."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from rapidfuzz.distance import Prefix
 
 from mdmem.checks.diff import KINDS, Change, Diff
 from mdmem.checks.endangered import Endangered
-from mdmem.cli.annotations import Annotation
 from mdmem.cli.terminal import counted, safe_line, spelled, styled
 from mdmem.files.memory import Memory
 from mdmem.text.credentials import find_credentials
@@ -19,9 +19,20 @@ from mdmem.text.lines import one_line
 _LONGEST_TEXT = 300
 _SECTION_BYTES = 7000  # eight of these fit in GitHub's 65,536 characters for a comment
 _MOST_CAUSES = 3
+_MOST_ANNOTATIONS = 10  # of each severity, for one step of GitHub Actions
 _LONGEST_TICKS = 10  # GitHub takes no run of over 80 backticks for the end of a code span
 _TITLES = {"changed": "Keys changed"}
 _ADVICE = "If one still holds, run `mdmem confirm ID`. If not, reword it or supersede it."
+
+
+class Annotation(NamedTuple):
+    """GitHub Actions puts each on its line of a pull request."""
+
+    severity: str
+    path: str  # from the repository's root
+    line: int
+    title: str
+    message: str
 
 
 class _Entry(NamedTuple):
@@ -76,6 +87,20 @@ def annotated(diff: Diff, root: Path) -> list[Annotation]:
         title = f"The memory {_shown(memory.id)} may no longer be true"
         found.append(Annotation("warning", path, line, title, "\n".join(lines)))
     return found
+
+
+def print_annotations(annotations: Sequence[Annotation]) -> None:
+    """GitHub silently drops the surplus, so a notice counts it."""
+
+    def escaped(text: str, marks: str = "") -> str:
+        return safe_line(re.sub(f"[%\r\n{marks}]", lambda mark: f"%{ord(mark[0]):02X}", text))
+
+    for severity, path, line, title, message in annotations:
+        properties = f"file={escaped(path, ':,')},line={line},title={escaped(title, ':,')}"
+        print(f"::{severity} {properties}::{escaped(message)}")
+    counts = Counter(each.severity for each in annotations)
+    if hidden := sum(max(count - _MOST_ANNOTATIONS, 0) for count in counts.values()):
+        print(f"::notice title=mdmem::GitHub shows ten of a kind. The log has {hidden} more.")
 
 
 def excerpt(sentence: str, name: str) -> str:

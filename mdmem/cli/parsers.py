@@ -7,16 +7,12 @@ import os
 import sys
 
 import mdmem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
+from mdmem.cli.arguments import Command, add_all, argument, flag
 
 # Nothing here is translated, and looking for translations costs every command 2 ms.
 vars(argparse)["_"] = lambda message: message
 
-# By heading in --help: each command's module in commands/, and its summary. For a command NAME the
-# module has NAME_EXAMPLES, run_NAME(args) and, if it has arguments, configure_NAME(parser).
+# By heading in --help: each command's module in commands/, and its summary. It is run_NAME there.
 _GROUPS = {
     "Set up": {
         "init": ("setup", "Create the store, or adopt a folder that is already there"),
@@ -36,15 +32,15 @@ _GROUPS = {
     "Write": {
         "add": ("write", "Save a fact"),
         "edit": ("write", "Open a memory in your editor"),
-        "set": ("write", "Change keys in place"),
+        "set": ("bulk", "Change keys in place"),
         "mv": ("write", "Rename or move a memory, with what points to it"),
-        "confirm": ("write", "Vouch for a memory"),
-        "promote": ("write", "Move a private memory to the team"),
+        "confirm": ("bulk", "Vouch for a memory"),
+        "promote": ("bulk", "Move a private memory to the team"),
     },
     "Clean up": {
-        "forget": ("trash", "Move a memory to the private trash"),
-        "restore": ("trash", "Bring a memory back from the trash"),
-        "gc": ("trash", "List what has lapsed, or move it to the trash"),
+        "forget": ("bulk", "Move a memory to the private trash"),
+        "restore": ("bulk", "Bring a memory back from the trash"),
+        "gc": ("bulk", "List what has lapsed, or move it to the trash"),
     },
     "Review": {
         "review": ("review", "Go through what needs a person, or list it"),
@@ -53,7 +49,7 @@ _GROUPS = {
         "diff": ("review", "Show what a branch does to the team's memory"),
     },
     "Bring in and send out": {
-        "learn": ("learn", "List what past conversations and reverts suggest remembering"),
+        "learn": ("exchange", "List what past conversations and reverts suggest remembering"),
         "import": ("exchange", "Take in agents' notes, Markdown files or an export"),
         "capture": ("exchange", "Save what a conversation's transcript teaches"),
         "export": ("exchange", "Write JSON lines, or a block of pinned memories in AGENTS.md"),
@@ -78,6 +74,10 @@ mdmem add "Unit tests run on Vitest, not Jest." --tag testing
 mdmem search which test runner
 mdmem install claude
 """
+_COMMON = (
+    argument("--dir", "the store (default: $MDMEM_DIR, or the nearest .memory/)"),
+    flag("--json", "print JSON"),
+)
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -90,14 +90,15 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         super().__init__(prog, max_help_position=28, width=min(columns or 100, 100) - 2)
 
 
-def _module(name: str) -> ModuleType:
-    module = f"mdmem.cli.commands.{_MODULES[name]}"
-    __import__(module)
-    return sys.modules[module]
+def _command(name: str) -> Command:
+    function = f"run_{name}"
+    module = __import__(f"mdmem.cli.commands.{_MODULES[name]}", fromlist=[function])
+    command: Command = getattr(module, function)
+    return command
 
 
 def examples(name: str) -> str:
-    return str(getattr(_module(name), f"{name.upper()}_EXAMPLES"))
+    return _command(name).examples
 
 
 def run_command(name: str | None, arguments: list[str]) -> int:
@@ -108,7 +109,7 @@ def run_command(name: str | None, arguments: list[str]) -> int:
     # Slower, so only for words on both sides of a flag: search cart --limit 3 total
     args = parser.parse_intermixed_args(arguments) if left_over else args
     args.usage_error, args.whole_parser = parser.error, whole_parser
-    return getattr(_module(name), f"run_{name}")(args) or 0
+    return _command(name).run(args) or 0
 
 
 def command_parser(
@@ -118,9 +119,7 @@ def command_parser(
     parser.allow_abbrev = False  # an abbreviation would break when a later release adds a flag
     parser.description = f"{COMMANDS[name]}."
     parser.epilog = _epilog(examples(name))
-    if configure := getattr(_module(name), f"configure_{name}", None):
-        configure(parser)
-    _add_common(parser)
+    add_all(parser, _command(name).arguments + _COMMON)
     return parser
 
 
@@ -146,7 +145,7 @@ def _top_parser() -> argparse.ArgumentParser:
         formatter_class=_Formatter,
     )
     parser.add_argument("--version", action="version", version=f"mdmem {mdmem.__version__}")
-    _add_common(parser)
+    add_all(parser, _COMMON)
     return parser
 
 
@@ -166,11 +165,6 @@ def _without_command(name: str | None, arguments: list[str]) -> int:
     parser.parse_args(arguments)
     parser.print_help(sys.stderr)
     return 2
-
-
-def _add_common(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dir", help="the store (default: $MDMEM_DIR, or the nearest .memory/)")
-    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def _epilog(examples: str) -> str:

@@ -1,4 +1,4 @@
-"""Items of the review queue as text."""
+"""Items of the review queue, and the steps that settle them, as text."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,14 @@ from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.checks.verify import Stale
 from mdmem.cli.diff_report import excerpt
-from mdmem.cli.terminal import indented, near, note, safe_line, styled, warn
+from mdmem.cli.terminal import indented, near, note, safe_line, spelled, styled, warn
 from mdmem.files.shell import command
 from mdmem.state.remedies import AUTOMATIC
 from mdmem.store import Store
 from mdmem.text.credentials import text_before_credentials
 from mdmem.text.lines import one_line
 
+NOTHING_CHANGED = "Nothing was changed. Run it again without --dry-run."
 _MOST_WARNED = 5
 
 
@@ -72,6 +73,22 @@ def warn_of_broken_links(store: Store) -> None:
             note(f"  {label} {safe_line(run)}")
     if len(items) > _MOST_WARNED:
         warn(f"{len(items) - _MOST_WARNED:,} more. Run `mdmem review --kind broken-link`.")
+
+
+def planned(result: Applied) -> str:
+    step, memory = result.step, result.step.memory
+    if result.is_unchanged:
+        return f"No change to {memory.id}"
+    if step.action != "set":
+        verb = "drop the dead links of" if step.action == "unlink" else step.action
+        return f"Would {verb} {memory.id} ({memory.scope}): {one_line(memory.title, 100)}"
+    before, after = (each.extra | each._asdict() for each in (memory, result.memory))
+    changes = (
+        f"{key}: {spelled(before.get(key))} → {spelled(after.get(key))}"
+        for key in before | after
+        if before.get(key) != after.get(key) and key not in ("extra", "problems", "revision")
+    )
+    return f"Would set in {memory.id}: {'; '.join(changes) or ', '.join(step.keys)}"
 
 
 def undo_of(results: Sequence[Applied]) -> str:

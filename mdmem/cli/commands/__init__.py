@@ -1,1 +1,1 @@
-"""One module a command. Each has `configure(parser)`, `run(args)` and `EXAMPLES`."""
+"""The commands, by subject. A run imports only the module of its own."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from mdmem.checks.state import in_words
 from mdmem.cli import arguments
+from mdmem.cli.arguments import FILTERS, ID, SEMANTIC, argument, flag, limit, takes
 from mdmem.cli.opening import opened, warn_of_problems
 from mdmem.cli.terminal import (
     counted,
@@ -27,20 +28,14 @@ from mdmem.search.evaluation import Evaluation
 from mdmem.state.stats import Details
 from mdmem.text.lines import one_line, some_of
 
-LIST_EXAMPLES = """
-mdmem list --type decision --since 30d
-mdmem list --path src/auth/session.ts
-mdmem list --all --json
-"""
 
-
-def configure_list(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="add retired memories")
-    arguments.add_limit(parser)
-    arguments.add_filters(parser)
-
-
+@takes(flag("--all", "add retired memories"), limit(), FILTERS)
 def run_list(args: argparse.Namespace) -> None:
+    """
+    mdmem list --type decision --since 30d
+    mdmem list --path src/auth/session.ts
+    mdmem list --all --json
+    """
     with opened(args.dir, warnings=True) as store:
         memories = store.list(all=args.all, **arguments.filters(args))[: args.limit]
         states = store.review_states(memories)
@@ -66,16 +61,12 @@ def _list_row(memory: Memory, review_state: str | None, is_live: bool) -> list[s
     ]
 
 
-SHOW_EXAMPLES = """
-mdmem show tests-run-on
-mdmem show local:staging --json
-"""
-
-
-configure_show = arguments.add_id
-
-
+@takes(ID)
 def run_show(args: argparse.Namespace) -> None:
+    """
+    mdmem show tests-run-on
+    mdmem show local:staging --json
+    """
     with opened(args.dir) as store:
         details = store.details(args.id)
         memory = details.memory
@@ -134,13 +125,12 @@ def _flat(value: Any) -> Any:
     return value
 
 
-STATS_EXAMPLES = """
-mdmem stats
-mdmem stats --json
-"""
-
-
+@takes()
 def run_stats(args: argparse.Namespace) -> None:
+    """
+    mdmem stats
+    mdmem stats --json
+    """
     with opened(args.dir, warnings=True) as store:
         stats = store.stats()
         if args.json:
@@ -165,17 +155,12 @@ def _counts(counts: dict[str, int]) -> str:
     return some_of((f"{name} {count:,}" for name, count in counts.items()), 10)
 
 
-RECENT_EXAMPLES = """
-mdmem recent
-mdmem recent -n 100 --json
-"""
-
-
-def configure_recent(parser: argparse.ArgumentParser) -> None:
-    arguments.add_limit(parser, 20)
-
-
+@takes(limit(20))
 def run_recent(args: argparse.Namespace) -> None:
+    """
+    mdmem recent
+    mdmem recent -n 100 --json
+    """
     with opened(args.dir) as store:
         recent = store.recent(args.limit)
     if args.json:
@@ -195,32 +180,24 @@ def run_recent(args: argparse.Namespace) -> None:
         note("No hook has given a memory here yet. `mdmem doctor` shows whether hooks are set up.")
 
 
-EVAL_EXAMPLES = """
-mdmem eval .memory/eval.jsonl
-mdmem eval .memory/eval.jsonl --min-recall 0.9 --min-mrr 0.8
-"""
-
-
-def configure_eval(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help='JSON lines of {"query": ..., "expect": [ids]}'
-    )
-    arguments.add_limit(parser, 5)
-    for measure in ("recall", "mrr"):
-        meaning = "exit 1 below this, from 0 to 1"
-        parser.add_argument(
-            f"--min-{measure}", metavar="FLOOR", type=_floor, default=0, help=meaning
-        )
-    arguments.add_semantic(parser)
-
-
 def _floor(typed: str) -> float:
     if not typed.replace(".", "", 1).isdecimal() or float(typed) > 1:
         raise argparse.ArgumentTypeError(f"{typed!r} is not a number from 0 to 1")
     return float(typed)
 
 
+@takes(
+    argument("file", 'JSON lines of {"query": ..., "expect": [ids]}', "FILE"),
+    limit(5),
+    argument("--min-recall", "exit 1 below this, from 0 to 1", "FLOOR", type=_floor, default=0),
+    argument("--min-mrr", "exit 1 below this, from 0 to 1", "FLOOR", type=_floor, default=0),
+    SEMANTIC,
+)
 def run_eval(args: argparse.Namespace) -> int:
+    """
+    mdmem eval .memory/eval.jsonl
+    mdmem eval .memory/eval.jsonl --min-recall 0.9 --min-mrr 0.8
+    """
     with opened(args.dir, warnings=True) as store:
         result = store.evaluate(args.file, limit=args.limit, semantic=args.semantic)
         if args.json:

@@ -1,29 +1,44 @@
-"""The commands that take memories from other files, and write them out."""
+"""The commands that take memories from other files and conversations, and write them out."""
 
 import argparse
 import os
 from collections import Counter
 
 from mdmem.capture.notices import describe
-from mdmem.cli import arguments
+from mdmem.cli.arguments import (
+    ALLOW_CREDENTIALS,
+    DRY_RUN,
+    SCOPES,
+    argument,
+    flag,
+    limit,
+    one_of,
+    takes,
+)
 from mdmem.cli.opening import opened
-from mdmem.cli.terminal import counted, fail, near, note, print_json, print_table, report, say, warn
+from mdmem.cli.terminal import (
+    counted,
+    fail,
+    near,
+    note,
+    print_json,
+    print_table,
+    report,
+    say,
+    styled,
+    warn,
+)
 from mdmem.exchange.importer import Imported
 from mdmem.files.agent_files import is_instruction_file
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
+from mdmem.learn import task
+from mdmem.learn.candidates import Lesson
+from mdmem.recall.block import inert
 from mdmem.state.provenance import origin_of
 from mdmem.text.lines import one_line
 
-IMPORT_EXAMPLES = """
-mdmem import . --move --dry-run
-mdmem import .cursor/rules --move
-mdmem import CLAUDE.md --section Deployment --move
-mdmem import lessons.md --items
-mdmem import ~/.codex/memories/MEMORY.md
-mdmem import ~/.claude/CLAUDE.md --scope user
-mdmem import ../backup.jsonl --scope team
-"""
+_DEFAULT_FILE = "AGENTS.md"
 _MOST_WARNINGS = 50
 _MOST_DRIFTED = 5
 _LONGEST_GIST = 160
@@ -35,34 +50,38 @@ _COUNT_LABELS = {
 }
 
 
-def configure_import(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+@takes(
+    argument(
         "path",
-        metavar="PATH",
-        help="Markdown, JSON lines, a folder, or . for agents' notes; - reads standard input",
-    )
-    parser.add_argument(
+        "Markdown, JSON lines, a folder, or . for agents' notes; - reads standard input",
+        "PATH",
+    ),
+    argument(
         "--scope",
-        choices=arguments.SCOPES,
-        help="where it goes (default: team for what git tracks, and otherwise local)",
-    )
-    parser.add_argument("--items", action="store_true", help="a memory for each list item")
-    parser.add_argument(
+        "where it goes (default: team for what git tracks, and otherwise local)",
+        choices=SCOPES,
+    ),
+    flag("--items", "a memory for each list item"),
+    argument(
         "--section",
-        metavar="HEADING",
+        "only this section, with its subsections; may be repeated",
+        "HEADING",
         action="append",
-        help="only this section, with its subsections; may be repeated",
-    )
-    parser.add_argument(
-        "--move",
-        action="store_true",
-        help="take what was imported out of its file",
-    )
-    arguments.add_dry_run(parser)
-    arguments.add_allow_credentials(parser)
-
-
+    ),
+    flag("--move", "take what was imported out of its file"),
+    DRY_RUN,
+    ALLOW_CREDENTIALS,
+)
 def run_import(args: argparse.Namespace) -> int:
+    """
+    mdmem import . --move --dry-run
+    mdmem import .cursor/rules --move
+    mdmem import CLAUDE.md --section Deployment --move
+    mdmem import lessons.md --items
+    mdmem import ~/.codex/memories/MEMORY.md
+    mdmem import ~/.claude/CLAUDE.md --scope user
+    mdmem import ../backup.jsonl --scope team
+    """
     with opened(args.dir) as store:
         try:
             imported = store.import_notes(
@@ -150,19 +169,20 @@ def _warn_of_drift(imported: Imported) -> None:
         warn("The memories stay as they are. To follow a file, list it under `[stores] sources`.")
 
 
-CAPTURE_EXAMPLES = """
-mdmem capture conversation.jsonl --dry-run
-mdmem capture ~/.codex/sessions/2026/03/14/rollout-*.jsonl
-"""
-
-
-def configure_capture(parser: argparse.ArgumentParser) -> None:
-    meaning = "a transcript of Claude Code, Codex, Gemini or Copilot, or JSON lines of {role, text}"
-    parser.add_argument("files", nargs="+", metavar="FILE", help=meaning)
-    arguments.add_dry_run(parser)
-
-
+@takes(
+    argument(
+        "files",
+        "a transcript of Claude Code, Codex, Gemini or Copilot, or JSON lines of {role, text}",
+        "FILE",
+        nargs="+",
+    ),
+    DRY_RUN,
+)
 def run_capture(args: argparse.Namespace) -> None:
+    """
+    mdmem capture conversation.jsonl --dry-run
+    mdmem capture ~/.codex/sessions/2026/03/14/rollout-*.jsonl
+    """
     memories = []
     with opened(args.dir) as store:
         for file in args.files:
@@ -182,39 +202,34 @@ def run_capture(args: argparse.Namespace) -> None:
         print_json(memories)
 
 
-EXPORT_EXAMPLES = """
-mdmem export > team.jsonl
-mdmem export --scope all --output ~/backup.jsonl
-mdmem export --block
-mdmem export --block CLAUDE.md --check
-"""
-_DEFAULT_FILE = "AGENTS.md"
-
-
-def configure_export(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="--block for a Markdown file, otherwise --output"
-    )
-    target = parser.add_mutually_exclusive_group()
-    target.add_argument("--output", "-o", metavar="FILE", help="write JSON lines to this file")
-    target.add_argument(
-        "--block",
-        nargs="?",
-        const="",
-        metavar="FILE",
-        help=f"keep the team's pinned memories in this file (default: {_DEFAULT_FILE})",
-    )
-    parser.add_argument(
+@takes(
+    argument("file", "--block for a Markdown file, otherwise --output", "FILE", nargs="?"),
+    one_of(
+        argument("--output -o", "write JSON lines to this file", "FILE"),
+        argument(
+            "--block",
+            f"keep the team's pinned memories in this file (default: {_DEFAULT_FILE})",
+            "FILE",
+            nargs="?",
+            const="",
+        ),
+    ),
+    argument(
         "--scope",
+        "which memories go in the JSON lines (default: team); may be repeated",
         action="append",
-        choices=[*arguments.SCOPES, "all"],
-        help="which memories go in the JSON lines (default: team); may be repeated",
-    )
-    arguments.add_dry_run(parser)
-    parser.add_argument("--check", action="store_true", help="fail if the block is out of date")
-
-
+        choices=[*SCOPES, "all"],
+    ),
+    DRY_RUN,
+    flag("--check", "fail if the block is out of date"),
+)
 def run_export(args: argparse.Namespace) -> int:
+    """
+    mdmem export > team.jsonl
+    mdmem export --scope all --output ~/backup.jsonl
+    mdmem export --block
+    mdmem export --block CLAUDE.md --check
+    """
     if args.file and (args.output or args.block is not None):
         args.usage_error("give FILE, --output or --block, but only one of them")
     file = args.file or args.output
@@ -269,3 +284,60 @@ def _export_block(args: argparse.Namespace) -> int:
     if not (update.memories or update.omitted or args.json):
         note("No team memory is pinned. `mdmem set ID pinned=true` pins one.")
     return int(is_stale)
+
+
+@takes(
+    limit(20),
+    one_of(
+        flag("--all", "also what is known or was dismissed"),
+        argument(
+            "--dismiss",
+            "keep these items out of the list, unless they come up again",
+            "ID",
+            nargs="+",
+        ),
+    ),
+)
+def run_learn(args: argparse.Namespace) -> None:
+    """
+    mdmem learn
+    mdmem learn --limit 50 --json
+    mdmem learn --dismiss 3f9a1c07 b2e4d8a1
+    """
+    with opened(args.dir) as store:
+        if args.dismiss:
+            store.dismiss(args.dismiss)
+            sentence = f"Dismissed {counted(len(args.dismiss), 'item', 'items')}."
+            report({"dismissed": args.dismiss}, sentence, as_json=args.json)
+            return
+        learned = store.learn(args.limit, all=args.all)
+    read = f"{_conversations(learned.conversations)} and the git history"
+    if args.json:
+        print_json([lesson.to_json() for lesson in learned.lessons])
+    elif learned.lessons:
+        say(f"Read {read}. Nothing was saved.\n{task.LABEL}\n")
+        for lesson in learned.lessons:
+            _describe_lesson(lesson)
+        say(f"Save what holds with `mdmem add`, or have your agent do this:\n{task.STEPS}")
+        if learned.has_more:
+            note("There are more. Dismiss these, or raise --limit.")
+    else:
+        say(f"Found nothing new to learn in {read}.")
+    for sentence in learned.skipped:
+        warn(sentence)
+
+
+def _describe_lesson(lesson: Lesson) -> None:
+    best = lesson.evidence[0]
+    where = f"commit {best.place}" if lesson.kind == "revert" else best.source
+    about = [lesson.kind, f"in {_conversations(lesson.count)}" if lesson.count > 1 else where]
+    about += [best.date, *([f"known: {inert(lesson.known)}"] if lesson.known else [])]
+    print(styled(lesson.id, "cyan"), styled(", ".join(about), "dim"))
+    say(f"  {inert(lesson.text)}")
+    if best.answered:
+        print(" ", styled(f"In answer to: {inert(best.answered)}", "dim"))
+    print()
+
+
+def _conversations(count: int) -> str:
+    return counted(count, "conversation", "conversations")

@@ -11,9 +11,17 @@ from mdmem.checks.review_pass import memories_of
 from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
 from mdmem.checks.verify import Stale
-from mdmem.cli import annotations, arguments, diff_report, review_keys, selection
+from mdmem.cli import arguments, diff_report, review_keys
+from mdmem.cli.arguments import DRY_RUN, FILTERS, ID, argument, flag, one_of, section, takes
 from mdmem.cli.opening import opened, with_progress
-from mdmem.cli.review_items import flags_by_kind, group_text, stale_lines, undo_of
+from mdmem.cli.review_items import (
+    NOTHING_CHANGED,
+    flags_by_kind,
+    group_text,
+    planned,
+    stale_lines,
+    undo_of,
+)
 from mdmem.cli.terminal import counted, indented, note, print_json, safe_line, styled, warn
 from mdmem.code.cache import background_lock
 from mdmem.code.git import Git
@@ -22,33 +30,32 @@ from mdmem.files.shell import command
 from mdmem.hosts import is_agents_shell
 from mdmem.store import Store
 
-REVIEW_EXAMPLES = """
-mdmem review
-mdmem review --all
-mdmem review --kind conflict --json
-mdmem review --kind idle --tag billing --apply --dry-run
-"""
 _SHOWN_PER_GROUP = 3
 _FEW = 10  # so many items are all shown
 
 
-def configure_review(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ids", nargs="*", metavar="ID", help="only the items of these memories")
-    meaning = "only items of this kind, and all of them"
-    parser.add_argument("--kind", choices=list(CHECKS), action="append", help=meaning)
-    parser.add_argument("--all", action="store_true", help="list every item of every group")
-    acts = parser.add_mutually_exclusive_group()
-    acts.add_argument("--apply", action="store_true", help="settle each item of one --kind")
-    acts.add_argument(
-        "--dismiss", action="store_true", help="give each item of one --kind the other answer"
-    )
-    arguments.add_dry_run(parser)
-    arguments.add_filters(parser)
-    parser.add_argument_group("what the flags do for each kind", flags_by_kind())
-
-
+@takes(
+    argument("ids", "only the items of these memories", "ID", nargs="*"),
+    argument(
+        "--kind", "only items of this kind, and all of them", choices=list(CHECKS), action="append"
+    ),
+    flag("--all", "list every item of every group"),
+    one_of(
+        flag("--apply", "settle each item of one --kind"),
+        flag("--dismiss", "give each item of one --kind the other answer"),
+    ),
+    DRY_RUN,
+    FILTERS,
+    section("what the flags do for each kind", text=flags_by_kind()),
+)
 def run_review(args: argparse.Namespace) -> None:
-    has_flags = selection.has_filters(args) or any(
+    """
+    mdmem review
+    mdmem review --all
+    mdmem review --kind conflict --json
+    mdmem review --kind idle --tag billing --apply --dry-run
+    """
+    has_flags = arguments.has_filters(args) or any(
         (args.kind, args.all, args.apply, args.dismiss, args.dry_run, args.json)
     )
     # Some agents run commands on a terminal, and would wait there for ever.
@@ -112,7 +119,7 @@ def _settle(store: Store, args: argparse.Namespace, groups: list[Group]) -> list
     if args.json:
         print_json([each.to_json() | {"command": each.step.command} for each in results])
     for result in [] if args.json else results:
-        line = selection.planned(result) if args.dry_run else f"Ran: {result.step.command}"
+        line = planned(result) if args.dry_run else f"Ran: {result.step.command}"
         print(safe_line(line))
     settled = [item for group in groups for item in group.settled] if args.apply else []
     notes = [
@@ -126,26 +133,28 @@ def _settle(store: Store, args: argparse.Namespace, groups: list[Group]) -> list
 
 def _outcome(results: list[Applied], left: int, *, dry_run: bool) -> str:
     if dry_run:
-        return selection.NOTHING_CHANGED
+        return NOTHING_CHANGED
     rest = f" {counted(left, 'item still needs', 'items still need')} a person." if left else ""
     return f"Made {counted(len(results), 'change', 'changes')}.{rest}{undo_of(results)}"
 
 
-CHECK_EXAMPLES = """
-mdmem check
-mdmem check --staged
-mdmem check --strict --format github
-"""
-
-
-def configure_check(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
-    parser.add_argument("--staged", action="store_true", help="check what is staged for commit")
-    parser.add_argument("--quiet", action="store_true", help="print only what makes it fail")
-    arguments.add_format(parser, "github prints annotations for GitHub Actions", "github")
-
-
+@takes(
+    flag("--strict", "fail on warnings too"),
+    flag("--staged", "check what is staged for commit"),
+    flag("--quiet", "print only what makes it fail"),
+    argument(
+        "--format",
+        "github prints annotations for GitHub Actions",
+        choices=("text", "json", "github"),
+        default="text",
+    ),
+)
 def run_check(args: argparse.Namespace) -> int:
+    """
+    mdmem check
+    mdmem check --staged
+    mdmem check --strict --format github
+    """
     # Not `opened`, which would repeat the findings about settings as warnings.
     with with_progress(find_store(args.dir)) as store:
         findings = store.check(staged=args.staged, pairs=args.strict or not args.quiet)
@@ -153,13 +162,14 @@ def run_check(args: argparse.Namespace) -> int:
     shown = failing if args.quiet else findings
     if args.json or args.format == "json":
         print_json([finding.to_json() for finding in shown])
-    else:
-        marks = annotations.commands(list(map(_annotation, shown)))
-        for line in marks if args.format == "github" else map(_finding_line, shown):
-            print(line)
-        if shown or not args.quiet:
-            note(_check_summary(shown, staged=args.staged))
-    return 1 if failing else 0
+        return int(bool(failing))
+    if args.format == "github":
+        diff_report.print_annotations(list(map(_annotation, shown)))
+    elif shown:
+        print("\n".join(map(_finding_line, shown)))
+    if shown or not args.quiet:
+        note(_check_summary(shown, staged=args.staged))
+    return int(bool(failing))
 
 
 def _finding_line(finding: Finding) -> str:
@@ -168,9 +178,9 @@ def _finding_line(finding: Finding) -> str:
     return f"{place}: {severity}: {safe_line(finding.message)} {styled(f'[{finding.code}]', 'dim')}"
 
 
-def _annotation(finding: Finding) -> annotations.Annotation:
+def _annotation(finding: Finding) -> diff_report.Annotation:
     place = finding.severity, finding.path, finding.line
-    return annotations.Annotation(*place, f"mdmem {finding.code}", finding.message)
+    return diff_report.Annotation(*place, f"mdmem {finding.code}", finding.message)
 
 
 def _check_summary(findings: list[Finding], *, staged: bool) -> str:
@@ -181,20 +191,16 @@ def _check_summary(findings: list[Finding], *, staged: bool) -> str:
     return f"mdmem check found {found or 'no problems'}.{advice}"
 
 
-VERIFY_EXAMPLES = """
-mdmem verify
-mdmem verify --fix
-"""
-
-
-def configure_verify(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ids", metavar="ID", nargs="*", help="only these (default: all live ones)")
-    parser.add_argument("--fix", action="store_true", help="rewrite the names that were renamed")
-    # Hooks start this to bring their cache up to date.
-    parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
-
-
+@takes(
+    argument("ids", "only these (default: all live ones)", "ID", nargs="*"),
+    flag("--fix", "rewrite the names that were renamed"),
+    flag("--background", argparse.SUPPRESS),  # hooks start this to bring their cache up to date
+)
 def run_verify(args: argparse.Namespace) -> int:
+    """
+    mdmem verify
+    mdmem verify --fix
+    """
     with opened(args.dir) as store:
         if args.background:
             with background_lock(store.locations):
@@ -240,44 +246,44 @@ def _verify_summary(stale: list[Stale], *, is_complete: bool) -> str:
     return f"{memories} something that is gone. {advice}"
 
 
-DIFF_EXAMPLES = """
-mdmem diff
-mdmem diff HEAD --staged
-mdmem diff origin/main --format markdown
-"""
-
-
-def configure_diff(parser: argparse.ArgumentParser) -> None:
-    meaning = "compare with the merge base of this branch or commit (default: the default branch)"
-    parser.add_argument("base", metavar="BASE", nargs="?", help=meaning)
-    parser.add_argument("--staged", action="store_true", help="leave out what is not staged")
-    meaning = "markdown is a pull request's comment, if any is due; github prints annotations"
-    arguments.add_format(parser, meaning, "markdown", "github")
-
-
+@takes(
+    argument(
+        "base",
+        "compare with the merge base of this branch or commit (default: the default branch)",
+        "BASE",
+        nargs="?",
+    ),
+    flag("--staged", "leave out what is not staged"),
+    argument(
+        "--format",
+        "markdown is a pull request's comment, if any is due; github prints annotations",
+        choices=("text", "json", "markdown", "github"),
+        default="text",
+    ),
+)
 def run_diff(args: argparse.Namespace) -> None:
+    """
+    mdmem diff
+    mdmem diff HEAD --staged
+    mdmem diff origin/main --format markdown
+    """
     with opened(args.dir) as store:
         diff = store.diff(args.base or None, staged=args.staged)
     if args.json or args.format == "json":
         print_json(diff.to_json())
     elif args.format == "github":
-        for line in annotations.commands(diff_report.annotated(diff, store.locations.root)):
-            print(line)
+        diff_report.print_annotations(diff_report.annotated(diff, store.locations.root))
     elif args.format == "text":
         print(diff_report.text(diff))
     elif diff.has_news:
         print(diff_report.markdown(diff))
 
 
-LOG_EXAMPLES = """
-mdmem log tests-run
-"""
-
-
-configure_log = arguments.add_id
-
-
+@takes(ID)
 def run_log(args: argparse.Namespace) -> None:
+    """
+    mdmem log tests-run
+    """
     with opened(args.dir) as store:
         memory = store.get(args.id)
         commits = store.log(memory.address)

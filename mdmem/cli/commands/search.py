@@ -7,17 +7,8 @@ import os
 import sys
 
 from mdmem.cli import arguments
-from mdmem.cli.terminal import (
-    has_colour,
-    indented,
-    near,
-    note,
-    print_json,
-    safe,
-    say,
-    styled,
-    warn,
-)
+from mdmem.cli.arguments import FILTERS, SEMANTIC, argument, flag, limit, positive, takes
+from mdmem.cli.terminal import has_colour, indented, near, note, print_json, safe, say, styled, warn
 from mdmem.files.discovery import find_store
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
@@ -27,27 +18,20 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-SEARCH_EXAMPLES = """
-mdmem search which test runner
-mdmem search 登录 401 --explain
-mdmem search "slow page" --or latency --or "response time" --tag frontend
-"""
-
-
-def configure_search(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "query", nargs="+", metavar="QUERY", help="plain words; - reads standard input"
-    )
-    arguments.add_limit(parser, 10)
-    parser.add_argument(
-        "--or", dest="rewordings", metavar="QUERY", action="append", help="the same in other words"
-    )
-    parser.add_argument("--explain", action="store_true", help="show how each score comes about")
-    arguments.add_semantic(parser)
-    arguments.add_filters(parser)
-
-
+@takes(
+    argument("query", "plain words; - reads standard input", "QUERY", nargs="+"),
+    limit(10),
+    argument("--or", "the same in other words", "QUERY", dest="rewordings", action="append"),
+    flag("--explain", "show how each score comes about"),
+    SEMANTIC,
+    FILTERS,
+)
 def run_search(args: argparse.Namespace) -> None:
+    """
+    mdmem search which test runner
+    mdmem search 登录 401 --explain
+    mdmem search "slow page" --or latency --or "response time" --tag frontend
+    """
     request = {
         "query": arguments.text_or_stdin(args.query),
         "limit": args.limit,
@@ -105,32 +89,30 @@ def _explanation(hit: dict[str, Any]) -> list[str]:
     return [*lines, f"    = {hit['score']:7.4f}"]
 
 
-CONTEXT_EXAMPLES = """
-mdmem context
-mdmem context "add a test for the cart"
-mdmem context --path src/auth/session.ts --preview
-mdmem context --command "pnpm run i18n:extract"
-pnpm build 2>&1 | mdmem context --error -
-"""
-
-
-def configure_context(parser: argparse.ArgumentParser) -> None:
-    meaning = "leave it out for a conversation's opening; - reads standard input"
-    parser.add_argument("prompt", nargs="*", metavar="PROMPT", help=meaning)
-    parser.add_argument("--path", metavar="FILE", action="append", help="memories about this file")
-    parser.add_argument(
-        "--command", dest="shell_command", metavar="COMMAND", help="memories about this command"
-    )
-    meaning = "memories about this output of a failed command; - reads standard input"
-    parser.add_argument("--error", metavar="TEXT", help=meaning)
-    parser.add_argument("-n", "--limit", type=arguments.positive, help="default: 5; at most 10")
-    parser.add_argument(
-        "--budget", metavar="TOKENS", type=arguments.positive, help="default: 1000; at most 2000"
-    )
-    parser.add_argument("--preview", action="store_true", help="do not count this as use")
-
-
+@takes(
+    argument(
+        "prompt",
+        "leave it out for a conversation's opening; - reads standard input",
+        "PROMPT",
+        nargs="*",
+    ),
+    argument("--path", "memories about this file", "FILE", action="append"),
+    argument("--command", "memories about this command", "COMMAND", dest="shell_command"),
+    argument(
+        "--error", "memories about this output of a failed command; - reads standard input", "TEXT"
+    ),
+    argument("-n --limit", "default: 5; at most 10", type=positive),
+    argument("--budget", "default: 1000; at most 2000", "TOKENS", type=positive),
+    flag("--preview", "do not count this as use"),
+)
 def run_context(args: argparse.Namespace) -> None:
+    """
+    mdmem context
+    mdmem context "add a test for the cart"
+    mdmem context --path src/auth/session.ts --preview
+    mdmem context --command "pnpm run i18n:extract"
+    pnpm build 2>&1 | mdmem context --error -
+    """
     request = {
         "prompt": arguments.text_or_stdin(args.prompt) if args.prompt else None,
         "path": [arguments.typed_path(path) for path in args.path or ()],

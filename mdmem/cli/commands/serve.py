@@ -8,6 +8,7 @@ import threading
 from contextlib import closing, suppress
 from importlib import import_module
 
+from mdmem.cli.arguments import argument, flag, takes
 from mdmem.cli.opening import ProgressBar, with_progress
 from mdmem.cli.terminal import counted, near, note, report
 from mdmem.cli.watcher_service import WatcherService
@@ -17,18 +18,22 @@ from mdmem.store import Store
 from mdmem.watch import control
 from mdmem.watch.server import Server, sole_watcher
 
-WEB_EXAMPLES = """
-mdmem web
-mdmem web --port 8080 --no-open
-"""
+
+def _port(typed: str) -> int:
+    if not typed.isdecimal() or int(typed) > 65535:
+        raise argparse.ArgumentTypeError(f"{typed!r} is not a port from 0 to 65535")
+    return int(typed)
 
 
-def configure_web(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=_port, help="default: 6336, or the next that is free")
-    parser.add_argument("--no-open", action="store_true", help="do not open a browser")
-
-
+@takes(
+    argument("--port", "default: 6336, or the next that is free", type=_port),
+    flag("--no-open", "do not open a browser"),
+)
 def run_web(args: argparse.Namespace) -> None:
+    """
+    mdmem web
+    mdmem web --port 8080 --no-open
+    """
     # Here, so that --help and completions do not wait for Flask.
     from mdmem.web import server
 
@@ -59,26 +64,21 @@ def _announce_page(args: argparse.Namespace, store: Store, address: str, one_tim
         threading.Thread(target=webbrowser.open, args=[one_time], daemon=True).start()
 
 
-def _port(typed: str) -> int:
-    if not typed.isdecimal() or int(typed) > 65535:
-        raise argparse.ArgumentTypeError(f"{typed!r} is not a port from 0 to 65535")
-    return int(typed)
-
-
-WATCH_EXAMPLES = """
-mdmem watch
-mdmem watch start
-mdmem watch status --json
-"""
-
-
-def configure_watch(parser: argparse.ArgumentParser) -> None:
-    meaning = "manage the background watcher; leave it out to run in the foreground"
-    parser.add_argument("action", nargs="?", choices=("start", "status", "stop"), help=meaning)
-    parser.add_argument("--background", action="store_true", help=argparse.SUPPRESS)
-
-
+@takes(
+    argument(
+        "action",
+        "manage the background watcher; leave it out to run in the foreground",
+        nargs="?",
+        choices=("start", "status", "stop"),
+    ),
+    flag("--background", argparse.SUPPRESS),
+)
 def run_watch(args: argparse.Namespace) -> None:
+    """
+    mdmem watch
+    mdmem watch start
+    mdmem watch status --json
+    """
     folder = find_store(args.dir)
     if args.action == "stop":
         stopped = control.stop(folder)
@@ -112,13 +112,12 @@ def _serve_watcher(args: argparse.Namespace, folder: str) -> None:
         )
 
 
-MCP_EXAMPLES = """
-mdmem mcp
-mdmem mcp --dir docs/memory
-"""
-
-
+@takes()
 def run_mcp(args: argparse.Namespace) -> None:
+    """
+    mdmem mcp
+    mdmem mcp --dir docs/memory
+    """
     from mdmem.mcp.server import serve  # the SDK takes a second to import
 
     _prepare_for_stdio("an MCP client", "`mdmem install HOST` connects an agent.")
@@ -134,26 +133,28 @@ def _prepare_for_stdio(client: str, advice: str) -> None:
     gc.enable()
 
 
-LSP_EXAMPLES = """
-mdmem lsp
-mdmem lsp --dir docs/memory
-"""
-
-
+@takes()
 def run_lsp(args: argparse.Namespace) -> None:
+    """
+    mdmem lsp
+    mdmem lsp --dir docs/memory
+    """
     from mdmem.lsp.server import server  # the protocol's types are slow to import
 
     _prepare_for_stdio("an editor", "docs/editors.md says how to connect one.")
     server.serve(args.dir)
 
 
-HOOK_EXAMPLES = """
-echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook --host claude
-"""
-
-
-def configure_hook(parser: argparse.ArgumentParser) -> None:
-    """Only for help and completions: `main` runs the hook itself."""
-    hosts = [host.name for host in all_hosts() if host.events]
-    parser.add_argument("--host", choices=hosts, help="who sends it (default: claude)")
-    parser.add_argument("--user", action="store_true", help="marks a hook of `install --user`")
+@takes(
+    argument(
+        "--host",
+        "who sends it (default: claude)",
+        choices=[host.name for host in all_hosts() if host.events],
+    ),
+    flag("--user", "marks a hook of `install --user`"),
+)
+def run_hook(args: argparse.Namespace) -> None:
+    """
+    echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook --host claude
+    """
+    raise NotImplementedError("Declared for help and completions: `main` runs the hook itself.")

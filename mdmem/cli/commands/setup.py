@@ -5,7 +5,9 @@ import difflib
 import os
 from contextlib import suppress
 
-from mdmem.cli import arguments
+import shtab
+
+from mdmem.cli.arguments import DRY_RUN, argument, flag, takes
 from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
 from mdmem.exchange.inputs import importable
@@ -24,25 +26,26 @@ from mdmem.install.host_settings import FileEdit, Plan, user_target
 from mdmem.learn.conversations import Conversations
 from mdmem.text.lines import one_line
 
-INIT_EXAMPLES = """
-mdmem init
-mdmem init --dir services/api/.memory
-"""
 _MOST_LISTED = 12
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+_STYLES = {"ok": "green", "note": "dim", "warning": "yellow", "broken": "red"}
 
 
-def configure_init(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+@takes(
+    argument(
         "--adopt-local",
+        "take over private notes that were left behind when the project was copied or moved",
+        "PLACE",
         nargs="?",
         const=True,
         default=False,
-        metavar="PLACE",
-        help="take over private notes that were left behind when the project was copied or moved",
     )
-
-
+)
 def run_init(args: argparse.Namespace) -> None:
+    """
+    mdmem init
+    mdmem init --dir services/api/.memory
+    """
     folder = named_store(args.dir) or os.path.abspath(STORE_NAME)
     if not (named_store(args.dir) or os.path.lexists(folder)):
         with suppress(NoStoreError):
@@ -89,22 +92,18 @@ def _past_conversations(locations: Locations) -> list[str]:
     return [f"Found {found}. `mdmem learn` reads what may be worth remembering."] if count else []
 
 
-INSTALL_EXAMPLES = """
-mdmem install claude
-mdmem install codex --dry-run
-mdmem install copilot --user
-mdmem install git
-"""
-_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
-
-
-def configure_install(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("host", choices=(*host_names(), "git"), help="git is the pre-commit hook")
-    parser.add_argument("--user", action="store_true", help="for all your projects, not this one")
-    arguments.add_dry_run(parser)
-
-
+@takes(
+    argument("host", "git is the pre-commit hook", choices=(*host_names(), "git")),
+    flag("--user", "for all your projects, not this one"),
+    DRY_RUN,
+)
 def run_install(args: argparse.Namespace) -> None:
+    """
+    mdmem install claude
+    mdmem install codex --dry-run
+    mdmem install copilot --user
+    mdmem install git
+    """
     host = _chosen_host(args)
     if host is None:
         locations = locate(find_store(args.dir))
@@ -174,15 +173,13 @@ def _describe_edit(change: FileEdit, path: str, *, dry_run: bool) -> None:
                 print(" ", styled(line, "green" if line.startswith("+") else "red"))
 
 
-UNINSTALL_EXAMPLES = """
-mdmem uninstall claude
-mdmem uninstall copilot --user
-mdmem uninstall git --dry-run
-"""
-configure_uninstall = configure_install
-
-
+@takes(*run_install.arguments)
 def run_uninstall(args: argparse.Namespace) -> None:
+    """
+    mdmem uninstall claude
+    mdmem uninstall copilot --user
+    mdmem uninstall git --dry-run
+    """
     host = _chosen_host(args)
     if host is None:
         locations = store_or_its_place(args.dir)
@@ -194,14 +191,12 @@ def run_uninstall(args: argparse.Namespace) -> None:
     _carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
 
 
-DOCTOR_EXAMPLES = """
-mdmem doctor
-mdmem doctor --json
-"""
-_STYLES = {"ok": "green", "note": "dim", "warning": "yellow", "broken": "red"}
-
-
+@takes()
 def run_doctor(args: argparse.Namespace) -> int:
+    """
+    mdmem doctor
+    mdmem doctor --json
+    """
     checks = examine(args.dir)
     statuses = [check.status for check in checks]
     broken, warnings = statuses.count("broken"), statuses.count("warning")
@@ -223,21 +218,12 @@ def _place(check: Check) -> str:
     return f"{near(check.path)}:{check.line}: " if check.line else f"{near(check.path)}: "
 
 
-COMPLETIONS_EXAMPLES = """
-mdmem completions bash > ~/.local/share/bash-completion/completions/mdmem
-mdmem completions zsh > "${fpath[1]}/_mdmem"
-"""
-
-
-def configure_completions(parser: argparse.ArgumentParser) -> None:
-    import shtab
-
-    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS, help="your shell")
-
-
+@takes(argument("shell", "your shell", choices=shtab.SUPPORTED_SHELLS))
 def run_completions(args: argparse.Namespace) -> None:
-    import shtab
-
+    """
+    mdmem completions bash > ~/.local/share/bash-completion/completions/mdmem
+    mdmem completions zsh > "${fpath[1]}/_mdmem"
+    """
     script = shtab.complete(args.whole_parser(), args.shell)
     if args.json:
         print_json({"shell": args.shell, "script": script})
