@@ -10,6 +10,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import IS_WINDOWS, Project
 
+if IS_WINDOWS:
+    from tests import windows
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -28,6 +31,8 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
+    if IS_WINDOWS:
+        windows.adapt(monkeypatch, tmp_path_factory)
     home = tmp_path_factory.mktemp("home")
     # Socket paths are limited to about 100 bytes, which pytest's own folders can exceed.
     sockets = Path(tempfile.mkdtemp(prefix="mdmem-test-"))
@@ -58,10 +63,6 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MDMEM_HOME", str(home / "mdmem"))
     monkeypatch.setenv("MDMEM_RUNTIME_DIR", str(sockets))
     monkeypatch.chdir(home)
-    if IS_WINDOWS:
-        from tests.windows import skip_what_cannot_apply
-
-        skip_what_cannot_apply(monkeypatch)
     yield
     Project.stop_watchers(sockets)
     shutil.rmtree(sockets, ignore_errors=IS_WINDOWS)  # a killed process may still hold its log

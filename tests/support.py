@@ -1,6 +1,7 @@
 """A project on disk, driven as a user would drive it."""
 
 import atexit
+import ctypes
 import json
 import os
 import shutil
@@ -21,6 +22,7 @@ DATA = Path(__file__).parent / "data"
 ALL_TESTS_REQUIRED = bool(os.environ.get("MDMEM_REQUIRE_ALL_TESTS"))
 MDMEM = [sys.executable, "-m", "mdmem"]
 IS_WINDOWS = os.name == "nt"
+IS_WINE = IS_WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 IS_ROOT = not IS_WINDOWS and os.geteuid() == 0
 
 windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="for Windows: `python -m tests.wine`")
@@ -28,6 +30,17 @@ windows_only = pytest.mark.skipif(not IS_WINDOWS, reason="for Windows: `python -
 
 def posix_only(reason):
     return pytest.mark.skipif(IS_WINDOWS, reason=f"not on Windows: {reason}")
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(IS_WINE, reason=f"not under Wine: {reason}")
+
+
+def remove_tree(folder):
+    """Git's objects are read-only, and Windows deletes no such file."""
+    for file in folder.rglob("*") if IS_WINDOWS else ():
+        file.chmod(0o777)
+    shutil.rmtree(folder)
 
 
 def read_cases(name):

@@ -1,4 +1,4 @@
-"""Private files of JSON lines, which parallel processes append to without a lock.
+"""Private files of JSON lines, which parallel processes append to.
 
 The hook's process imports this, so it imports next to nothing. A denied file reads as empty.
 """
@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from mdmem.text import fast_json
 
@@ -16,12 +17,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 _NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
+_LOCK_SECONDS = 5
 
 
 def append(path: str, entry: Mapping[str, object]) -> None:
     """One write, which starts with a line end in case the last line was torn."""
     try:
         with open(path, "ab", buffering=0, opener=_owner_only) as file:
+            if sys.platform == "win32":
+                _lock_until_closed(file.fileno())
             file.write(f"\n{fast_json.dumps(entry)}".encode())
     except OSError:
         return
@@ -65,12 +69,22 @@ def _parsed(line: bytes) -> object:
 
 
 def _owner_only(path: str, flags: int) -> int:
-    if sys.platform == "win32" and flags & os.O_APPEND:
-        import _winapi
+    return os.open(path, flags | _NO_LINKS, 0o600)
+
+
+if sys.platform == "win32":
+
+    def _lock_until_closed(descriptor: int) -> None:
+        """Windows's C library appends with a seek and then a write, so writers must take turns."""
         import msvcrt
 
-        # The C library would seek and then write, and parallel hooks overwrite each other's lines.
-        append_only, shared, open_always = 0x100084, 7, 4
-        handle = _winapi.CreateFile(path, append_only, shared, 0, open_always, 0, 0)
-        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
-    return os.open(path, flags | _NO_LINKS, 0o600)
+        # A locked byte cannot be read, so it is one far past the end.
+        os.lseek(descriptor, 1 << 30, os.SEEK_SET)
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # LK_LOCK sleeps a second
+            except PermissionError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(0.001)

@@ -148,7 +148,7 @@ def test_a_change_that_fails_halfway_changes_nothing(project, store, change):
 def test_a_file_that_cannot_be_put_back_is_named(store):
     private = store.add("Staging is read-only.", scope="local")
 
-    with failing(1, 2), pytest.raises(WriteError, match=f"stay changed: .*memory/{private.id}"):
+    with failing(1, 2), pytest.raises(WriteError, match=f"stay changed: .*memory.{private.id}"):
         store.promote(private.id)
 
 

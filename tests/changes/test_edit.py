@@ -1,4 +1,4 @@
-import stat
+import os
 
 import pytest
 from hypothesis import given
@@ -11,12 +11,13 @@ from mdmem.files.keys import KEYS
 def test_set_changes_one_key_and_no_other_byte(project):
     before = "\ufeff---\r\n# why\r\nmine: [x ,y]\r\nimportance: 0.2 # low\r\n---\r\nText"
     path = project.write_file(".memory/m.md", before)
-    path.chmod(0o640)
+    os.chmod(path, 0o640)
+    mode = path.stat().st_mode
 
     assert project.json("set", "m", "importance=80%")["importance"] == 0.8
 
     assert path.read_bytes() == before.replace("0.2", "0.8").encode()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o640
+    assert path.stat().st_mode == mode
 
 
 def test_set_gives_a_headerless_note_a_header_and_can_remove_a_key(project, store):

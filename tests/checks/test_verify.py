@@ -1,10 +1,9 @@
 import os
-import shutil
 import time
 
 import pytest
 
-from tests.support import Project
+from tests.support import Project, remove_tree
 
 CART = '''\
 def compute_total(items):
@@ -353,7 +352,7 @@ def test_a_partial_clone_downloads_nothing(shop, tmp_path):
 
 
 def test_without_git_an_earlier_run_is_the_history(shop):
-    shutil.rmtree(shop.root / ".git")
+    remove_tree(shop.root / ".git")
     shop.write("m", "See src/tax.py, VAT_RATE and never/there.py.")
     assert missing(shop) == {}
     (shop.root / "src/tax.py").unlink()

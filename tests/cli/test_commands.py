@@ -10,7 +10,7 @@ import pytest
 
 from mdmem.cli import parsers
 from mdmem.files.keys import KEYS
-from tests.support import MDMEM, posix_only
+from tests.support import IS_WINDOWS, MDMEM, posix_only
 
 
 def on_terminal(project, *arguments, **env):
@@ -30,7 +30,8 @@ def on_terminal(project, *arguments, **env):
 
 
 def editor(script):
-    return {"EDITOR": shlex.join([sys.executable, "-c", f"import sys, pathlib; {script}"])}
+    join = subprocess.list2cmdline if IS_WINDOWS else shlex.join
+    return {"EDITOR": join([sys.executable, "-c", f"import sys, pathlib; {script}"])}
 
 
 def test_with_no_store_it_says_to_run_init(project):

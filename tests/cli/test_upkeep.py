@@ -128,8 +128,8 @@ def test_a_taken_name_is_answered_with_the_command_that_keeps_both(mdmem, projec
 
 @pytest.mark.parametrize("kept", [["docs/a, b.md"], ["[a-s]rc/a.ts", "app/[id]"], ['it\'s "x".md']])
 def test_dropping_a_stale_path_leaves_the_others_whole(mdmem, project, store, kept):
-    for path in ("docs/a, b.md", "src/a.ts", "app/[id]", 'it\'s "x".md'):
-        project.write_file(path, "")
+    for path in kept:
+        project.write_file(path.replace("[a-s]", "s"), "")
     store.add("Billing rounds half up.", paths=[*kept, "gone.py"])
 
     mdmem(store.review()[0].command)

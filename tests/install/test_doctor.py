@@ -12,7 +12,7 @@ from mdmem.watch.fault_log import log_fault
 from tests.hook.chat import Chat
 from tests.install.commands import doctor, install
 from tests.install.test_host_settings import for_user, put_earlier_install
-from tests.support import IS_WINDOWS, Project
+from tests.support import IS_WINDOWS, Project, not_under_wine, posix_only
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +38,7 @@ def found(status, given=None):
     return [check for check in examine(given) if check.status == status]
 
 
+@not_under_wine("it has no PowerShell")
 def test_a_sound_project_passes_and_is_left_as_it_was(project):
     project.write("argo", "Deploys go through Argo.", pinned="true")
     project.run("install", "claude")
@@ -151,6 +152,7 @@ def test_a_command_that_install_did_not_write_is_reported_and_not_run(project):
         assert not (project.root / "ran").exists()
 
 
+@posix_only("the broken program is a shell script")
 def test_a_missing_or_broken_program_is_found_out(project, program, monkeypatch):
     project.run("install", "gemini")
     program.write_text("#!/bin/sh\necho 'No module named mdmem' >&2; exit 2\n")

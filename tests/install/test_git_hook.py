@@ -11,7 +11,7 @@ import yaml
 
 from tests.install.commands import doctor, run
 from tests.install.test_host_settings import killed
-from tests.support import MDMEM, Project
+from tests.support import IS_WINDOWS, IS_WINE, MDMEM, Project
 
 BAD = "Fine. <!-- hidden -->"
 PYTHON_HOOK = f"#!{sys.executable}\nopen('ran', 'w')\n"
@@ -20,6 +20,8 @@ PYTHON_HOOK = f"#!{sys.executable}\nopen('ran', 'w')\n"
 @pytest.fixture(autouse=True)
 def command(tmp_path, monkeypatch):
     """PATH holds mdmem and the few programs that hooks need."""
+    if IS_WINDOWS:
+        return executable(tmp_path / "mdmem", "")  # PATH has the real one
     folder = tmp_path / "bin"
     folder.mkdir()
     for name in ("git", "sh", "dirname", "basename", "ps"):
@@ -31,8 +33,8 @@ def command(tmp_path, monkeypatch):
 
 def executable(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content)
-    path.chmod(0o755)
+    path.write_bytes(content.encode())
+    os.chmod(path, 0o755)
     return path
 
 
@@ -54,6 +56,8 @@ def is_installed(project):
 
 
 def commit(project, *arguments):
+    if IS_WINE:
+        pytest.skip("not under Wine: its git is Linux's, whose hooks cannot call mdmem.exe")
     if not arguments:
         project.git("add", "-A")
     command = ["git", "commit", "-q", "--allow-empty", "-m", "Change", *arguments]

@@ -2,6 +2,7 @@ import errno
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -47,7 +48,7 @@ EMPTY = {
 @pytest.fixture(autouse=True)
 def no_program(monkeypatch):
     """With no mdmem on PATH, `doctor` starts no hook."""
-    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
 
 
 def is_installed(project, host):

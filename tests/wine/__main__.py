@@ -20,12 +20,16 @@ PROGRAMS = {
 }
 # pip reads markers for the system that it runs on, so what only Windows needs is named here.
 PACKAGES = ["pywin32", "colorama", "tzdata", "pytest", "hypothesis", "psutil", "playwright"]
-# Wine takes TEMP from its registry, and the stand-in for git needs every path to be on Z:.
-SITE = """import _winapi, os
+SITE = """import _frozen_importlib_external as imports, _winapi, os
 del _winapi.CopyFile2
+# Wine takes TEMP from its registry, and the stand-in for git needs every path to be on Z:.
 if scratch := os.environ.pop("WINE_SCRATCH", ""):
     os.environ.update(TEMP=scratch, TMP=scratch)
+# `import` asks for the same stats again and again, which is a quarter of a command's time here.
+stats = {}
+imports._path_stat = lambda path: stats.get(path) or stats.setdefault(path, os.stat(path))
 """
+SHORT_CUT = "\nrun = __import__('git_stand_in').shortened(run)\n"
 
 
 def main():
@@ -57,8 +61,9 @@ class Wine:
             "HOME": str(folder / "home"),
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
-            "WINEPATH": on_windows(folder / "venv/Scripts"),
+            # With winedevice.exe, each `stat` waits for that process to describe the drive.
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe,winedevice.exe=",
+            "WINEPATH": f"{on_windows(folder / 'venv/Scripts')};{on_windows(folder / 'git')}",
             "WINE_SCRATCH": on_windows(scratch),
         }
 
@@ -91,6 +96,10 @@ def build(wine, folder):
         run("micromamba", "create", "-qy", "-p", python, *channel, f"python={PYTHON}", "pip")
     wine.run_quietly("winecfg", "-v", "win10")
     fill_gaps_of_wine(folder)
+    # Here and not in SITE, which would import it into every process.
+    source = (module := python / "Lib/subprocess.py").read_text().removesuffix(SHORT_CUT)
+    module.unlink()  # it is a hard link to micromamba's cache
+    module.write_text(source + SHORT_CUT)
     if wine.run(python / "python.exe", "-m", "venv", "--without-pip", on_windows(folder / "venv")):
         sys.exit("Windows's Python does not run under this Wine.")
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
@@ -116,19 +125,21 @@ def link_source(folder):
     scripts = folder / "venv/Scripts"
     (folder / "venv/Lib/site-packages/mdmem.pth").write_text(on_windows(REPOSITORY))
     mdmem = "from mdmem.cli.main import run\nrun()\n"
-    git = Path(__file__).with_name("git.py").read_text() + "\nmain()\n"
+    git = "from git_stand_in import main\nmain()\n"
+    shutil.copy2(Path(__file__).with_name("git.py"), folder / "python/Lib/git_stand_in.py")
     programs = {
-        "mdmem": (f'"{on_windows(scripts)}\\python.exe"', mdmem),
-        "git": (f'"{on_windows(folder)}\\python\\python.exe" -I -S', git),
+        scripts / "mdmem": (f'"{on_windows(scripts)}\\python.exe"', mdmem),
+        folder / "git/git": (f'"{on_windows(folder)}\\python\\python.exe" -I -S', git),
     }
     # As pip makes a program: its launcher, the interpreter's line, and a zip file.
     launcher = (folder / "python/Lib/site-packages/pip/_vendor/distlib/t64.exe").read_bytes()
-    for name, (interpreter, source) in programs.items():
+    for path, (interpreter, source) in programs.items():
         with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
             zipped.writestr(zipfile.ZipInfo("__main__.py"), source)
         program = launcher + f"#!{interpreter}\n".encode() + archive.getvalue()
-        (scripts / name).write_bytes(program)
-        (scripts / name).replace(scripts / f"{name}.exe")  # another run may be using it
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(program)
+        path.replace(f"{path}.exe")  # another run may be using it
 
 
 def on_windows(path):

@@ -27,8 +27,9 @@ def quoted(word):
 def run(arguments, folder, environment, given):
     """Git's exit status, output and errors."""
     job = os.path.join(os.environ["TEMP"], os.urandom(8).hex())
-    names = (name for name in environment if name == "HOME" or name.startswith("GIT_"))
-    words = [*(f"{name}={environment[name]}" for name in names), "git", *arguments]
+    names = (name for name in environment if name.startswith(("HOME", "GIT_", "LC_")))
+    variables = ["PATH=/usr/bin:/bin", *(f"{name}={environment[name]}" for name in names)]
+    words = ["-i", *variables, "git", *arguments]
     files = quoted(on_linux(job))
     script = (
         f"export PATH=/usr/bin:/bin; cd {quoted(on_linux(os.path.abspath(folder)))} && "
@@ -49,6 +50,26 @@ def run(arguments, folder, environment, given):
             results.append(file.read())
         os.unlink(f"{job}.{suffix}")
     return int(results[0]), results[1], results[2]
+
+
+def shortened(real_run):
+    """For `subprocess.run`. Starting git.exe takes Wine 20 times as long as git's own work."""
+
+    def run_git_here(command, **options):
+        is_git = isinstance(command, list) and os.path.basename(command[0]) in ("git", "git.exe")
+        if not (is_git and options.get("capture_output")) or options.get("timeout") == 0:
+            return real_run(command, **options)
+        given, environment = options.get("input") or b"", options.get("env") or os.environ
+        given = given.encode() if isinstance(given, str) else given
+        status, *outputs = run(command[1:], options.get("cwd") or ".", environment, given)
+        if options.get("encoding") or options.get("text"):
+            outputs = [output.decode() for output in outputs]
+        done = sys.modules["subprocess"].CompletedProcess(command, status, *outputs)
+        if options.get("check"):
+            done.check_returncode()
+        return done
+
+    return run_git_here
 
 
 def main():
