@@ -159,18 +159,10 @@ def _rewritten(
         old = links.items_under(key, holder)
         if (new := list(dict.fromkeys(respelled(key, each) for each in old))) != old:
             changed[key] = new
-    text = text_for(_with_links(holder.text, respelled))
+    text = text_for(markdown.with_wiki_names(holder.text, partial(respelled, "text")))
     if text == holder.text:
         return [Rewritten(holder, changed, None)] if changed else []
     return [Rewritten(holder, changed, text)]
-
-
-def _with_links(text: str, respelled: Respelling) -> str:
-    for link in reversed(markdown.wiki_links(text)):
-        name = link[1].removesuffix(".md")
-        start = link.start(1)
-        text = text[:start] + respelled("text", name) + text[start + len(name) :]
-    return text
 
 
 def _with_targets(

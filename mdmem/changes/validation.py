@@ -15,6 +15,7 @@ from mdmem.files.parsing import trimmed
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.state import links
 from mdmem.text.credentials import Credential, find_credentials
+from mdmem.text.lines import replaced
 from mdmem.text.scripts import composed
 
 ALLOW_CREDENTIALS = "allow_credentials"
@@ -75,21 +76,21 @@ def name_for(text: str) -> str:
 
 def without_leaks(text: str) -> str:
     """A name shows in lists, logs and links, so it holds nothing that is private."""
-    words, position = [], 0
-    for leak in leaks(text):
-        words.append(text[position : leak.start])
-        # A credential may go on after the part of it that was recognised.
-        position = len(text) if leak.code == "credential" else max(position, leak.end)
-    return " ".join([*words, text[position:]])
+    # A credential may go on after the part of it that was recognised.
+    spans = (
+        (leak.start, len(text) if leak.code == "credential" else leak.end, " ")
+        for leak in leaks(text)
+    )
+    return replaced(text, spans)
 
 
 def encoded(content: str) -> bytes:
+    if "\0" in content:
+        raise InvalidInputError("The text holds a NUL character, or is not UTF-8. Correct that.")
     try:
         data = content.encode()
     except UnicodeError:
-        data = b"\0"
-    if b"\0" in data:
-        raise InvalidInputError("The text is not UTF-8. Convert it to UTF-8 and try again.")
+        raise InvalidInputError("The text is not UTF-8. Convert it and try again.") from None
     if len(data) > LARGEST_FILE:
         raise _too_large()
     return data

@@ -162,7 +162,7 @@ def _blocks(lines: list[str]) -> list[Block]:
 
 def _blanked_comment(found: re.Match[str]) -> str:
     """A heading that is commented out starts no section."""
-    is_comment = found[1] is None and found[0].endswith("-->")
+    is_comment = found["fence"] is None and found[0].endswith("-->")
     return "\n" * found[0].count("\n") if is_comment else found[0]
 
 

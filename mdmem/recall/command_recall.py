@@ -18,6 +18,7 @@ from mdmem.recall.shell import Action
 from mdmem.search.document import HAS_TRIGGERS, is_one_liner
 from mdmem.search.words import terms
 from mdmem.state.store_state import StoreState
+from mdmem.text.markdown import FENCED
 from mdmem.text.sentences import sentence_ends
 
 IN_FULL, AS_POINTER = 2.0, 0.8  # evidence
@@ -37,7 +38,7 @@ _RULE = re.compile(
     r"\b(?:never|always|don't|not|must|instead|avoid|only|before|use|jamais|toujours)\b"
     r"|不要|不能|不可|别|禁止|必须|必須|务必|一律|先"
 )
-_CODE = re.compile(r"^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)|`([^`]{1,300})`", re.M | re.S)
+_CODE = re.compile(FENCED + r"|`(?P<inline>[^`]{1,300})`")
 _COMPOUND = re.compile(r"[.@]?\w+(?:[./-]\w+)+", re.ASCII)  # plugin.json, tests/original
 
 
@@ -230,7 +231,8 @@ def _commands_in(text: str, program: str) -> list[tuple[Action, str]]:
             before = text[max(code.start() - 80, 0) : code.start()].rstrip().removesuffix("。")
             sentence = before[max(sentence_ends(before), default=0) :].lstrip()
             sentence = re.split(r"; |；|\n(?=.)", sentence)[-1]  # its last clause
-            for line in code[2].replace("\\\n", " ").split("\n") if code[1] else [code[3]]:
+            fenced = (code["code"] or "").replace("\\\n", " ").split("\n")
+            for line in fenced if code["fence"] else [code["inline"]]:
                 if program in line.lower():
                     found += [
                         (action, sentence) for action in shell.actions(" ".join(line.split()))

@@ -32,6 +32,15 @@ def with_line_ends_of(old: str, text: str, newline: str) -> str:
     return "".join(map(str.__add__, lines, [*ends[:-1], ""]))
 
 
+def replaced(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+    """With each (start, end) replaced by its text. They come in order, and may overlap."""
+    parts, position = [], 0
+    for start, end, new in spans:
+        parts += [text[position:start], new]
+        position = max(position, end)
+    return "".join(parts) + text[position:]
+
+
 def one_line(text: str, at_most: int) -> str:
     line = " ".join(text.lstrip()[: 4 * at_most].split())
     return line if len(line) <= at_most else line[: at_most - 1].rstrip() + "…"

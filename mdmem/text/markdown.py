@@ -3,14 +3,20 @@
 import re
 from collections.abc import Callable
 
-from mdmem.text.lines import one_line
+from mdmem.text.lines import one_line, replaced
 from mdmem.text.sentences import first_sentence
 
 LONGEST_TITLE = 500
 _LONGEST_OWN_TITLE = 300
 _LONGEST_OPENING = 160
 
-FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
+# Fenced code, also in a quotation or a list item. It ends at a fence that is at least as long, or
+# else with the quotation or the text.
+FENCED = (
+    r"(?ms)^[ \t]*+(?P<quote>>[ \t>]*+)?(?:(?:[-*+]|\d{1,9}[.)]) ++)?"
+    r"(?P<fence>```++(?![^`\n]*+`)|~~~++)[^\n]*+(?P<code>.*?)"
+    r"(?:(?(quote)(?:^[ \t>]*+(?P=fence)[`~]*+|(?=\n[ \t]*+[^>]))|^[ \t]*+(?P=fence)[`~]*+)|\Z)"
+)
 _CODE = rf"{FENCED}|`[^`\n]*`"
 _OPENING_HEADING = r"\s*#{1,6}[^\S\n]+([^\n]+)|\s*([^\n]+)\n={3,}[ \t]*(?:\n|\Z)"
 _TOP_HEADING = r"(?m)^#[ \t]+([^\n]+)"
@@ -39,7 +45,7 @@ def heading_of(text: str) -> str:
         top = re.search(_TOP_HEADING, without_code(text))
         found = top and re.compile(_TOP_HEADING).match(text, top.start())
     heading = found[found.lastindex or 0] if found else ""
-    return one_line(heading, LONGEST_TITLE).removesuffix(" #")
+    return re.sub(" #+$", "", one_line(heading, LONGEST_TITLE))
 
 
 def opening_of(text: str) -> str:
@@ -81,15 +87,21 @@ def with_targets(text: str, new_target: Callable[[str], str | None]) -> str:
     """With each link's file replaced by the path that `new_target` gives for it, if any."""
     from urllib.parse import quote, unquote
 
-    for found in reversed(markdown_targets(text)):
+    spans = []
+    for found in markdown_targets(text):
         group = found.lastindex or 0
         typed = found[group]
         if new := new_target(unquote(typed)):
             new = re.sub(r"[\s()%]", lambda unsafe: quote(unsafe[0]), new) if group == 2 else new
             start = "./" if typed.startswith("./") and not new.startswith("../") else ""
-            end = "/" if typed.endswith("/") else ""
-            text = text[: found.start(group)] + start + new + end + text[found.end(group) :]
-    return text
+            spans.append((*found.span(group), start + new + "/" * typed.endswith("/")))
+    return replaced(text, spans)
+
+
+def with_wiki_names(text: str, new_name: Callable[[str], str]) -> str:
+    """With the name in each `[[link]]` replaced. Its .md, heading and label stay."""
+    names = ((link.start(1), link[1].removesuffix(".md")) for link in wiki_links(text))
+    return replaced(text, ((at, at + len(name), new_name(name)) for at, name in names))
 
 
 def linked_notes(text: str) -> dict[str, str]:
@@ -110,9 +122,7 @@ def comment_spans(text: str) -> list[tuple[int, int]]:
 
 def without_comments(text: str) -> str:
     spans = comment_spans(text)
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    kept = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return kept.strip() if spans else text
+    return replaced(text, ((*span, "") for span in spans)).strip() if spans else text
 
 
 def inline_tags(text: str) -> list[str]:

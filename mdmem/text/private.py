@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from mdmem.text.lines import replaced
+
 # A tag or an empty pair that stands alone in backticks is only being spoken of.
 _TAG = r"(?i)`(?:</?private>|<private>(?:…|\.\.\.)?</private>)`|<(/?)private(?:\s[^<>]{0,80})?>"
 PATH_START = r"(?:(?<![A-Za-z0-9_./~*}>)\]-])|(?<=file://))"
@@ -59,11 +61,7 @@ def private_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def without_private(text: str, gap: str = "") -> str:
-    kept, position = [], 0
-    for start, end in private_spans(text):
-        kept.append(text[position:start] + gap)
-        position = end
-    return "".join(kept) + text[position:]
+    return replaced(text, ((*span, gap) for span in private_spans(text)))
 
 
 def home_paths(text: str) -> Iterator[tuple[int, int]]:
