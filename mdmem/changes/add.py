@@ -121,14 +121,11 @@ def create(
     branch = state.locations.branch
     if scope == "local" and branch not in (None, "main", "master"):
         defaults["branch"] = str(branch)  # it shows on every branch, but may hold only on this one
-    content = compose(text, {**defaults, **values})
-    if plan.allow_credentials and (waiver := validation.credential_waiver(scope, content)):
-        content = compose(text, {**defaults, **values, **waiver})
-    data = validation.encoded(content)
+    data = validation.encoded(compose(text, {**defaults, **values}))
     memory = _with_free_name(plan, scope, data, text, id)
     if problems := [problem for problem in memory.problems if problem.code != "conflict-markers"]:
         raise InvalidInputError(f"Not saved: {problems[0].message}.")
-    return plan.save(memory, None, data)
+    return plan.create(memory, data)
 
 
 def recreate(plan: Plan, scope: str, data: bytes, text: str) -> Memory:

@@ -20,6 +20,7 @@ from mdmem.files.locations import Locations, private_folder
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
 from mdmem.files.paths import is_inside
+from mdmem.files.project_file import bom_of
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import IGNORE_FILE, is_left_out
 from mdmem.files.writing import (
@@ -32,7 +33,6 @@ from mdmem.files.writing import (
 )
 from mdmem.state.store_state import StoreState
 
-_BOM = "\ufeff"
 _NOT_EDITABLE = ("encoding", "too-large", "symlink", "unreadable")
 
 
@@ -131,9 +131,14 @@ class Plan:
         new = edited(old, memory, keys, text)
         # One that was there before is not what the caller allowed, and goes on failing `check`.
         if (allow or self.allow_credentials) and not privacy.leaks(old.decode()):
-            waiver = validation.credential_waiver(memory.scope, new.decode())
-            new = edited(old, memory, {**keys, **waiver}, text) if waiver else new
+            new = _with_waiver(new, memory)
         return self.save(memory, old, new, allow=allow)
+
+    def create(self, memory: Memory, data: bytes) -> Memory:
+        """A new file, at the place of `memory`."""
+        return self.save(
+            memory, None, _with_waiver(data, memory) if self.allow_credentials else data
+        )
 
     def save(self, memory: Memory, old: bytes | None, new: bytes, *, allow: bool = False) -> Memory:
         """Gives a memory's file new content, which all passes the checks here. None creates it.
@@ -240,19 +245,29 @@ class Plan:
 def edited(old: bytes, before: Memory, keys: Mapping[str, Any], text: str | None = None) -> bytes:
     """The file with these keys and this text, and every other byte as it was."""
     _refuse_unreadable(before)
-    content = old.decode()
-    bom = _BOM if content.startswith(_BOM) else ""
-    try:
-        content = with_keys(content.removeprefix(_BOM), keys)
-        content = content if text is None else with_text(content, text)
-    except ValueError as error:
-        raise InvalidInputError(f"{before.path} was not changed: {error}.") from None
-    new = validation.encoded(bom + content)
+    new = _with_changes(old, before, keys, text)
     after = reparsed(new, before)
     if before.has_conflict_markers:
         refuse_unmerged(after)
     _verify(before, after, keys, text)
     return new
+
+
+def _with_changes(
+    data: bytes, memory: Memory, keys: Mapping[str, Any], text: str | None = None
+) -> bytes:
+    content = data.decode()
+    bom = bom_of(content)
+    try:
+        content = with_keys(content.removeprefix(bom), keys)
+        return validation.encoded(bom + (content if text is None else with_text(content, text)))
+    except ValueError as error:
+        raise InvalidInputError(f"{memory.path} was not changed: {error}.") from None
+
+
+def _with_waiver(data: bytes, memory: Memory) -> bytes:
+    waiver = validation.credential_waiver(memory.scope, data.decode())
+    return _with_changes(data, memory, waiver) if waiver else data
 
 
 def refuse_unmerged(memory: Memory) -> None:

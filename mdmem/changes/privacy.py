@@ -66,11 +66,10 @@ def why_private(text: str) -> str:
 
 def is_marked(memory: Memory) -> bool:
     """Whether someone said that it stays private: by a tag, or by `private: true`."""
-    is_flagged = str(memory.extra.get("private")).lower() in ("true", "yes")
     # Within a sentence, #private may be JavaScript or a chat channel.
     inline = [tag for tag in inline_tags(memory.text) if tag.lower() in PRIVATE_TAGS]
     is_tagged = any(re.search(rf"(?m)#{tag}(?: +#\S+)* *$", memory.text) for tag in inline)
-    return is_flagged or is_tagged or bool(private_tags(memory))
+    return memory.has_flag("private") or is_tagged or bool(private_tags(memory))
 
 
 def private_tags(memory: Memory) -> list[str]:

@@ -35,10 +35,8 @@ def promote(plan: Plan, memory: Memory) -> Memory:
             )
     keys = _for_the_team(state, memory, plan.team_ids)
     text = privacy.without_own_home(memory.text, state.locations.project)
-    new = _with_changes(data, memory, keys, text)
-    if plan.allow_credentials:
-        keys |= validation.credential_waiver("team", new.decode())
-        new = _with_changes(data, memory, keys, text)
+    new_text = None if text == memory.text else text
+    new = edited(data, memory, keys, new_text) if keys or new_text else data
     shared = reparsed(new, memory._replace(scope="team", folder=str(state.locations.team)))
     existing = neighbours.same_fact(state, memory.text, "team")
     replaced = chains.predecessors(memory, state.indexes)
@@ -52,7 +50,7 @@ def promote(plan: Plan, memory: Memory) -> Memory:
         rename = command("mv", memory.address, "NEW")
         raise FileChangedError(f"{shared.path} already exists. Rename yours first: {rename}")
     else:
-        promoted = plan.save(shared, None, new)
+        promoted = plan.create(shared, new)
         plan.include(Change(Edit(memory.path, data, None), memory))
         if links.DISTINCT_FROM in keys:
             plan.notes.append(
@@ -87,17 +85,16 @@ def with_current_name(plan: Plan, memory: Memory) -> Memory:
     return move.move(plan, memory, f"{memory.id.removesuffix(memory.name)}{name}.md").memory
 
 
-def _with_changes(data: bytes, memory: Memory, keys: dict[str, Any], text: str) -> bytes:
-    new_text = None if text == memory.text else text
-    return edited(data, memory, keys, new_text) if keys or new_text else data
-
-
 def _unmarking(memory: Memory) -> str:
-    tags = privacy.private_tags(memory)
-    if not tags and privacy.is_marked(memory._replace(extra={})):
+    if tags := privacy.private_tags(memory):
+        return command("set", memory.address, f"tags-={','.join(tags)}")
+    if not privacy.is_marked(memory):
+        return command("set", memory.address, "source=user")
+    if privacy.is_marked(memory._replace(extra={})):
         return f"{command('edit', memory.address)}, and take the tag out of its text"
-    change = "private=" if privacy.is_marked(memory) else "source=user"
-    return command("set", memory.address, f"tags-={','.join(tags)}" if tags else change)
+    if "private" in memory.extra:
+        return command("set", memory.address, "private=")
+    return f"{command('edit', memory.address)}, and take the key `private` out of its header"
 
 
 def _for_the_team(state: StoreState, memory: Memory, together: Container[str]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from mdmem.files.errors import FileChangedError, InvalidInputError, WriteError
 from mdmem.files.globs import is_absolute
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
+from mdmem.files.names import is_portable
 from mdmem.files.parsing import parse_memory, reparsed
 from mdmem.search.filters import checked_scope
 from mdmem.state import provenance
@@ -280,11 +281,11 @@ class _Import:
         file, note, scope = draft
         folder, above = posixpath.dirname(note.name), file.path and file.path.parent.name
         for id in (note.name, f"{above.lstrip('.')}/{note.name}" if above and not folder else ""):
-            if json_lines.is_portable(id) and not self._known.is_taken(scope, id):
+            if is_portable(id) and not self._known.is_taken(scope, id):
                 return id
         # The fact makes a better name than the heading, which its neighbours share.
         name = validation.name_for((note.body or note.text)[:_LONGEST_OPENING])
-        return f"{folder}/{name}" if json_lines.is_portable(f"{folder}/{name}") else name
+        return f"{folder}/{name}" if is_portable(f"{folder}/{name}") else name
 
     def relinked(self, file: Input, text: str, id: str) -> str:
         """Relative links start from the file that holds them, which is now in another folder."""

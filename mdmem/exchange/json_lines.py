@@ -11,19 +11,14 @@ from mdmem.exchange.notes import Input, Note, Outcome, Skipped
 from mdmem.files.errors import CredentialError, FileChangedError, InvalidInputError
 from mdmem.files.keys import KEYS, checked, shortened, with_defaults
 from mdmem.files.memory import SCOPES, Memory
+from mdmem.files.names import is_portable
 from mdmem.files.parsing import UNREAD, parse_memory, trimmed
 from mdmem.files.reading import LARGEST_FILE
-from mdmem.files.scanning import is_memory_file
 
 _ABOUT_THE_RECORD = ("id", "scope", "text", "content", "extra")
 _ABOUT_ONE_MACHINE = ("path", "problems")
 _DERIVED = ("title", "origin", "line", "revision")
 _ADDED_BY_COMMANDS = ("score", "action")
-_UNPORTABLE = re.compile(
-    r'[\x00-\x1f\x7f<>:"\\|?*\ud800-\udfff]|[. ]/|//|^/|/$|^$'
-    r"|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d|git~\d)(?:$|[./])",
-    re.IGNORECASE,
-)
 
 
 def record(memory: Memory, data: bytes) -> dict[str, Any]:
@@ -108,16 +103,6 @@ def keys_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     left_out += _DERIVED if "revision" in fields or "extra" in fields else ()
     keys = extra | {key: value for key, value in fields.items() if key not in left_out}
     return {key: value for key, value in keys.items() if key != UNREAD}
-
-
-def is_portable(id: Any) -> bool:
-    return (
-        isinstance(id, str)
-        and is_memory_file(f"{id}.md")
-        and not _UNPORTABLE.search(id)
-        and len(id) < 500
-        and all(len(part.encode()) <= 250 for part in id.split("/"))
-    )
 
 
 def _file(fields: dict[str, Any]) -> bytes:

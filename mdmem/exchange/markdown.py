@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from mdmem.changes import validation
 from mdmem.changes.validation import without_leaks
-from mdmem.exchange import json_lines, links, memory_index
+from mdmem.exchange import links, memory_index
 from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import KEYS, TYPES, checked
 from mdmem.files.locations import Locations
 from mdmem.files.memory import TITLE_KEYS
-from mdmem.files.names import slug
+from mdmem.files.names import is_portable, slug
 from mdmem.files.outline import (
     BULLET,
     Block,
@@ -102,9 +102,7 @@ def _memory_file(file: Input) -> Iterator[Note | Skipped]:
     memory = parse_memory(data, id=name, scope="", folder="")
     for line, _, message in memory.problems:
         yield file.skipped(f"this is copied as it is, but has a fault: {message}.", line)
-    yield Note(
-        1, memory.text, {}, file.text, name if json_lines.is_portable(name) else None, data=data
-    )
+    yield Note(1, memory.text, {}, file.text, name if is_portable(name) else None, data=data)
 
 
 def _keys(file: Input, document: Document) -> tuple[dict[str, Any], list[str]]:

@@ -19,6 +19,7 @@ from mdmem.files.locations import (
 )
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import scan
+from mdmem.files.settings import CONFIG
 from mdmem.files.shell import command
 from mdmem.files.sources import suggested_patterns
 from mdmem.files.writing import Edit, explained, write_all, write_atomically, writing
@@ -76,7 +77,7 @@ def _with_sources(team: Path, patterns: list[str]) -> Edit | None:
     """None if the team has chosen its sources already, or its settings cannot be read."""
     import tomlkit
 
-    path = team / "config.toml"
+    path = team / CONFIG
     with suppress(OSError, ValueError, TypeError):
         old = read_bytes(path) if os.path.lexists(path) else None
         settings = tomlkit.parse((old or b"").decode("utf-8-sig"))

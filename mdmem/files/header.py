@@ -240,12 +240,8 @@ def _one_line(key: str, value: str, *, is_item: bool = False) -> Any:
         return None
     is_plain_list = key in LIST_KEYS and not re.search(r"""["']|^&|\[\s*[\[&]""", value)
     if value[0] in "\"'[{&*" and not is_plain_list:
-        try:
-            loaded = _load(key, f" {value}")
-        except yaml.YAMLError:
-            pass
-        else:
-            return loaded
+        with suppress(yaml.YAMLError):
+            return _load(key, f" {value}")
     if value[0] == "*" and key != "paths" and re.fullmatch(r"\*\w+", value):
         raise _uses_aliases()
     return value if is_item else _literal(key, value)

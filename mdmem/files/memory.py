@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -75,10 +76,9 @@ class Memory(Fields):
     @property
     def stated_title(self) -> str:
         """Its `title`, else its `description`, else its first heading. Empty if it has none."""
-        for wanted in TITLE_KEYS:
-            for key, value in self.extra.items():
-                if key.lower() == wanted and isinstance(value, str) and value.strip():
-                    return one_line(value, markdown.LONGEST_TITLE)
+        for value in _under(TITLE_KEYS, self.extra):
+            if isinstance(value, str) and value.strip():
+                return one_line(value, markdown.LONGEST_TITLE)
         return markdown.heading_of(self.visible_text)
 
     @property
@@ -99,9 +99,8 @@ class Memory(Fields):
     @property
     def aliases(self) -> list[str]:
         """What a `[[link]]` may call it, besides its name."""
-        stated = {key.lower(): value for key, value in self.extra.items()}
-        names = [markdown.heading_of(self.text), *_leaves(stated.get("title", []))]
-        for value in (stated.get("aliases", []), stated.get("alias", [])):
+        names = [markdown.heading_of(self.text), *_leaves(_under(["title"], self.extra))]
+        for value in _under(["aliases", "alias"], self.extra):
             names += split_items(value) if isinstance(value, str) else _leaves(value)
         return [name for name in names if name]
 
@@ -143,16 +142,19 @@ class Memory(Fields):
     def has_conflict_markers(self) -> bool:
         return any(problem.code == "conflict-markers" for problem in self.problems)
 
+    def has_flag(self, key: str) -> bool:
+        """Whether a key of the user's own is true. Claude Code moves keys under `metadata`."""
+        nested = _mapping(self.extra.get("metadata"))
+        return any(map(is_true, [*_under([key], self.extra), *_under([key], nested)]))
+
     @property
     def retirement(self) -> str:
         """Superseded, deprecated, rejected or archived, if its header or Status line says so."""
         if self.status not in ("open", "done") and (word := retiring_word(self.status)):
             return word
-        nested = self.extra.get("metadata")
-        for keys in (self.extra, nested if isinstance(nested, dict) else {}):
-            for key, value in keys.items():
-                if key.lower() in ("archived", "deprecated") and is_true(value):
-                    return key.lower()
+        for flag in ("archived", "deprecated") if self.extra else ():
+            if self.has_flag(flag):
+                return flag
         # A summary quotes a conversation, where a status is that of something else.
         return "" if self.type == "summary" else stated_retirement(self.text)
 
@@ -220,6 +222,11 @@ def name_of(id: str) -> str:
 @lru_cache(maxsize=4096)
 def _timestamp(iso: str | None) -> float:
     return moment(iso).timestamp() if iso else 0.0
+
+
+def _under(keys: Sequence[str], header: Mapping[str, Any]) -> list[Any]:
+    """The values of these keys, in whatever case they are typed."""
+    return [value for key in keys for typed, value in header.items() if typed.lower() == key]
 
 
 def _mapping(value: Any) -> dict[str, str]:

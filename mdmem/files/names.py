@@ -14,10 +14,13 @@ _SUFFIX_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _FILLERS = frozenset({"a", "an", "the", "is", "are", "be", "we", "our", "that"})
 _LONGEST_NAME = 200  # in UTF-8 bytes
 _DEEPEST_ID = 16
-# What Windows refuses in a name, and what would end a [[link]] or part a list of ids.
-_UNUSABLE = (
-    r'[<>:"|?*\[\]#,;]|[ .](?:/|$)|(?:^|/)(?:[ /]|(?i:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))'
+# What Windows or git refuses in a path.
+_UNPORTABLE = (
+    r'(?i)[\x00-\x1f\x7f<>:"\\|?*\ud800-\udfff]|[. ]/|//|^/|/$|^$'
+    r"|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d|git~\d)(?:$|[./])"
 )
+# What would end a [[link]], part a list of ids, or be lost in either.
+_UNLINKABLE = r"[\[\]#,;]|[ .]$|(?:^|/) "
 
 # The second file that a sync client leaves when two devices changed one.
 _NAMED_AS_COPY = (
@@ -68,18 +71,29 @@ def _name_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
 
 
+def is_portable(id: object) -> bool:
+    """Whether a memory can have this id in every teammate's checkout."""
+    return (
+        isinstance(id, str)
+        and is_memory_file(f"{id}.md")
+        and not re.search(_UNPORTABLE, id)
+        and len(id) < 500
+        and all(len(part.encode()) <= 250 for part in id.split("/"))
+    )
+
+
 def checked_id(typed: str) -> str:
-    """A name that someone chose for a file. It must work in every teammate's checkout."""
+    """A new id that someone chose. Unlike one that is imported, it must also work in a link."""
     id = composed(typed).replace("\\", "/").removeprefix("./").rpartition(".memory/")[2]
     id = id.removesuffix(".md")
-    parts = id.split("/")
-    if not id.isprintable() or re.search(_UNUSABLE, id) or not is_memory_file(f"{id}.md"):
-        raise InvalidInputError(
-            f"{typed[:200]!r} cannot be an id. Use letters, digits and -, with / after a folder."
-        )
-    if len(parts) > _DEEPEST_ID or any(len(part.encode()) > _LONGEST_NAME for part in parts):
+    parts = id.encode(errors="replace").split(b"/")
+    if len(parts) > _DEEPEST_ID or max(map(len, parts)) > _LONGEST_NAME:
         raise InvalidInputError(
             f"An id has at most {_DEEPEST_ID} parts of {_LONGEST_NAME} bytes. Shorten it."
+        )
+    if not (is_portable(id) and id.isprintable()) or re.search(_UNLINKABLE, id):
+        raise InvalidInputError(
+            f"{typed[:200]!r} cannot be an id. Use letters, digits and -, with / after a folder."
         )
     return id
 

@@ -83,7 +83,7 @@ def successor_ids(memory: Memory, indexes: Indexes) -> list[str]:
 def refuse_cycle(old: Memory, new: Memory, indexes: Indexes) -> None:
     if old.address == new.address:
         raise InvalidInputError(f"{old.id} cannot supersede itself. Name the other memory.")
-    if old.address in (each.address for each in chain(new, indexes)):
+    if old.address in (each.address for each in _reached(new, successors, indexes)):
         raise InvalidInputError(f"{old.id} already supersedes {new.id}. Remove that mark first.")
 
 

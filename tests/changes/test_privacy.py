@@ -211,3 +211,16 @@ def test_a_link_in_a_header_cannot_name_a_private_memory(project, store):
         store.set("rule", description="Until [[dana]] goes")
 
     assert "dana" not in published(project)
+
+
+@pytest.mark.parametrize(
+    "mark", ["private: true", "Private: Yes", "private: 是", "metadata:\n  private: true"]
+)
+def test_the_key_private_counts_however_it_is_typed(project, store, mark):
+    path = store.add("The offsite is in Porto.", scope="local").path
+    path.write_text(f"---\n{mark}\n---\n\nThe offsite is in Porto.\n", encoding="utf-8")
+
+    with pytest.raises(InvalidInputError, match=r"marked private.*mdmem (set|edit)"):
+        store.promote(path.stem)
+
+    assert store.list(scope="team") == []

@@ -87,3 +87,12 @@ def test_a_long_chain_is_walked_once(project, store, monkeypatch):
     assert [hit.id for hit in store.search("deploy")] == ["v199"]
     assert store.review(["broken-link"]) == []
     assert len(steps) <= 3 * 200
+
+
+def test_a_cycle_through_the_older_of_two_successors_is_refused_too(project, store):
+    project.write("a", "Use Redis.")
+    project.write("b", "Use Kafka.", supersedes="a", created="2026-01-01")
+    project.write("c", "Use Postgres.", supersedes="a", created="2026-02-01")
+
+    with pytest.raises(InvalidInputError, match="already supersedes"):
+        store.supersede("b", "a")
