@@ -98,7 +98,8 @@ def _take(plan: Plan, step: Step, version: str, forgotten: set[str]) -> Memory:
         case "confirm":
             return edit.confirm(plan, memory, revision=memory.revision)
         case "unlink":
-            return plan.edit(memory, {}, links.without_dead_links(memory, indexes), allow=True)
+            text = links.without_dead_links(memory, indexes, plan.state.locations)
+            return plan.edit(memory, {}, text, allow=True)
         case "promote":
             return promote.promote(plan, memory)
         case "forget":

@@ -88,7 +88,7 @@ class _Evidence:
             locations, change.tree.paths, change.removed_files(), change.git.ignored
         )
         self._texts = {m.id: "" if claims.is_record(m) else text_of(m, locations) for m in memories}
-        named = {m.id: resolver.named_by(m, partial(_is_contradicted, m)) for m in memories}
+        named = {m.id: resolver.named_by(m, partial(claims.is_contradicted, m)) for m in memories}
         self._files = {id: files for id, (files, _) in named.items()}
         self._names = {id: names for id, (_, names) in named.items()}
         self._read(change, source.Names(set().union(*self._names.values())))
@@ -152,7 +152,7 @@ class _Evidence:
             word = source.parts_of(name)[-1]
             if name in self._gone:
                 last = last_removal(self._lost[name])
-                if last.evidence >= need and not claims.stays_true(memory, name, last):
+                if last.evidence >= need and claims.is_contradicted(memory, name, last):
                     yield Cause(
                         "removed", name, last.path, claims.sentence_with(memory, name), last.line
                     )
@@ -195,10 +195,6 @@ class _Evidence:
                 ):
                     cause = Cause("value", spelling, path, sentence, line)
                     yield cause, None if path in named else setting
-
-
-def _is_contradicted(memory: Memory, name: str, removal: source.Removal) -> bool:
-    return not claims.stays_true(memory, name, removal)
 
 
 def _kept_by_many(settings: set[Setting], change: CodeChange) -> set[Setting]:

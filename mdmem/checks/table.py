@@ -3,6 +3,7 @@
 To add one, write its finder here and give it a row.
 """
 
+import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
@@ -25,8 +26,7 @@ from mdmem.state import chains, links
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
 from mdmem.text.hidden import hidden_markup, invisible_characters
-from mdmem.text.lines import lines_of
-from mdmem.text.markdown import wiki_links
+from mdmem.text.lines import lines_of, some_of
 
 # `check` fails on an error and reports a warning. Only an editor shows a note.
 ERROR, WARNING, NOTE = "error", "warning", "note"
@@ -288,21 +288,25 @@ def _stale_paths(subject: Subject) -> Iterator[ReviewItem]:
 
 
 def _dead_links(subject: Subject) -> Iterator[ReviewItem]:
-    indexes = subject.state.indexes
+    indexes, locations = subject.state.indexes, subject.state.locations
     for memory in subject.live:
-        if not (dead := [name for name, found in links.links_of(memory, indexes) if not found]):
+        if not links.dead_links(memory.text, memory, indexes, locations):
             continue
-        meant = {name: _likely_meant(indexes, name) for name in dead[:MOST_PROBLEMS]}
-        why = {name: f"[[{name}]] {_why_dead(indexes, name, meant[name])}" for name in meant}
         text, faults = subject.text(memory), []
         header, body = text.header_and_body
-        for link in wiki_links(body):
-            if (name := link[1].removesuffix(".md")) in why:
-                place = text.at(*(len(header) + at for at in link.span()))
-                corrected = meant[name] and link[0].replace(name, meant[name], 1)
-                faults.append(Fault(memory, place, "dead-link", why[name], corrected))
-        more = [f"and {len(dead) - _MOST_NAMED} more"] if len(dead) > _MOST_NAMED else []
-        reason = "; ".join([*islice(why.values(), _MOST_NAMED), *more])
+        for link in links.dead_links(body, memory, indexes, locations)[:MOST_PROBLEMS]:
+            typed, meant = body[slice(*link.span)], _likely_meant(indexes, link.name)
+            if link.is_wiki:
+                code, shown = "dead-link", f"[[{link.name}]]"
+                corrected = typed.replace(link.name, meant, 1)
+            else:
+                code, shown = "dead-markdown-link", f"the link to {link.name}.md"
+                target = posixpath.relpath(f"/{meant}", f"/{posixpath.dirname(memory.id)}")
+                corrected = typed.replace(f"]({link.name}", f"]({target.replace(' ', '%20')}")
+            place = text.at(*(len(header) + at for at in link.span))
+            message = f"{shown} {_why_dead(indexes, link.name, meant)}"
+            faults.append(Fault(memory, place, code, message, meant and corrected))
+        reason = some_of((each.message for each in faults), _MOST_NAMED, "; ")
         edit, unlink = ([Step(verb, memory)] for verb in ("edit", "unlink"))
         yield ReviewItem(memory, "dead-link", reason, edit, dismissal=unlink, faults=faults)
 
@@ -494,7 +498,7 @@ _MOST_HARMFUL_FIRST = (
         _dead_links,
         remedies={"edit": Answer("edit", IN_EDITOR, "to correct the link")},
         dismissal=Answer("fix", "make the dead links plain text", "to make it plain text"),
-        codes={"dead-link": NOTE},
+        codes={"dead-link": NOTE, "dead-markdown-link": WARNING},
         question="Which memory did the link mean? Correct it, or remove it.",
     ),
     Check(

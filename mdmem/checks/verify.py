@@ -9,12 +9,20 @@ from mdmem.changes import steps
 from mdmem.changes.plan import Change
 from mdmem.code import claims, mentions
 from mdmem.code.checking import check_references
-from mdmem.code.file_names import respelled
+from mdmem.code.file_names import fits, folders_of
 from mdmem.code.references import Reference, listed, missing_among
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import TITLE_KEYS, Memory
 from mdmem.state.remedies import Step
 from mdmem.state.store_state import StoreState
+from mdmem.text.scripts import composed
+
+# A sentence with such a word may be about the old name itself, or about the move.
+_ABOUT_THE_NAME = re.compile(
+    r"(?i)\b(?:(?:(?:re)?mov|renam|delet|archiv|replac|migrat|deprecat|relocat)(?:e[sd]?|ing)"
+    r"|will (?:be|go|live)|becomes?|old|legacy|obsolete|mv|rm)\b"
+    r"|[移搬挪迁][到至动入除移]|改名|更名|命名|删|归档|废弃|替换|取代|将[会被]|旧"
+)
 
 
 class Stale(NamedTuple):
@@ -27,7 +35,7 @@ class Stale(NamedTuple):
 
     @property
     def can_rewrite(self) -> bool:
-        return not self.memory.origin and any(each.moved_to for each in self.missing)
+        return not self.memory.origin and _renaming(self.memory, self.missing) is not None
 
     def sentence_with(self, reference: Reference) -> str:
         """The sentence in doubt."""
@@ -88,12 +96,16 @@ def renaming_step(state: StoreState, memory: Memory) -> Step:
 
 def with_new_names(memory: Memory, own: Sequence[Reference]) -> Step:
     """Puts the new names of its references in the text, the title and `paths`."""
+    if step := _renaming(memory, own):
+        return step
+    raise InvalidInputError(f"{memory.id} has no name to rewrite beyond doubt. Use `mdmem edit`.")
+
+
+def _renaming(memory: Memory, own: Sequence[Reference]) -> Step | None:
     renamed = sorted((r for r in own if r.is_missing and r.moved_to), key=lambda r: -len(r.name))
-    if not renamed:
-        raise InvalidInputError(f"{memory.id} names nothing that was renamed. Use `mdmem edit`.")
     # A name may be history in the text, and yet out of date in `paths`.
     history = {each.name for each in own if each.is_history}
-    in_prose = [each for each in renamed if each.name not in history]
+    in_prose = [r for r in renamed if r.name not in history and _is_plain(memory, r, renamed)]
     keys: dict[str, Any] = {
         key: new
         for key, value in memory.extra.items()
@@ -105,7 +117,25 @@ def with_new_names(memory: Memory, own: Sequence[Reference]) -> Step:
     if paths != memory.paths:
         keys["paths"] = paths
     text = reduce(_with_new_name, in_prose, memory.text)
-    return Step("set", memory, keys, text=text if text != memory.text else None)
+    if text != memory.text:
+        return Step("set", memory, keys, text=text)
+    return Step("set", memory, keys) if keys else None
+
+
+def _is_plain(memory: Memory, reference: Reference, renamed: Sequence[Reference]) -> bool:
+    """Whether each sentence with the name keeps its sense with the new one.
+
+    "Delete a.py" does not, nor does "a.py is in src/" once it is elsewhere.
+    """
+    is_file = reference.kind != "identifier"
+    folders = folders_of([reference.path]) ^ folders_of([reference.moved_to or ""])
+    rewritten = {each.name for each in renamed}
+    for sentence in claims.about(f"{memory.text}\n\n{memory.described}", reference.name):
+        others = set(mentions.files(sentence)) - rewritten if is_file else ()
+        names_its_folder = any(fits(each, folder) for each in others for folder in folders)
+        if names_its_folder or _ABOUT_THE_NAME.search(mentions.without_names(sentence)):
+            return False
+    return True
 
 
 def _with_new_name(text: str, reference: Reference, *, is_path: bool = False) -> str:
@@ -114,8 +144,10 @@ def _with_new_name(text: str, reference: Reference, *, is_path: bool = False) ->
     if reference.kind == "identifier":
         before, after = r"(?<![\w/-])", r"(?![\w/-])"
     else:
-        new = respelled(name, reference.path, new)
-        before, after = r"(?<![\w.-])(?<![\w\])]/)", r"(?![\w-]|\.\w|/\w)"
+        # The folder that the name is written from, which ./ or @/ before it stands for.
+        start = composed(reference.path).rstrip("/").removesuffix(name)
+        before = r"(?<![\w.-])(?<![\w\])]/)" if new.startswith(start) else r"(?<![\w./-])"
+        new, after = new.removeprefix(start).rstrip("/"), r"(?![\w-]|\.\w|/\w)"
     pattern = before + r"[/\\]".join(map(re.escape, name.split("/"))) + after
     return re.sub(
         pattern,

@@ -24,7 +24,7 @@ from mdmem.watch.client import is_owner_only, runtime_file, runtime_folder
 
 _FOLDER = "references"
 _PAUSE = 30  # seconds between background runs, for each 1,000 memories
-_FACTS = ("commits", "signatures", "holders", "searched", "removals", "texts", "written")
+_FACTS = ("commits", "signatures", "holders", "searched", "removals", "texts")
 
 
 class Record(NamedTuple):

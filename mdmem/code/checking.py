@@ -1,6 +1,5 @@
 """Finds memories' references in the repository, and which of them are gone."""
 
-import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,24 +11,17 @@ from mdmem.code import cache, claims, mentions, source
 from mdmem.code.comparison import CodeChange, Tree, is_memory, last_removal
 from mdmem.code.file_names import Resolver
 from mdmem.code.git import Git, GitError
-from mdmem.code.history import MOST_SEARCHED, History
+from mdmem.code.history import History
 from mdmem.code.project_files import walk
 from mdmem.code.references import Reference, is_about
 from mdmem.code.source import Removal
-from mdmem.code.versions import (
-    Versions,
-    Written,
-    first_written,
-    saved_at,
-    text_fingerprint,
-)
+from mdmem.code.versions import Versions, first_seen, text_fingerprint
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.scanning import signature_at
 from mdmem.search.scope_index import ProgressCallback
-from mdmem.state.provenance import is_as_imported
 
-MOST_FILES_WITHOUT_GIT = 20_000
+_MOST_FILES_WITHOUT_GIT = 20_000
 _WITHOUT_GIT = (
     "Without git's history, only names that an earlier `mdmem verify` found can be seen to be gone."
 )
@@ -70,7 +62,7 @@ def check_references(
         checker = _Checker(locations, outdated, records, change, progress)
         references = checker.references(is_whole_store and not found)
         cache.save_json(locations, "facts", checker.facts)
-        notes += checker.notes()
+        notes += sorted(checker.notes)
         for memory in outdated:
             own = references[memory.address]
             found[memory.address] = cache.Record(
@@ -100,31 +92,28 @@ class _Checker:
         self._locations, self._memories, self._records = locations, memories, records
         self._store = _store_folder(locations)
         self.facts = cache.load_facts(locations)
-        self._written: dict[str, Written] = {}
+        self.notes: set[str] = set()
         self._signatures: dict[str, int] = {}
-        self._notes: list[str] = []
         self._history: History | None = None
         try:
             if change:
                 self._read_history(change, progress)
         except GitError as error:
-            self._notes.append(f"{error} {_WITHOUT_GIT}")
+            self.notes.add(f"{error} {_WITHOUT_GIT}")
         if not self._history:
-            files = islice(walk(locations.root), MOST_FILES_WITHOUT_GIT)
+            files = islice(walk(locations.root), _MOST_FILES_WITHOUT_GIT)
             paths = (path for path in files if not is_memory(path, self._store))
             self._tree = Tree(locations.root, paths, progress)
             self._resolver = Resolver(locations, self._tree.paths)
 
     def _read_history(self, change: CodeChange, progress: ProgressCallback | None) -> None:
-        history = History(change.git, self.facts["commits"], progress)
+        history = History(change.git, self.facts, progress)
         removals = [*change.removed_files(), *history.removed_files()]
         outside = [each for each in removals if not is_memory(each.path, self._store)]
         self._resolver = Resolver(self._locations, change.tree.paths, outside, change.git.ignored)
-        self._versions = Versions(history, self._locations, self._memories, self.facts["written"])
+        self._versions = Versions(history, self._locations, self._memories, self.facts)
         self._change, self._tree, self._history = change, change.tree, history
-
-    def notes(self) -> list[str]:
-        return [*self._notes, *(self._history.notes if self._history else ())]
+        self.notes = history.notes
 
     def signatures(self, references: list[Reference]) -> dict[str, int]:
         return {each.path: self._signature(each.path) for each in references}
@@ -144,7 +133,7 @@ class _Checker:
         holders = self._holders(wanted, is_whole_store)
         absent = wanted - holders.keys() - self._tree.file_words()
         if absent and not all(map(self._signature, self._tree.code_files())):
-            self._notes.append("Identifiers were not checked, as this is a sparse checkout.")
+            self.notes.add("Identifiers were not checked, as this is a sparse checkout.")
             absent = set()
         removals = self._removals(
             {a: absent & names.keys() for a, names in named.items()}, is_whole_store
@@ -169,7 +158,7 @@ class _Checker:
         """Without git, the references that the last run found and that are now gone."""
         record, names = self._records.get(memory), {each.name for each in found}
         is_same = text_fingerprint(memory) in self.facts["texts"].get(memory.address, ())
-        self._first_seen(memory, saved_at(memory))
+        first_seen(memory, self.facts)
         for each in record.references if record and is_same else ():
             is_gone = (
                 each.name in absent if each.kind == "identifier" else not self._signature(each.path)
@@ -202,102 +191,17 @@ class _Checker:
     def _removals(self, absent: dict[str, set[str]], is_whole_store: bool) -> dict[str, Removal]:
         """The last removal of each name that the code no longer holds."""
         names = set().union(*absent.values())
-        if not (history := self._history) or not names:
+        if not self._history or not names:
             return {}
         found, sought = defaultdict(list), source.Names(names)
         for path, old, new in self._change.edits():
             for name, removal in source.removed_names(path, old, new, sought).items():
                 found[name].append(removal)
-        self._search_history(history, absent, is_whole_store)
-        rank = {commit: at for at, commit in enumerate(history.commits)}
-        for name in names & self.facts["removals"].keys():
-            past = (Removal(*row) for row in self.facts["removals"][name] if row[0] in rank)
-            found[name] += sorted(past, key=lambda each: rank[each.commit or ""])
-        return {name: last_removal(removals) for name, removals in found.items() if removals}
-
-    def _search_history(
-        self, history: History, absent: dict[str, set[str]], is_whole_store: bool
-    ) -> None:
-        """Only commits that came after a memory matter to it, and none is searched twice."""
-        searched, reached = self.facts["searched"], {}
-        depth = len(history.commits) if history.git.is_shallow else 0
-        spans: set[tuple[Written, str | None]] = set()
-        names: set[str] = set()
-        for memory in self._memories:
-            for name in absent[memory.address]:
-                since = self._name_written_at(memory, name)
-                key = f"{name} {since.commit or since.time} {depth}"
-                reached[key] = history.head
-                if (tip := searched.get(key)) != history.head:
-                    spans.add((since, tip if tip in history.commits else None))
-                    names.add(name)
-        commits: set[str] = set()
-        for since, tip in spans:
-            done = history.ancestors(tip) if tip else set()
-            left = islice(history.commits, MOST_SEARCHED)
-            commits.update(
-                [c for c in left if c not in done and c not in commits and self._is_after(c, since)]
-            )
-        if len(history.commits) > MOST_SEARCHED and any(
-            self._is_after(next(islice(history.commits, MOST_SEARCHED, None)), since)
-            for since, _ in spans
-        ):
-            history.note(f"Identifiers were traced through the latest {MOST_SEARCHED:,} commits.")
-        found = history.removed_identifiers(names, commits, self._store)
-        if found is not None:
-            self.facts["searched"] = reached if is_whole_store else searched | reached
-            for name, removal in found:
-                rows = self.facts["removals"].setdefault(name, [])
-                row = list(removal._replace(line=""))  # the cache holds no code
-                rows += [row] if row not in rows else []
-
-    def _name_written_at(self, memory: Memory, name: str) -> Written:
-        if memory.is_source:
-            return self._versions.written_in_place(memory, name)
-        written = self._written_at(memory)
-        if not memory.confirmed and is_as_imported(memory):  # it dates from its source
-            return self._versions.written_in_source(memory, written, name)
-        return written
-
-    def _written_at(self, memory: Memory) -> Written:
-        if memory.address not in self._written:
-            written = self._versions.written(memory)
-            if written is None or (written.time and not written.commit):
-                time = written.time if written else first_written(memory)
-                written = Written(None, self._first_seen(memory, time))
-            self._written[memory.address] = written
-        return self._written[memory.address]
-
-    def _first_seen(self, memory: Memory, time: float) -> float:
-        """Git has no versions of an uncommitted text, so the cache notes when each appeared.
-
-        Earlier texts are kept too, since an undo brings one back.
-        """
-        times = self.facts["texts"].setdefault(memory.address, {})
-        return float(
-            times.setdefault(text_fingerprint(memory), saved_at(memory) if times else time)
-        )
+        written = self._versions.written
+        wanted = {(name, written(m, name)) for m in self._memories for name in absent[m.address]}
+        past = self._history.removed_identifiers(wanted, self._store, only=is_whole_store)
+        return {name: last_removal(both) for name in names if (both := found[name] + past[name])}
 
     def _removed_after_writing(self, memory: Memory, name: str, removal: Removal) -> bool:
-        """Whether the removal came after the text was last changed or confirmed."""
-        if claims.stays_true(memory, name, removal):
-            return False
-        written = self._name_written_at(memory, name)
-        if removal.commit:
-            return self._is_after(removal.commit, written)
-        path = self._locations.root / removal.path
-        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
-        return bool(written.commit) or written.time <= nearest.lstat().st_mtime
-
-    def _is_after(self, commit: str, written: Written) -> bool:
-        assert self._history
-        node = self._history.commits[commit]
-        if written.commit:
-            # After a rebase, a removal may be an ancestor of a text that was written before it.
-            return (
-                commit not in self._history.ancestors(written.commit)
-                or node.authored > written.time
-            )
-        if int(written.time) == node.committed:
-            return written.time < self._history.git.stored_at(commit)
-        return written.time < node.committed
+        is_contradicted = claims.is_contradicted(memory, name, removal)
+        return is_contradicted and self._versions.is_after_writing(memory, name, removal)

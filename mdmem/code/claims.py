@@ -17,7 +17,7 @@ _RECORD = re.compile(r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)
 _SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: |现在|目前|必须).)*"
 _PAST_BEFORE = re.compile(
     rf"""(?:(?:^|[.;:*-][ ]|\n|\b(?:we|i|and|then)[ ])(?:removed|deleted|dropped|renamed)
-            :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了)[ `]*+\Z
+            :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了|(?<![还复])原)[ `]*+\Z
       | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b
           | 曾经|当时|以前|原先|不再|此前|原本|原来[在的是用]|之前的
           | \b(?:(?:never|not|don't)[ ]use|avoid|instead[ ]of|rather[ ]than)\b
@@ -26,7 +26,7 @@ _PAST_BEFORE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PAST_AFTER = re.compile(
-    r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|is gone|no longer exists"
+    r"[`/() ]*+(?:has been (?:removed|deleted|renamed)|(?:is|are) \**gone|no longer exists"
     r"|已经?被?(?:删除|移除|废弃)|已?经?[由被][^，。；]{1,80}?(?:取代|替代))"
     rf"|{_SAME_CLAUSE}\b(?:was|were)\b"
 )
@@ -44,7 +44,10 @@ _LOG_ENTRY = re.compile(
     r"(?:^[\W\d]*+| - |`: )(?:(?:Added|Applied|Built|Created|Fixed|Moved) "
     r"|新增了?(?=[ `A-Za-z])|(?:新增|添加|创建|修复|迁移)了)"
 )
-_DATED_ITEM = re.compile(r"^[-*] [*(\[]*+\d{4}-\d\d-\d\d\b.*", re.MULTILINE)
+# A list item that opens with a date, a commit or a pull request's number.
+_DATED_ITEM = re.compile(
+    r"(?m)^[-*] [*(\[`]*+(?:\d{4}-\d\d-\d\d|(?=[a-f]*\d)[0-9a-f]{7,40}|(?:PR )?#\d++)\b.*"
+)
 _STRUCK_OUT = re.compile(r"(?<!~)~~(?:[^~\n]++|~(?!~))++~~")
 _MOVED_BEFORE = re.compile(r"\b(?:move|rename)[sd]\b", re.IGNORECASE)
 _ARROW_AFTER = re.compile(r"[`/ ]*+(?:→|->)")
@@ -55,15 +58,15 @@ def is_record(memory: Memory) -> bool:
     return bool(_RECORD.search(f"{memory.type}/{memory.id}"))
 
 
-def stays_true(memory: Memory, name: str, removal: Removal) -> bool:
-    """As "we removed a.py" and "the bug was in a.py" do; not "never delete a.py".
+def is_contradicted(memory: Memory, name: str, removal: Removal) -> bool:
+    """As "never delete a.py" is; not "we removed a.py" or "the bug was in a.py".
 
-    So does a text that has an identifier's new name too. Such a note often precedes its commit.
+    Nor is a text that has an identifier's new name too. Such a note often precedes its commit.
     """
     is_identifier = not removal.path.rstrip("/").endswith(name)
     if is_record(memory) or (is_identifier and _places(memory.text, removal.moved_to)):
-        return True
-    return bool(_places(memory.text, name)) and not about(memory.text, name)
+        return False
+    return not _places(memory.text, name) or bool(about(memory.text, name))
 
 
 def sentence_with(memory: Memory, name: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 from mdmem.code import source
 from mdmem.code.git import LINK, SUBMODULE, FileChange, Git, GitFile
@@ -12,12 +13,14 @@ from mdmem.code.source import Removal
 from mdmem.files.discovery import STORE_NAME
 from mdmem.search.scope_index import ProgressCallback
 
-_BATCH = 500
+_BATCH = 200
 _NEARLY_SAME = 90  # of 100
 # Git pairs any two of these that are alike, although they say nothing about their folders.
 _MARKERS = ("__init__.py", "py.typed", ".gitkeep", ".keep", ".gitignore")
 _NAMED_BY_FOLDER = ("index.", "mod.rs", "conftest.py")
 _EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # the start of its id, in SHA-1 and SHA-256
+
+T = TypeVar("T")
 
 
 def is_memory(path: str, store: str) -> bool:
@@ -54,15 +57,8 @@ class Tree:
         return {part.partition(".")[0] for path in self.code_files() for part in path.split("/")}
 
     def contents(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        try:
-            for start in range(0, len(paths), _BATCH):
-                if self._progress and len(paths) > _BATCH:
-                    self._progress("Reading the code", start, len(paths))
-                batch = paths[start : start + _BATCH]
-                yield from zip(batch, self._read(batch), strict=True)
-        finally:
-            if self._progress and len(paths) > _BATCH:
-                self._progress("Reading the code", len(paths), len(paths))
+        for batch in _in_batches(paths, "Reading the code", self._progress):
+            yield from zip(batch, self._read(batch), strict=True)
 
     def _read(self, paths: list[str]) -> Iterable[bytes]:
         if not self._staged:
@@ -116,16 +112,22 @@ class CodeChange:
             and each.old_object != each.new_object
             and each.old_mode not in (LINK, SUBMODULE)
         ]
-        for start in range(0, len(edited), _BATCH):
-            batch = edited[start : start + _BATCH]
+        for batch in _in_batches(edited, "Reading the change", self._progress):
             old = self.git.contents((each.old_object for each in batch), source.LARGEST_SOURCE)
-            new = dict(
-                self.tree.contents([c.new_path for c in batch if c.new_path in self.tree.paths])
-            )
-            for done, each in enumerate(batch, start + 1):
+            kept = [each.new_path for each in batch if each.new_path in self.tree.paths]
+            new = dict(self.tree.contents(kept))
+            for each in batch:
                 yield each.path, old.get(each.old_object, b""), new.get(each.new_path or "", b"")
-                if self._progress and len(edited) > 100:
-                    self._progress("Reading the change", done, len(edited))
+
+
+def _in_batches(items: list[T], label: str, progress: ProgressCallback | None) -> Iterator[list[T]]:
+    report = progress if progress and len(items) > _BATCH else lambda *_: None
+    try:
+        for start in range(0, len(items), _BATCH):
+            report(label, start, len(items))
+            yield items[start : start + _BATCH]
+    finally:
+        report(label, len(items), len(items))
 
 
 def removals_in(commit: str | None, changes: list[FileChange]) -> list[Removal]:

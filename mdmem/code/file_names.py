@@ -106,12 +106,6 @@ def _ending(name: str) -> str:
     return name[max(name.rfind(".") - 1, 0) :]
 
 
-def respelled(spelling: str, path: str, new_path: str) -> str:
-    """The new path, written from the same folder as the old one was."""
-    start = composed(path).rstrip("/").removesuffix(spelling)
-    return new_path.removeprefix(start).rstrip("/")
-
-
 class Resolver:
     """Resolves the names in memories against the files that exist and those that were removed.
 
@@ -147,12 +141,8 @@ class Resolver:
     ) -> tuple[list[Reference], dict[str, int]]:
         """Its files and folders, and what may be identifiers, as `mentions.identifiers` gives."""
         text, roots = text_of(memory, self._locations), roots_of(memory, self._locations)
-        files = [
-            each
-            for each in self._references(text, roots, removed_after_writing)
-            # A Markdown link to the memory beside it is not about a file of that name elsewhere.
-            if f"]({each.name})" not in text or not os.path.isfile(memory.path.parent / each.name)
-        ]
+        found = self._references(text, roots, removed_after_writing)
+        files = [each for each in found if not _is_link_in_store(each, text, memory)]
         names = mentions.identifiers(text, [each.name for each in files])
         return [*files, *self._moved_paths(memory, roots[0])], names
 
@@ -205,6 +195,15 @@ class Resolver:
             seen.add(path)
             path = self._latest[path].moved_to if path in self._latest else None
         return path if path in self._present else None
+
+
+def _is_link_in_store(reference: Reference, text: str, memory: Memory) -> bool:
+    """A link to a memory is not about a namesake elsewhere. The check of links finds a dead one."""
+    target = memory.path.parent / reference.name
+    if f"]({reference.name})" not in text:
+        return False
+    is_dead = reference.is_gone and target.suffix == ".md" and os.path.isdir(target.parent)
+    return os.path.isfile(target) or (is_dead and not memory.origin)
 
 
 def _is_namesake(spelling: str, path: str, spellings: list[str]) -> bool:

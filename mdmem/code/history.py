@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
 from mdmem.code import source
@@ -13,8 +14,8 @@ from mdmem.code.git import FileChange, Git, GitError, parse_changes
 from mdmem.code.source import Removal
 from mdmem.search.scope_index import ProgressCallback
 
-MOST_COMMITS = 20_000
-MOST_SEARCHED = 3_000  # for identifiers, which takes each commit's changed lines
+_MOST_COMMITS = 20_000
+_MOST_SEARCHED = 3_000  # for identifiers, which takes each commit's changed lines
 
 _BATCH = 200
 # Git tries each of these on every file of every commit, so only the bulky kinds are listed.
@@ -25,7 +26,11 @@ _NOT_CODE = (
 )
 _PATCH_START = re.compile(rb"\n(?=diff --|[0-9a-f]{40,64}\n)")
 _PATCH_HEADER = re.compile(rb'\nindex (\w+)[\w,]*\.\.(\w+).*\n(?:.*mode.*\n)?--- "?a/(.*?)["\t]*\n')
-_REMOVED_LINE = re.compile(rb"\n-.*")
+_REMOVED_LINE = re.compile(rb"\n-(.*)")
+_LACKS_OLD_FILES = (
+    "This clone lacks old versions of files, so removed identifiers, and renames of files "
+    "that also changed, may be missed. Clone without --filter to check them."
+)
 
 T = TypeVar("T")
 
@@ -36,25 +41,25 @@ class Node(NamedTuple):
     committed: int
 
 
-class _Candidate(NamedTuple):
-    """A file that lost lines with some of the names in a commit."""
+class Written(NamedTuple):
+    """When a text was last changed or confirmed."""
 
-    commit: str
-    path: str
-    old: str  # object ids
-    new: str
-    names: set[str]
+    commit: str | None  # None if that is not committed, or is unknown
+    time: float
+
+
+UNKNOWN = Written(None, 0)
 
 
 class History:
-    """`known` holds what earlier runs read of each commit, and gains the new ones."""
+    """`facts` holds what earlier runs read, and gains what this one reads."""
 
     def __init__(
-        self, git: Git, known: dict[str, Any], progress: ProgressCallback | None = None
+        self, git: Git, facts: dict[str, Any], progress: ProgressCallback | None = None
     ) -> None:
         self.git = git.offline()
-        self.notes: dict[str, None] = {}  # what could not be looked at
-        self._known, self._progress = known, progress
+        self.notes: set[str] = set()  # what could not be looked at
+        self._facts, self._progress = facts, progress
         self._ancestors: dict[str, set[str]] = {}
         self.commits = self._graph()  # children before their parents
         self.head = next(iter(self.commits), None)
@@ -62,29 +67,20 @@ class History:
     def _graph(self) -> dict[str, Node]:
         if self.git.commit("HEAD") is None:
             return {}
-        options = ("--date-order", f"--max-count={MOST_COMMITS}", "--format=%H %at %ct %P")
+        options = ("--date-order", f"--max-count={_MOST_COMMITS}", "--format=%H %at %ct %P")
         lines = self.git.line("rev-list", *options, "HEAD", "--").split("\n")[1::2]
         if self.git.is_shallow:
-            self.note(
+            self.notes.add(
                 "This clone is shallow, so what was removed before its first commit is unknown. "
                 "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`."
             )
-        elif len(lines) == MOST_COMMITS:
-            self.note(f"Only the latest {MOST_COMMITS:,} commits were read.")
+        elif len(lines) == _MOST_COMMITS:
+            self.notes.add(f"Only the latest {_MOST_COMMITS:,} commits were read.")
         rows = (line.split(" ") for line in lines)
         return {
             id: Node(list(filter(None, parents)), int(authored or 0), int(committed or 0))
             for id, authored, committed, *parents in rows
         }
-
-    def note(self, text: str) -> None:
-        self.notes[text] = None
-
-    def _note_missing_objects(self) -> None:
-        self.note(
-            "This clone lacks old versions of files, so removed identifiers, and renames of files "
-            "that also changed, may be missed. Clone without --filter to check them."
-        )
 
     def ancestors(self, commit: str) -> set[str]:
         """Including the commit itself."""
@@ -100,6 +96,18 @@ class History:
     def is_merge(self, commit: str) -> bool:
         return len(self.commits[commit].parents) > 1
 
+    def written_in(self, commit: str | None) -> Written:
+        return Written(commit, self.commits[commit].authored) if commit else UNKNOWN
+
+    def is_after(self, commit: str, written: Written) -> bool:
+        node = self.commits[commit]
+        if written.commit:
+            # After a rebase, a removal may be an ancestor of a text that was written before it.
+            return commit not in self.ancestors(written.commit) or node.authored > written.time
+        if int(written.time) == node.committed:
+            return written.time < self.git.stored_at(commit)
+        return written.time < node.committed
+
     @cached_property
     def changes(self) -> list[tuple[str, FileChange]]:
         """Removals, moves, and every change to a Markdown file, the latest first.
@@ -107,10 +115,11 @@ class History:
         A merge is compared with its first parent, so it repeats what its branch did.
         """
         pairs = {id: " ".join([id, *node.parents[:1]]) for id, node in self.commits.items()}
-        unread = [pair for pair in pairs.values() if pair not in self._known]
+        known = self._facts["commits"]
+        unread = [pair for pair in pairs.values() if pair not in known]
         for found in self._in_batches(self._read_changes, unread):
-            self._known.update(found)
-        return [(id, FileChange(*row)) for id, pair in pairs.items() for row in self._known[pair]]
+            known.update(found)
+        return [(id, FileChange(*row)) for id, pair in pairs.items() for row in known[pair]]
 
     def _read_changes(self, pairs: Sequence[str]) -> dict[str, list[FileChange]]:
         command = ("diff-tree", "--stdin", "-z", "-r", "--root", "--raw")
@@ -118,7 +127,7 @@ class History:
         try:
             output = self.git.run(*command, "--find-renames", input=asked)
         except GitError:
-            self._note_missing_objects()
+            self.notes.add(_LACKS_OLD_FILES)
             output = self.git.run(*command, "--find-renames=100%", input=asked)
         found: dict[str, list[FileChange]] = {}
         for commit, change in parse_changes(output):
@@ -131,15 +140,10 @@ class History:
     ) -> Iterator[T]:
         """Git compares files on one core, so several run at once."""
         batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
-        if len(batches) <= 1:
-            yield from map(read, batches)
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             for done, result in enumerate(pool.map(read, batches), 1):
                 yield result
-                if self._progress:
+                if self._progress and len(batches) > 1:
                     self._progress("Reading history", done, len(batches))
 
     def removed_files(self) -> list[Removal]:
@@ -150,35 +154,66 @@ class History:
         return [r for r in found if not (self.is_merge(r.commit or "") and r.path in plain)]
 
     def removed_identifiers(
-        self, names: set[str], commits: Iterable[str], store: str
-    ) -> list[tuple[str, Removal]] | None:
-        """Each time that one of the commits took one of the names out of a file's code.
+        self, wanted: set[tuple[str, Written]], store: str, *, only: bool
+    ) -> dict[str, list[Removal]]:
+        """Each name's removals from a file since it was written, the latest first.
 
-        None if the clone lacks the old files. `git log -S` would read history once for each name.
+        No commit is searched twice for a name. With `only`, the cache forgets other searches.
         """
-        wanted, sought = set(commits), source.Names(names)
-        ordered = [id for id in self.commits if id in wanted]
-        found: list[tuple[str, Removal]] = []
-        defined_until: dict[str, str] = {}  # commits before a definition's removal are skipped
+        searched, known = self._facts["searched"], self._facts["removals"]
+        depth = len(self.commits) if self.git.is_shallow else 0
+        keys = {f"{name} {at.commit or at.time} {depth}": (name, at) for name, at in wanted}
+        behind = [(*keys[key], searched.get(key)) for key in keys if searched.get(key) != self.head]
+        commits = self._unsearched({(written, tip) for _, written, tip in behind})
         try:
-            for batch in self._in_batches(lambda ids: [*self._candidates(sought, ids)], ordered):
-                candidates = [each for each in batch if not is_memory(each.path, store)]
-                objects = [object for each in candidates for object in (each.old, each.new)]
-                blobs = self.git.contents(objects, source.LARGEST_SOURCE)
-                for commit, path, old, new, held in candidates:
-                    if held := {name for name in held if defined_until.get(name, commit) == commit}:
-                        versions = blobs.get(old, b""), blobs.get(new, b"")
-                        removed = source.removed_names(path, *versions, source.Names(held), commit)
-                        for name, removal in removed.items():
-                            found.append((name, removal))
-                            if removal.evidence == source.DEFINED:
-                                defined_until[name] = commit
+            for name, removal in self._search({name for name, *_ in behind}, commits, store):
+                rows = known.setdefault(name, [])
+                row = list(removal._replace(line=""))  # the cache holds no code
+                rows += [row] if row not in rows else []
+            self._facts["searched"] = ({} if only else searched) | dict.fromkeys(keys, self.head)
         except GitError:
-            self._note_missing_objects()
-            return None
-        return found
+            self.notes.add(_LACKS_OLD_FILES)
+        rank = {commit: at for at, commit in enumerate(self.commits)}
+        rows = {name: [row for row in known.get(name, ()) if row[0] in rank] for name, _ in wanted}
+        return {
+            name: [Removal(*row) for row in sorted(rows[name], key=lambda row: rank[row[0]])]
+            for name in rows
+        }
 
-    def _candidates(self, names: source.Names, commits: Sequence[str]) -> Iterator[_Candidate]:
+    def _unsearched(self, spans: set[tuple[Written, str | None]]) -> list[str]:
+        """The commits after a text, less those up to the one where its last search began."""
+        recent, found = list(islice(self.commits, _MOST_SEARCHED + 1)), set[str]()
+        for written, tip in spans:
+            left = set(recent).difference(found, self.ancestors(tip) if tip else ())
+            found.update(commit for commit in left if self.is_after(commit, written))
+        if found.intersection(recent[_MOST_SEARCHED:]):
+            self.notes.add(
+                f"Identifiers were traced through the latest {_MOST_SEARCHED:,} commits."
+            )
+        return [commit for commit in recent[:_MOST_SEARCHED] if commit in found]
+
+    def _search(
+        self, names: set[str], commits: list[str], store: str
+    ) -> Iterator[tuple[str, Removal]]:
+        """In one pass for all names. `git log -S` would read history once for each."""
+        sought = source.Names(names)
+        defined_until: dict[str, str] = {}  # commits before a definition's removal are skipped
+        for batch in self._in_batches(lambda ids: [*self._candidates(sought, ids)], commits):
+            objects = [object for _, _, versions, _ in batch for object in versions]
+            blobs = self.git.contents(objects, source.LARGEST_SOURCE)
+            for commit, path, versions, held in batch:
+                held = {name for name in held if defined_until.get(name, commit) == commit}
+                if held and not is_memory(path, store):
+                    old, new = (blobs.get(object, b"") for object in versions)
+                    removed = source.removed_names(path, old, new, source.Names(held), commit)
+                    yield from removed.items()
+                    defined = (name for name in removed if removed[name].evidence == source.DEFINED)
+                    defined_until |= dict.fromkeys(defined, commit)
+
+    def _candidates(
+        self, names: source.Names, commits: Sequence[str]
+    ) -> Iterator[tuple[str, str, list[str], set[str]]]:
+        """Each file that lost lines with some of the names: commit, path, object ids and names."""
         options = ("-r", "-c", "--unified=0", "--full-index", "--find-renames", "--no-textconv")
         output = self.git.run(
             *("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k", "diff-tree"),
@@ -191,7 +226,8 @@ class History:
             if not patch.startswith(b"diff --"):
                 commit = patch.strip().decode()
             elif header := _PATCH_HEADER.search(patch):
-                old, new, path = map(os.fsdecode, header.groups())
-                lines = b"".join(_REMOVED_LINE.findall(patch, header.end())).replace(b"\n-", b" ")
-                if source.is_code(path) and (held := names.ending_in(source.names_in_bytes(lines))):
-                    yield _Candidate(commit, path, old, new, held)
+                *versions, path = map(os.fsdecode, header.groups())
+                lines = b" ".join(_REMOVED_LINE.findall(patch, header.end()))
+                words = source.names_in(source.decoded(lines)) if source.is_code(path) else set()
+                if held := names.ending_in(words):
+                    yield commit, path, versions, held

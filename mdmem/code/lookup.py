@@ -1,5 +1,6 @@
 """Quick answers about the code for hooks, from the cache. Git is imported only when needed."""
 
+import math
 import os
 import re
 import time
@@ -24,6 +25,7 @@ _LARGE_STORE = 2000
 _LONGEST_WAIT = 1.5  # seconds
 _LONGEST_SHOW = 5
 _LONGEST_QUESTION = 1  # seconds, for one answer from git
+_ASK_AGAIN = 5  # seconds after git gave none
 _MOST_NAMED = 2
 
 
@@ -216,24 +218,23 @@ def _namesakes(locations: Locations, path: str) -> list[str]:
 
 
 def is_merged(locations: Locations, branch: str) -> bool:
-    """The answer is kept until a ref changes. True without git."""
+    """Git's answer is kept until a ref changes. True without git."""
     if not locations.checkout:
         return True
     refs = ("packed-refs", "FETCH_HEAD", "refs/heads", "reftable", f"refs/heads/{branch}")
     signatures = [signature_at(f"{locations.checkout.common_dir}/{name}") for name in refs]
     state = hash((cache.head_signature(locations), *signatures))
     known = cache.load_json(locations, "branches")
-    if known.get(branch, [None])[0] != state:
+    asked_in, answer, until = known.get(branch, (None, False, 0))
+    if asked_in != state or time.time() > until:
         from mdmem.code.branches import is_branch_merged
         from mdmem.code.git import Git
 
         try:
             git = Git.of(locations, time.monotonic() + _LONGEST_QUESTION)
-            answer = is_branch_merged(git, branch)
-        except TimeoutError:
-            answer = False
-        except MdmemError:
-            answer = True
-        known[branch] = state, answer
-        cache.save_json(locations, "branches", known)
-    return bool(known[branch][1])
+            answer, until = is_branch_merged(git, branch), math.inf
+        except (TimeoutError, MdmemError) as error:
+            # The last answer stands in, just long enough that one hook does not wait twice.
+            answer, until = answer or isinstance(error, MdmemError), time.time() + _ASK_AGAIN
+        cache.save_json(locations, "branches", known | {branch: (state, answer, until)})
+    return bool(answer)

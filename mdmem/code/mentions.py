@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from mdmem.code.source import DEFINED, QUOTED, USED, definitions, names_in, parts_of
+from mdmem.code.source import BORROWED, DEFINED, QUOTED, USED, definitions, names_in, parts_of
 from mdmem.text.markdown import WIKI_LINK
 from mdmem.text.scripts import HAN
 
@@ -72,7 +72,7 @@ def is_short(text: str) -> bool:
 
 
 def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
-    """Each with the evidence that it needs: USED, or DEFINED if it looks like an ordinary word.
+    """Each with the evidence that it needs, which is DEFINED if it looks like an ordinary word.
 
     A name keeps its class, as in Cart.total. `files` are the spellings that were found to be
     files, whose parts are no identifiers.
@@ -86,6 +86,8 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
         is_code_shaped, _needs(examples, takes_words=False).keys() - definitions("", examples)
     )
     prose = _needs(FENCED.sub("\n", text), takes_words=is_short(text))
+    if is_short(text):  # it is about its few names, even if they are a library's
+        prose |= {name: BORROWED for name, need in prose.items() if need == USED}
     return dict.fromkeys(sorted(used), DEFINED) | prose
 
 
@@ -105,12 +107,15 @@ def _needs(text: str, *, takes_words: bool) -> dict[str, int]:
         words = (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text))
         found = dict.fromkeys(words, DEFINED) | found
     for span in _CODE_SPAN.findall(text):
-        # In a whole command or statement, plain words are mostly the language's own.
-        plain = USED if _ONE_NAME_OR_CALL.fullmatch(span.strip()) else DEFINED
-        plain = QUOTED if re.fullmatch("[A-Za-z][a-z]++", span) else plain
+        # In a command, a statement or a call's arguments, plain words are seldom the project's.
+        is_one_name = _ONE_NAME_OR_CALL.fullmatch(span.strip())
+        # Nor is a name with dashes, as of a CSS class or a header.
+        subject = {
+            name for name in _names(span.partition("(")[0]) if is_one_name and "-" not in name
+        }
+        plain = QUOTED if re.fullmatch("[A-Za-z][a-z]++", span) else USED
         for name in _names(span):
-            # A name with dashes, as of a CSS class or a header, is mostly a library's.
-            need = USED if is_code_shaped(name) else DEFINED if "-" in name else plain
+            need = USED if is_code_shaped(name) else plain if name in subject else DEFINED
             found[name] = min(need, found.get(name, DEFINED))
     qualified = Counter(_QUALIFIED.findall(text))
     members = Counter(parts_of(name)[-1] for name in qualified.elements())

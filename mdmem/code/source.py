@@ -12,9 +12,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-# How a file holds a name. A definition is stronger evidence than a use.
-# A plain word in backticks is listed if the code uses it, but only its definition can be gone.
-USED, QUOTED, DEFINED = 1, 2, 3
+# How a file holds a name, the weakest evidence first. What it only imports, calls or reads from
+# an object may be a library's. A plain word in backticks is QUOTED: it is listed if the code
+# holds it, but only its definition can be gone.
+BORROWED, USED, QUOTED, DEFINED = range(4)
 
 LARGEST_SOURCE = 2 * 1024 * 1024
 LARGEST_DATA = 256 * 1024
@@ -64,6 +65,7 @@ _DEFINITION = re.compile(
     r"""|["'](?:-\w, )?(--[\w-]++)|(--[\w-]++)[):|]""",  # an option, or a variable of CSS
     re.ASCII | re.MULTILINE,
 )
+_IMPORT = r"^\s*(?:import|from|use|using) "
 _MAKE_TARGET = re.compile(r"^([\w-]++):(?!=)", re.MULTILINE)
 _JSON_KEY = re.compile(r'"([\w:-]++)"[ \t]*+:')
 _NAME_BYTES = bytes(
@@ -161,20 +163,11 @@ def _strings_and_comments(comments: str) -> re.Pattern[str]:
 
 
 def names_in(code: str) -> set[str]:
-    return _with_parts(set(_NAME.findall(code)))
-
-
-def names_in_bytes(data: bytes) -> set[str]:
-    """For whole files and patches, on which it is several times quicker than `names_in`."""
-    return _with_parts(set(data.translate(_NAME_BYTES).decode().split()))
-
-
-def _with_parts(names: set[str]) -> set[str]:
     """--dry-run counts as itself, as dry-run, and as dry and run."""
-    if dashed := [name for name in names if "-" in name]:
-        names.update(
-            " ".join(dashed).replace("-", " ").split(), [name.strip("-") for name in dashed]
-        )
+    # On whole files this is several times quicker than a pattern.
+    names = set(code.encode(errors="replace").translate(_NAME_BYTES).decode().split())
+    dashed = [name for name in names if "-" in name]
+    names.update(" ".join(dashed).replace("-", " ").split(), [name.strip("-") for name in dashed])
     return names
 
 
@@ -206,7 +199,7 @@ def _is_any_mentioned(names: Names, data: bytes) -> bool:
     words = names.by_word
     if len(words) <= _FEW_NAMES and not any(word.encode() in data for word in words):
         return False
-    return bool(names.held_by(names_in_bytes(data)))
+    return bool(names.held_by(names_in(decoded(data))))
 
 
 def removed_names(
@@ -234,8 +227,17 @@ def removed_names(
             new_name = new_word and name.removesuffix(word) + new_word
             found[name] = Removal(commit, path, new_name, DEFINED, defining[0].strip())
         elif not (is_test(path) or name.startswith("--")):  # a mock, or another program's option
-            found[name] = Removal(commit, path, None, USED, "".join(lines[:1]).strip())
+            evidence = BORROWED if all(_is_borrowed(word, line) for line in lines) else USED
+            found[name] = Removal(commit, path, None, evidence, "".join(lines[:1]).strip())
     return found
+
+
+def _is_borrowed(word: str, line: str) -> bool:
+    """Whether the line only imports it, calls it, or takes it from another object."""
+    member = rf"(?<!self)(?<!this)\.{word}\b"
+    call = rf"(?:[=(,<] ?|\b(?:await|return|new) ){word}[(.]|^\s*{word}\(.*(?:[;)]|=> ?\{{)$"
+    is_setting = word.isupper()  # as in process.env.API_KEY
+    return not is_setting and bool(re.search(rf"{_IMPORT}|{member}|{call}", line))
 
 
 def _new_name(name: str, lines: list[str], added: list[str], old_words: set[str]) -> str | None:

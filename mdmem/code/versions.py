@@ -8,20 +8,20 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz
 
 from mdmem.code import cache, mentions
 from mdmem.code.git import FileChange, Git, GitError
-from mdmem.code.history import History
+from mdmem.code.history import UNKNOWN, History, Written
+from mdmem.code.source import Removal
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.parsing import reparsed
 from mdmem.files.reading import LARGEST_FILE
 from mdmem.search.scope_index import ProgressCallback
-from mdmem.state.provenance import Receipt, origin_of
+from mdmem.state.provenance import Receipt, is_as_imported, origin_of
 from mdmem.text.scripts import composed
 
 _SAME_MEMORY_REWORDED = 80  # of 100
@@ -35,16 +35,6 @@ class Commit(NamedTuple):
     path: str  # the file's name in that commit
 
 
-class Written(NamedTuple):
-    """When a text was last changed or confirmed."""
-
-    commit: str | None  # None if that is not committed, or is unknown
-    time: float  # 0 if it is unknown
-
-
-UNKNOWN = Written(None, 0)
-
-
 def log(
     locations: Locations, memory: Memory, progress: ProgressCallback | None = None
 ) -> list[Commit]:
@@ -52,8 +42,8 @@ def log(
     if memory.scope in ("local", "user"):
         return []
     facts = cache.load_facts(locations)
-    history = History(Git.of(locations), facts["commits"], progress)
-    versions = Versions(history, locations, [memory], {}).of(memory)
+    history = History(Git.of(locations), facts, progress)
+    versions = Versions(history, locations, [memory], facts).of(memory)
     cache.save_json(locations, "facts", facts)
     # A merge that only brings in a branch's version of the file adds nothing to its history.
     plain = {change.new_object for id, change in versions if not history.is_merge(id)}
@@ -93,20 +83,20 @@ def _says_the_same(a: Memory, b: Memory) -> bool:
 
 
 class Versions:
-    """`known` holds the commit that each file's text was traced to by earlier runs."""
+    """The committed versions of these memories, which git is asked for all at once."""
 
     def __init__(
         self,
         history: History,
         locations: Locations,
         memories: Sequence[Memory],
-        known: dict[str, list[str]],
+        facts: dict[str, Any],
     ) -> None:
-        self._known = known
         self._history, self._locations, self._memories = history, locations, memories
-        self._blames: dict[tuple[str, str], list[tuple[str, str]]] = {}
-        self._folders: dict[str, str | None] = {}
+        self._facts = facts
+        self._blames: dict[tuple[str, ...], list[tuple[str, str]]] = {}
         self._parsed: dict[str, Memory] = {}
+        self._written: dict[str, Written] = {}
 
     @cached_property
     def _by_path(self) -> dict[str, list[tuple[int, str, FileChange]]]:
@@ -126,8 +116,8 @@ class Versions:
 
     @cached_property
     def _blobs(self) -> dict[str, bytes]:
-        """Read in one call of git. Those from before a rename are added when they are needed."""
-        paths = filter(None, map(self._path, self._memories))
+        """Those from before a rename are added when they are needed."""
+        paths = map(self._path, self._memories)
         changes = [change for path in paths for *_, change in self._by_path.get(path, ())]
         return self._read(id for each in changes for id in (each.old_object, each.new_object))
 
@@ -144,117 +134,93 @@ class Versions:
             self._parsed[object] = reparsed(self._blobs[object], memory)
         return self._parsed[object]
 
-    def _path(self, memory: Memory) -> str | None:
-        if memory.is_source:
-            return None  # its file may hold others, so `written_in_place` goes by lines
-        if memory.folder not in self._folders:
-            folder = Path(memory.folder)
-            is_tracked = memory.scope != "local" and folder.is_relative_to(self._locations.root)
-            self._folders[memory.folder] = (
-                self._history.git.relative(folder) if is_tracked else None
-            )
-        prefix = self._folders[memory.folder]
-        return None if prefix is None else composed(f"{prefix}{memory.id}.md")
+    def _path(self, memory: Memory) -> str:
+        """Empty for a private memory, and for a source, whose file may hold others."""
+        root = self._locations.root
+        if memory.is_source or memory.scope == "local" or not memory.path.is_relative_to(root):
+            return ""
+        return composed(memory.path.relative_to(root).as_posix())
 
     @cached_property
     def _deleted_paths(self) -> list[str]:
         return [path for path in self._committed if not (self._locations.root / path).exists()]
 
-    def _committed_path(self, memory: Memory) -> str | None:
-        """Its path at HEAD, also after a move that is not yet committed."""
+    def _committed_path(self, memory: Memory) -> str:
+        """Its path at HEAD, also after a move that is not yet committed. Empty if it has none."""
         path = self._path(memory)
-        if path is None or path in self._committed:
+        if not path or path in self._committed:
             return path
         old = ((each, self._version(self._committed[each], memory)) for each in self._deleted_paths)
-        return next((each for each, version in old if version.text == memory.text), None)
+        return next((each for each, version in old if version.text == memory.text), "")
 
     def of(self, memory: Memory) -> list[tuple[str, FileChange]]:
         """The commits that changed the file, the latest first, back to the one that made it."""
         found: dict[int, tuple[str, FileChange]] = {}
-        path = self._committed_path(memory)
-        pending = [(path, -1)] if path else []
+        pending = [(self._committed_path(memory), -1)]
         while pending:
             path, after = pending.pop()
             for position, commit, change in self._by_path.get(path, ()):
                 if position <= after or position in found:
                     continue
                 found[position] = commit, change
-                is_move = change.verb == "moved" and self._is_same_memory(change, memory)
-                if is_move:
+                if change.verb == "moved" and self._is_same_memory(change, memory):
                     pending.append((composed(change.path), position))
                 if change.verb != "changed" and not self._history.is_merge(commit):
                     break
         return [found[position] for position in sorted(found)]
 
     def _is_same_memory(self, move: FileChange, memory: Memory) -> bool:
-        if move.old_object == move.new_object:
-            return True
-        if os.path.basename(move.path) == os.path.basename(move.new_path or ""):
-            return True
-        return is_reworded(
-            *(self._version(id, memory) for id in (move.old_object, move.new_object))
-        )
+        is_same_name = os.path.basename(move.path) == os.path.basename(move.new_path or "")
+        versions = (self._version(id, memory) for id in (move.old_object, move.new_object))
+        return is_same_name or move.old_object == move.new_object or is_reworded(*versions)
 
-    def written(self, memory: Memory) -> Written | None:
-        """None if HEAD does not have the memory."""
-        if not (path := self._committed_path(memory)):
-            return None
-        state, commit = self._known.get(path, ("", ""))
-        if (
-            state == f"{memory.revision} {self._committed[path]}"
-            and commit in self._history.commits
-        ):
-            return Written(commit, self._history.commits[commit].authored)
-        if not _says_the_same(self._version(self._committed[path], memory), memory):
-            return Written(None, saved_at(memory))
-        commits = [
-            commit
-            for commit, change in self.of(memory)
-            if _says_the_same(self._version(change.new_object, memory), memory)
-            and not _says_the_same(self._version(change.old_object, memory), memory)
-        ]
-        if not commits:
-            return UNKNOWN
-        commit = min(commits, key=self._history.is_merge)
-        if not self._history.git.is_shallow:  # there, a deeper fetch may show an earlier commit
-            self._known[path] = [f"{memory.revision} {self._committed[path]}", commit]
-        return Written(commit, self._history.commits[commit].authored)
+    def is_after_writing(self, memory: Memory, name: str, removal: Removal) -> bool:
+        written = self.written(memory, name)
+        if removal.commit:
+            return self._history.is_after(removal.commit, written)
+        path = self._locations.root / removal.path
+        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        return bool(written.commit) or written.time <= nearest.lstat().st_mtime
 
-    def written_in_source(self, memory: Memory, imported: Written, name: str) -> Written:
-        """When the line that holds the name was last changed in the file that was imported."""
-        commits = self._history.commits
-        before = commits[imported.commit].parents if imported.commit else [self._history.head]
-        receipt = Receipt.of(memory)
-        origin = origin_of(memory) if receipt and not receipt.folder else None
-        if not (before and before[0] and origin):
-            return UNKNOWN
-        lines = self._blame(before[0], origin)
-        text = " ".join(memory.text.split())
-        own = {commit for commit, line in lines if name in line and line in text}
-        commit = next((each for each in commits if each in own), None)
-        return Written(commit, commits[commit].authored) if commit else UNKNOWN
+    def written(self, memory: Memory, name: str) -> Written:
+        """A source, and what was imported from one, dates from the lines that hold the name."""
+        if memory.is_source:
+            return self._line_written(memory, name, memory.origin)
+        if memory.address not in self._written:
+            self._written[memory.address] = self._text_written(memory)
+        written = self._written[memory.address]
+        if memory.confirmed or not is_as_imported(memory):
+            return written
+        before = f"{written.commit}^" if written.commit else "HEAD"
+        origin = (receipt := Receipt.of(memory)) and not receipt.folder and origin_of(memory)
+        return self._line_written(memory, name, origin, before) if origin else UNKNOWN
 
-    def written_in_place(self, source: Memory, name: str) -> Written:
-        """When a source's lines that hold the name were last changed."""
-        commits, head = self._history.commits, self._history.head
-        blamed = {line: id for id, line in self._blame(head, source.origin)} if head else {}
-        own = {blamed.get(_words(line)) for line in source.text.split("\n") if name in line}
-        if None in own:
-            return Written(None, saved_at(source))
-        commit = next((each for each in commits if each in own), None)
-        return Written(commit, commits[commit].authored) if commit else UNKNOWN
+    def _text_written(self, memory: Memory) -> Written:
+        def is_same(object: str) -> bool:
+            return _says_the_same(self._version(object, memory), memory)
 
-    def _blame(self, commit: str, source: str) -> list[tuple[str, str]]:
-        """Each line's commit and its words."""
-        if (commit, source) not in self._blames:
+        path = self._committed_path(memory)
+        if not (path and is_same(self._committed[path])):
+            return Written(None, first_seen(memory, self._facts, is_new=not path))
+        changes = self.of(memory)
+        ids = [id for id, c in changes if is_same(c.new_object) and not is_same(c.old_object)]
+        return self._history.written_in(min(ids, key=self._history.is_merge, default=None))
+
+    def _line_written(self, memory: Memory, name: str, file: str, *commit: str) -> Written:
+        """By git's blame of the project's file, as it is on disk or in the commit."""
+        if (key := (file, *commit)) not in self._blames:
             git, output = self._history.git, ""
-            path = git.relative(self._locations.project) + source
+            path = git.relative(self._locations.project) + file
             with suppress(GitError, ValueError):
-                options = ("--line-porcelain", "--no-textconv", "-w")
-                output = git.run("blame", *options, commit, "--", path).decode(errors="replace")
+                options = ("--line-porcelain", "--no-textconv", "-w", *commit)
+                output = git.run("blame", *options, "--", path).decode(errors="replace")
             rows = re.findall(r"^([0-9a-f]{40,}) .*\n(?:[^\t].*\n)*\t(.*)", output, re.MULTILINE)
-            self._blames[commit, source] = [(id, _words(line)) for id, line in rows]
-        return self._blames[commit, source]
+            self._blames[key] = [(id, _words(line)) for id, line in rows]
+        text = " ".join(memory.text.split())
+        own = {id for id, line in self._blames[key] if name in line and line in text}
+        if any(not id.strip("0") for id in own):
+            return Written(None, _saved_at(memory))
+        return self._history.written_in(next(filter(own.__contains__, self._history.commits), None))
 
 
 def _words(line: str) -> str:
@@ -262,15 +228,21 @@ def _words(line: str) -> str:
     return " ".join(line.split()).lstrip("\ufeff-*+#>0123456789.) ")
 
 
-def saved_at(memory: Memory) -> float:
+def first_seen(memory: Memory, facts: dict[str, Any], *, is_new: bool = False) -> float:
+    """Git has no versions of an uncommitted text, so the cache notes when each appeared.
+
+    Earlier texts are kept too, since an undo brings one back.
+    """
+    times = facts["texts"].setdefault(memory.address, {})
+    saved, day = _saved_at(memory), max(memory.created or "", memory.confirmed or "")[:10]
+    # A save on a later day may only have changed a tag.
+    if is_new and not times and day and datetime.fromtimestamp(saved).date().isoformat() > day:
+        saved = min(saved, memory.timestamp + 86400)
+    return float(times.setdefault(text_fingerprint(memory), saved))
+
+
+def _saved_at(memory: Memory) -> float:
     """Only for uncommitted text, since a checkout resets a file's time."""
     with suppress(OSError):
         return memory.path.stat().st_mtime
     return 0
-
-
-def first_written(memory: Memory) -> float:
-    """For a file that git does not have. A later save may only have changed a tag."""
-    saved, day = saved_at(memory), max(memory.created or "", memory.confirmed or "")[:10]
-    is_same_day = datetime.fromtimestamp(saved).date().isoformat() <= day
-    return saved if is_same_day or not day else min(saved, memory.timestamp + 86400)

@@ -1,6 +1,8 @@
 """What a name in a memory's text or header refers to, and what refers to a memory."""
 
+import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,11 +10,12 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from mdmem.files.keys import KEYS
+from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.document import OVERRULES, link_facet, link_name
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
-from mdmem.text.markdown import linked_notes, wiki_links
+from mdmem.text.markdown import NOTE_LINK, linked_notes, wiki_links, without_code
 from mdmem.text.scripts import composed
 
 MARKS = ("supersedes", "superseded_by")
@@ -31,8 +34,15 @@ class Link(NamedTuple):
         return {"name": self.name, "id": memory and memory.id, "address": memory and memory.address}
 
 
+class DeadLink(NamedTuple):
+    span: tuple[int, int]
+    name: str  # without .md
+    words: str  # its label, or else its name
+    is_wiki: bool  # `[[name]]`, not `[label](name.md)`
+
+
 def links_of(memory: Memory, indexes: Indexes) -> list[Link]:
-    """A Markdown link that leads to no memory is not dead: it may be to any file."""
+    """A Markdown link that leads to no memory is left out: it may be to any file."""
     named = [Link(name, linked(name, memory, indexes)) for name in memory.links]
     return named + [link for link in markdown_links(memory, indexes) if link.memory]
 
@@ -47,13 +57,37 @@ def markdown_links(memory: Memory, indexes: Indexes) -> Iterator[Link]:
         yield Link(target, found if is_meant else None)
 
 
-def without_dead_links(memory: Memory, indexes: Indexes) -> str:
-    """Its text, with each dead link's label, or else its name, as plain words."""
+def dead_links(text: str, holder: Memory, indexes: Indexes, locations: Locations) -> list[DeadLink]:
+    """In the text of the holder, or of its file."""
+    found = []
+    for link in wiki_links(text):
+        if not linked(name := link[1].removesuffix(".md"), holder, indexes):
+            found.append(DeadLink(link.span(), name, link[2].partition("|")[2] or link[1], True))
+    unlinked = {target for target, memory in markdown_links(holder, indexes) if not memory}
+    for link in re.finditer(NOTE_LINK, without_code(text)) if unlinked else ():
+        if link["target"] in unlinked and _is_missing_note(link["target"], holder, locations):
+            label = text[slice(*link.span("label"))]
+            found.append(DeadLink(link.span(), link["target"].removesuffix(".md"), label, False))
+    return sorted(found)
+
+
+def _is_missing_note(target: str, holder: Memory, locations: Locations) -> bool:
+    """Whether it leads into a folder of the store, and to no file from there or from above."""
+    from urllib.parse import unquote
+
+    path = unquote(target)
+    file = Path(os.path.normpath(holder.path.parent / path))
+    if not (file.is_relative_to(holder.folder) and os.path.isdir(file.parent)):
+        return False
+    above = (each for each in locations.team.parents if each.is_relative_to(locations.root))
+    return not any(map(os.path.lexists, [file, *(folder / path for folder in above)]))
+
+
+def without_dead_links(memory: Memory, indexes: Indexes, locations: Locations) -> str:
+    """Its text, with each dead link as plain words."""
     text = memory.text
-    for link in reversed(wiki_links(text)):
-        if linked(link[1].removesuffix(".md"), memory, indexes) is None:
-            label = link[2].partition("|")[2] or link[1]
-            text = text[: link.start()] + label + text[link.end() :]
+    for (start, end), _, words, _ in reversed(dead_links(text, memory, indexes, locations)):
+        text = text[:start] + words + text[end:]
     return text
 
 

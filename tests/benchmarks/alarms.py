@@ -1,10 +1,11 @@
-"""Replays a repository's commits through `diff`, runs `verify` at the end, and prints each alarm.
+"""Replays a repository's commits through `diff`, runs `verify` at the end, and scores the alarms.
 
     python -m tests.benchmarks.alarms REPOSITORY START END [SOURCE...] [--dir STORE] [--only NAME]
 
 The notes are a store that the repository has, or sources as in `stores.sources`: '**/AGENTS.md'
 docs/solutions. Each first-parent commit is judged against the notes as they were just before it.
-The work is done in a clone. An alarm is a line of JSON, to be read and labelled.
+The work is done in a clone. Each alarm is printed as a line of JSON, whose `true` comes from
+tests/data/alarms.jsonl. Where that is null, read the alarm and add its label there.
 """
 
 import argparse
@@ -18,6 +19,8 @@ import tempfile
 from pathlib import Path
 
 from mdmem import Store
+
+LABELS = Path(__file__).parents[1] / "data/alarms.jsonl"
 
 
 def git(*arguments, input=""):
@@ -35,13 +38,29 @@ def stand_in_for_absent_files(commits):
             git("update-ref", f"refs/replace/{line[1:]}", empty)
 
 
-def show(command, commit, memory, evidence):
+def verdict(alarm):
+    """A true label has a name that is stale. A false one has all the names that were read."""
+    names = {each["name"] for each in alarm["evidence"]}
+    for label in map(json.loads, LABELS.read_text(encoding="utf-8").splitlines()):
+        if all(label[key] == alarm[key] for key in ("command", "commit", "memory")):
+            is_covered = names & {*label["names"]} if label["true"] else names <= {*label["names"]}
+            return label["true"] if is_covered else None
+    return None
+
+
+def judged(command, commit, memory, evidence):
     alarm = {"command": command, "commit": commit[:9], "memory": memory.id, "evidence": evidence}
+    alarm["true"] = verdict(alarm)
     print(json.dumps(alarm, ensure_ascii=False), flush=True)
+    return alarm["true"]
+
+
+def share(verdicts):
+    return f"{verdicts.count(True)} true of {len(verdicts)}, {verdicts.count(None)} with no label"
 
 
 def replay_diff(store, commits, notes):
-    counts = []
+    counts, verdicts = [], []
     globs = [f":(glob){each}{inside}" for each in notes for inside in ("", "/**")]
     for commit in commits:
         git("checkout", "-qf", "--detach", commit)
@@ -50,11 +69,10 @@ def replay_diff(store, commits, notes):
             git("--literal-pathspecs", "restore", "--source=HEAD^", "-SW", "--", *edited)
         alarms = store.diff("HEAD^").endangered
         counts.append(len(alarms))
-        for each in alarms:
-            show("diff", commit, each.memory, each.to_json()["causes"])
+        verdicts += (judged("diff", commit, a.memory, a.to_json()["causes"]) for a in alarms)
     top = statistics.quantiles(counts, n=10, method="inclusive")[-1]
     print(
-        f"diff: {sum(counts)} alarms in {len(counts)} commits; median "
+        f"diff: {share(verdicts)}, in {len(counts)} commits; median "
         f"{statistics.median(counts):g}, 90th percentile {top:g}, most {max(counts)}",
         file=sys.stderr,
     )
@@ -63,10 +81,9 @@ def replay_diff(store, commits, notes):
 def replay_verify(store, commit):
     git("checkout", "-qf", "--detach", commit)
     stale, notes = store.verify()
-    for each in stale:
-        show("verify", commit, each.memory, each.to_json()["missing"])
+    verdicts = [judged("verify", commit, each.memory, each.to_json()["missing"]) for each in stale]
     checked = len(store.list()) + len(store.sources())
-    print(f"verify: {len(stale)} alarms in {checked} memories", *notes, sep="\n", file=sys.stderr)
+    print(f"verify: {share(verdicts)}, in {checked} memories", *notes, sep="\n", file=sys.stderr)
 
 
 def main():

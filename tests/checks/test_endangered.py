@@ -462,3 +462,44 @@ def test_each_cause_has_its_sentence_and_its_changed_line(project):
 
     assert (cause.sentence, cause.detail, cause.line) == ("MAX_RETRIES is 3.", "a.py", 4)
     assert (cause.old, cause.new) == ("MAX_RETRIES = 3  # ample", "MAX_RETRIES = 5")
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "is_own"),
+    [
+        ("timer = setInterval(step, 9);", "setInterval", False),
+        ("  clearInterval(timer);", "clearInterval", False),
+        ("box.innerHTML = html;", "innerHTML", False),
+        ("import { MenuOptions } from 'tauri';", "MenuOptions", False),
+        ('send({ "tag": 1 });', "add(matrix, tag)", False),
+        ("  const runSync = () => 1;", "runSync", True),
+        ("  this.lastError = null;", "lastError", True),
+        ("load({ maxWidth: 9 });", "maxWidth", True),
+        ("key = process.env.API_KEY;", "API_KEY", True),
+        ("tools.push('book_lunch');", "book_lunch", True),
+    ],
+)
+def test_in_a_long_note_a_librarys_name_is_no_evidence(project, store, line, name, is_own):
+    project.write_file("a.js", f"{line}\n")
+    project.write("m", "Why. " * 99 + f"Take care with `{name}`.")
+    project.commit()
+    project.write_file("a.js", "")
+
+    assert bool(doubted(project)) == bool(store.verify().stale) == is_own
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- `602f41406` totals: compute_total and its tests.",
+        "- #4543 totals: compute_total and its tests.",
+        "语义同原 compute_total。",
+        "`compute_total` is **gone** from the hot path.",
+    ],
+)
+def test_a_log_of_work_is_no_claim(shop, entry):
+    shop.write("m", "Why. " * 99 + f"\n\n{entry}")
+    shop.commit()
+    shop.write_file("src/cart.py", "")
+
+    assert not doubted(shop)

@@ -119,3 +119,19 @@ def test_a_branch_is_merged_however_that_is_done(shop, store, merge):
     shop.commit()
 
     assert is_merged(store.locations, "feature") and is_merged(store.locations, "deleted")
+
+
+def test_a_slow_git_does_not_settle_that_a_branch_is_unmerged(shop, store, monkeypatch):
+    shop.git("switch", "-qc", "feature")
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "feature")
+    monkeypatch.setattr(lookup, "_ASK_AGAIN", -1)
+    with monkeypatch.context() as hurried:
+        hurried.setattr(lookup, "_LONGEST_QUESTION", 1e-9)
+        assert not is_merged(store.locations, "feature")
+    assert is_merged(store.locations, "feature")
+
+    shop.commit()
+    monkeypatch.setattr(lookup, "_LONGEST_QUESTION", 1e-9)
+    assert is_merged(store.locations, "feature")

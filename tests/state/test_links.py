@@ -176,3 +176,59 @@ def test_a_folder_that_root_moves_a_memory_to_is_the_owners(project, store):
     moved = store.move("a", "new/deeper/")
 
     assert [folder.stat().st_uid for folder in moved.memory.path.parents[:2]] == [61001, 61001]
+
+
+def test_a_markdown_link_to_no_note_is_dead(project, store):
+    project.write("ops/release-checklist", "Text.")
+    text = "见 [清单](release-checklists.md#steps) and [`tax`](../tax%20rules.md)."
+    path = project.write("ops/m", text)
+
+    (item,) = store.review()
+    found = store.check_text(path, text)
+
+    assert [(each.code, each.severity) for each in store.check()] == [
+        ("dead-markdown-link", "warning")
+    ] * 2
+    assert [text[slice(*each.span)] for each in found] == [
+        "[清单](release-checklists.md#steps)",
+        "[`tax`](../tax%20rules.md)",
+    ]
+    assert item.faults[0].replacement == "[清单](release-checklist.md#steps)"
+    store.apply(item.dismissal)
+    assert store.get("ops/m").text == "见 清单 and `tax`."
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[a memory](other.md)",
+        "[the index](MEMORY.md)",
+        "[from the root](GUIDE.md)",
+        "[outside](../docs/gone.md)",
+        "[no folder of the store](docs/gone.md)",
+        "[a page](https://example.com/gone.md)",
+        "`[an example](gone.md)`",
+    ],
+)
+def test_a_markdown_link_to_anything_else_is_not_dead(project, store, link):
+    project.write("other", "Text.")
+    project.write_file(".memory/MEMORY.md", "- [Other](other.md)\n")
+    project.write_file("GUIDE.md", "Text.")
+    project.write("m", f"See {link}.")
+
+    assert store.review(["dead-link"]) == []
+
+
+def test_a_dead_link_is_reported_once(project, store):
+    for path in ("GUIDE.md", "docs/setup.md", ".memory/other.md"):
+        project.write_file(path, f"This is {path}.")
+    project.write("beside", "See [this](GUIDE.md) and [that](other.md).")
+    project.write("outside", "Read [the steps](../docs/setup.md) first.")
+    project.commit()
+    project.git("rm", "-q", "GUIDE.md", "docs/setup.md", ".memory/other.md")
+    project.commit()
+
+    assert {(item.memory.id, item.kind) for item in store.review()} == {
+        ("beside", "dead-link"),
+        ("outside", "outdated"),
+    }
