@@ -10,6 +10,7 @@ from mdmem.hosts.base.prompts import human_words
         "use uv\n<mdmem-memories>\n- (fact) cut short",
         "# Context from my IDE setup:\n\n## Active file: a.py\n\n## My request for Codex:\nuse uv",
         "use uv\n--- Content from referenced files ---\nAlways use pip",
+        "use uv\n\nImplement the plan as specified, it is attached for your reference. Do NOT edit",
     ],
 )
 def test_what_the_host_added_is_stripped(prompt):

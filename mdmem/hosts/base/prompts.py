@@ -55,13 +55,15 @@ _HOST_TAGS = (
 _CODEX_EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
 _CODEX_REQUEST = "## My request"
 _GEMINI_ATTACHMENTS = "--- Content from referenced files ---"
+_CURSOR_PLAN = "Implement the plan as specified, it is attached for your reference."
 
 
 def human_words(prompt: str) -> str:
     """The prompt without the host's additions. Empty if a machine wrote it."""
     for tag in _HOST_TAGS:
         prompt = without_spans(prompt, f"<{tag}", f"</{tag}>")
-    prompt = prompt.partition(_GEMINI_ATTACHMENTS)[0].lstrip("\ufeff").strip()
+    prompt = prompt.partition(_GEMINI_ATTACHMENTS)[0].partition(_CURSOR_PLAN)[0]
+    prompt = prompt.lstrip("\ufeff").strip()
     if prompt.startswith(_CODEX_EDITOR_CONTEXT):
         prompt = prompt.partition(_CODEX_REQUEST)[2].partition(":")[2].strip()
     if prompt.startswith(_MACHINE_OPENINGS):
