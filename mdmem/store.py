@@ -732,10 +732,10 @@ class Store:
 
         Raises InvalidInputError for a malformed id, or WriteError.
         """
-        from mdmem.learn import settled
+        from mdmem.learn import lessons
 
         with self.session() as state:
-            settled.dismiss(state, ids)
+            lessons.dismiss(state, ids)
 
     # Import and export
 

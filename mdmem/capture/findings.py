@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mdmem.capture import phrases, prose
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.prose import joined, says_something, size
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn
 from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
 from mdmem.text.private import recordable
 from mdmem.text.sentences import is_order
@@ -31,9 +31,9 @@ _POLITE_OPENING = (
 class Finding(NamedTuple):
     text: str
     kind: str  # request, confirmed, instruction, decision or todo
-    type: str  # a memory's type
-    personal: bool  # about this person rather than the project
-    turn: int  # its place among the turns
+    type: str = ""  # a memory's type
+    personal: bool = False  # about this person rather than the project
+    turn: int = 0  # its place among the turns
     refusal: str = ""  # why it cannot be saved
     audience: str = ""  # team or private, if the user said which
 
@@ -55,13 +55,6 @@ _RULES = (
 )
 
 
-class _Statement(NamedTuple):
-    kind: str
-    fact: str
-    refusal: str = ""  # why an explicit request cannot be saved
-    audience: str = ""
-
-
 class _Place(NamedTuple):
     """Where a sentence stands in its prompt."""
 
@@ -76,6 +69,11 @@ class _Place(NamedTuple):
     def follows_order(self) -> bool:
         return any(map(phrases.ERRAND.matches, self.earlier[:_MOST_READ]))
 
+    def is_beside_work(self) -> bool:
+        if not self.is_remark or len(self.earlier) > 2 or self.follows_order():
+            return True
+        return any(_is_work(each) for line in self.lines for each in line.sentences())
+
 
 def findings(turns: Sequence[Turn]) -> list[Finding]:
     """Each fact once, in the order said."""
@@ -85,26 +83,29 @@ def findings(turns: Sequence[Turn]) -> list[Finding]:
             continue
         before = turns[index - 1] if index else turn
         answered = before.text if before.role == "assistant" else ""
-        for kind, fact, *rest in _established(human_words(turn.text), answered):
-            text = prose.as_sentence(fact)
-            memory_type, personal = _memory_type(kind, fact), _is_personal(kind, fact)
-            if text.lower() not in found or kind == "request":
-                found[text.lower()] = Finding(text, kind, memory_type, personal, index, *rest)
+        for each in _established(human_words(turn.text), answered):
+            text, type = prose.as_sentence(each.text), _memory_type(each.kind, each.text)
+            if text.lower() not in found or each.kind == "request":
+                personal = type == "preference"
+                found[text.lower()] = each._replace(
+                    text=text, type=type, personal=personal, turn=index
+                )
     return list(found.values())
 
 
-def _established(prompt: str, answered: str) -> Iterator[_Statement]:
+def _established(prompt: str, answered: str) -> list[Finding]:
     # A gap shows where private words stood within a sentence, so that the rest does not mislead.
     prompt = recordable(prompt, gap="…")[:LONGEST_PROMPT]
     if "…" in prompt:
         prompt = re.sub(r"(?m)(?:^|(?<=[.!?。！？])) ?…", "", prompt)
-    agreed = _agreed(answered, prompt) if answered else []
-    found = [_Statement("confirmed", rule) for rule in agreed]
-    found += (s for s in _statements(prompt) if not (agreed and may_be_assent(s.fact)))
+    agreed = [Finding(rule, "confirmed") for rule in _agreed(answered, prompt)] if answered else []
+    stated = [each for each in _statements(prompt) if not (agreed and may_be_assent(each.text))]
+    found = agreed + stated
     # It is not always clear which sentence such a wish is about, so it covers them all.
     is_for_team = all(each.audience == "team" for each in found)
-    is_private = found and asks_for_privacy(prompt, is_for_team=is_for_team)
-    yield from (each._replace(audience="private") if is_private else each for each in found)
+    if found and asks_for_privacy(prompt, is_for_team=is_for_team):
+        return [each._replace(audience="private") for each in found]
+    return found
 
 
 def asks_for_privacy(text: str, *, is_for_team: bool = False) -> bool:
@@ -115,18 +116,22 @@ def asks_for_privacy(text: str, *, is_for_team: bool = False) -> bool:
     )
 
 
-def _is_personal(kind: str, fact: str) -> bool:
-    return kind in ("request", "instruction") and phrases.PERSONAL.matches(fact)
-
-
 def _memory_type(kind: str, fact: str) -> str:
     if kind in ("decision", "todo"):
         return kind
-    if _is_personal(kind, fact):
+    if kind != "confirmed" and phrases.PERSONAL.matches(fact):
         return "preference"
     if kind != "request" or phrases.DIRECTIVE.matches(fact) or is_order(fact):
         return "convention"
     return "gotcha" if phrases.PITFALL.matches(fact) else "fact"
+
+
+def _is_work(sentence: str) -> bool:
+    return _matches_any(sentence, phrases.ERRAND, phrases.QUESTION)
+
+
+def _matches_any(sentence: str, *patterns: Pattern) -> bool:
+    return any(each.matches(sentence) for each in patterns)
 
 
 def _trimmed(fact: str) -> str:
@@ -142,7 +147,7 @@ def _trimmed(fact: str) -> str:
 # What one prompt states
 
 
-def _statements(prompt: str) -> Iterator[_Statement]:
+def _statements(prompt: str) -> Iterator[Finding]:
     lines = list(prose.lines(prompt))
     is_remark = (
         len(prompt) <= LONGEST_REQUEST and sum(len(x.text) for x in lines) <= _LONGEST_REMARK
@@ -164,7 +169,7 @@ def _statements(prompt: str) -> Iterator[_Statement]:
                 found = _requested(sentence, place) or _stated(sentence, place)
             yield from found
             if found:
-                previous, taken = "", "\n".join(each.fact for each in found)
+                previous, taken = "", "\n".join(each.text for each in found)
             else:
                 previous = sentence
                 earlier.append(sentence)
@@ -174,9 +179,7 @@ def own_rows(lines: list[prose.Line]) -> range:
     """Nothing shows where an unfenced paste ends, so it is taken to run to the end."""
     rows = [row for row, line in enumerate(lines) if line.text]
     last = lines[rows[-1]].text if len(rows) > 2 else ""
-    if (phrases.QUESTION.matches(last) or phrases.ERRAND.matches(last)) and phrases.PASTE.matches(
-        last
-    ):
+    if _is_work(last) and phrases.PASTE.matches(last):
         return range(rows[-1], len(lines))
     for row in rows[:-1][:_MOST_READ]:
         line = lines[row]
@@ -190,7 +193,7 @@ def own_rows(lines: list[prose.Line]) -> range:
     return range(len(lines))
 
 
-def _requested(sentence: str, place: _Place) -> list[_Statement]:
+def _requested(sentence: str, place: _Place) -> list[Finding]:
     labelled = phrases.REQUEST_WITH_COLON.around(sentence)
     around = labelled or phrases.REQUEST_WITHOUT_COLON.around(sentence)
     if not around or (
@@ -202,27 +205,23 @@ def _requested(sentence: str, place: _Place) -> list[_Statement]:
         facts = [_trimmed(before) or _trimmed(place.previous)]
     else:
         facts = _facts_after(before, after, place)
-    place = place._replace(
-        earlier=[*place.earlier[:_MOST_READ], before] if _trimmed(before) else place.earlier
-    )
-    request = sentence[len(before) : len(sentence) - len(after)]
-    is_for_team = phrases.NAMES_THE_TEAM.matches(request) or any(
-        map(phrases.SHARE_IT.matches, place.later)
-    )
-    audience = "team" if is_for_team else ""
-    found = [_Statement("request", f, _refusal(f, sentence, place), audience) for f in facts]
     if labelled and sentence.endswith(("?", "？")) and phrases.QUESTION.matches(_trimmed(after)):
-        return [_Statement("request", _trimmed(after), "it is a question")]
-    if labelled:
-        return found
+        return [Finding(_trimmed(after), "request", refusal="it is a question")]
+    if _trimmed(before):
+        place = place._replace(earlier=[*place.earlier[:_MOST_READ], before])
+    audience = _audience(sentence[len(before) : len(sentence) - len(after)], place.later)
+    found = [
+        Finding(fact, "request", refusal=_refusal(fact, sentence, place), audience=audience)
+        for fact in facts
+    ]
     # Without a colon it is as often a reminder about the work at hand, which only earns a hint.
-    said = (each for line in place.lines for each in line.sentences())
-    is_aside = not place.is_remark or len(place.earlier) > 2 or place.follows_order()
-    is_aside = is_aside or any(
-        phrases.ERRAND.matches(each) or phrases.QUESTION.matches(each) for each in said
-    )
-    is_clear = all(phrases.ASSERTION.matches(each.fact) and not each.refusal for each in found)
-    return found if is_clear and not is_aside else []
+    is_clear = all(phrases.ASSERTION.matches(each.text) and not each.refusal for each in found)
+    return found if labelled or (is_clear and not place.is_beside_work()) else []
+
+
+def _audience(request: str, later: list[str]) -> str:
+    is_named = phrases.NAMES_THE_TEAM.matches(request) or any(map(phrases.SHARE_IT.matches, later))
+    return "team" if is_named else ""
 
 
 def _facts_after(before: str, after: str, place: _Place) -> list[str]:
@@ -245,12 +244,8 @@ def _facts_after(before: str, after: str, place: _Place) -> list[str]:
 def _goes_on(sentence: str) -> bool:
     if phrases.ERRAND.matches(sentence) and not phrases.STEP.matches(sentence):
         return False
-    if phrases.SHARE_IT.matches(sentence):
-        return False
-    return not any(
-        each.matches(sentence)
-        for each in (phrases.QUESTION, phrases.REQUEST_WITH_COLON, phrases.REQUEST_WITHOUT_COLON)
-    )
+    requests = (phrases.REQUEST_WITH_COLON, phrases.REQUEST_WITHOUT_COLON)
+    return not _matches_any(sentence, phrases.SHARE_IT, phrases.QUESTION, *requests)
 
 
 def _block(below: Iterator[prose.Line], *, is_awaited: bool) -> list[prose.Line]:
@@ -289,18 +284,15 @@ def _refusal(fact: str, sentence: str, place: _Place) -> str:
     return ""
 
 
-def _stated(sentence: str, place: _Place) -> list[_Statement]:
-    rules = _RULES if place.is_remark and not place.is_pasted else ()
-    rule, around = next(((r, a) for r in rules if (a := r.pattern.around(sentence))), (None, None))
-    if not rule or not around:
+def _stated(sentence: str, place: _Place) -> list[Finding]:
+    matching = (rule for rule in _RULES if rule.pattern.matches(sentence))
+    rule = next(matching, None) if place.is_remark and not place.is_pasted else None
+    if not (rule and (around := rule.pattern.around(sentence))):
         return []
-    doubts = (
-        (phrases.QUESTION, phrases.HEDGE)
-        if rule.kind == "todo"
-        else (phrases.QUESTION, phrases.HEDGE, phrases.TEMPORARY)
-    )
-    is_doubted = any(each.matches(sentence) for each in doubts) or phrases.HEDGE.matches(
-        joined(*place.later)
+    is_doubted = (
+        _matches_any(sentence, phrases.QUESTION, phrases.HEDGE)
+        or phrases.HEDGE.matches(joined(*place.later))
+        or (rule.kind != "todo" and phrases.TEMPORARY.matches(sentence))
     )
     is_quoted = place.previous.endswith((":", "：")) or phrases.PASTE.matches(place.previous)
     is_detail = rule.fits_a_task and (place.follows_order() or len(place.earlier) > 1)
@@ -312,7 +304,7 @@ def _stated(sentence: str, place: _Place) -> list[_Statement]:
     if phrases.DANGLING.matches(fact):
         is_explained = says_something(place.previous) and _goes_on(place.previous)
         fact = joined(place.previous, fact) if is_explained else ""
-    return [_Statement(rule.kind, fact)] if says_something(fact) else []
+    return [Finding(fact, rule.kind)] if says_something(fact) else []
 
 
 # A yes to what the assistant proposed

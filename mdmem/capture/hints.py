@@ -1,8 +1,5 @@
 """Noticing what may be worth keeping, so that the agent can word the memory. Nothing is saved."""
 
-import re
-import zlib
-
 from mdmem.capture import prose
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.phrases import OTHER_LANGUAGES
@@ -22,9 +19,6 @@ _MOST_PROMPT_HINTS, _WINDOW = 3, 10  # so many hints in any run of so many promp
 _REPEATED = 2  # failures
 _MOST_COMMAND_HINTS = 2
 _MOST_COMMANDS = 50
-# These prepare a command, or answer a question through their exit status.
-_NO_TASK = "cd export source set echo sleep grep rg ls cat find test [ diff which head tail sed"
-_WRAPPERS = ("sudo", "env", "time", "timeout")
 
 _NOTES = "agents.md/claude.md/gemini.md/cursorrules/memory/playbook/guidelines"
 _LANGUAGES = "中文/英文/英语/汉语/繁体/简体/繁體/簡體"
@@ -214,7 +208,7 @@ class HintPacing:
 
     def __init__(self) -> None:
         self.recent: list[bool] = []  # whether each of the last prompts got one
-        self.failures: dict[str, int] = {}  # in a row, by `command_key`
+        self.failures: dict[str, int] = {}  # in a row, by a checksum of the command
         self.hinted_commands: list[str] = []
 
     def allows_prompt_hint(self, *, is_wanted: bool) -> bool:
@@ -233,12 +227,3 @@ class HintPacing:
             return False
         self.hinted_commands.append(key)
         return True
-
-
-def command_key(command: str) -> str:
-    """A checksum of the program and its first two operands, since the cure is often a new flag."""
-    for part in re.split(r"&&|[;|\n]", command[:2000]):
-        words = [w for w in part.split() if not re.match(r"[-\d>]|\w+=", w) and w not in _WRAPPERS]
-        if words and words[0] not in _NO_TASK.split():
-            return str(zlib.crc32(" ".join(words[:3]).encode(errors="replace")))
-    return ""

@@ -11,7 +11,7 @@ from mdmem.capture.findings import findings
 from mdmem.capture.pattern import Pattern
 from mdmem.capture.phrases import DANGLING, HEDGE, QUESTION, REQUEST_WITH_COLON
 from mdmem.capture.prose import joined, size
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn
 from mdmem.hosts.base.prompts import LONGEST_PROMPT, human_words
 from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line

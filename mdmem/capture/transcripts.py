@@ -1,21 +1,50 @@
-"""Reading a host's saved conversation, or JSON lines of {role, text}."""
+"""A conversation in a form that is the same for every host, and reading it from a saved file."""
 
 import codecs
+import os
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from mdmem.capture.turns import Transcript, Turn
 from mdmem.files.errors import InvalidInputError
 from mdmem.hosts import all_hosts
 from mdmem.hosts.base.prompts import human_words
 from mdmem.hosts.base.records import Entry, objects, parsed, string, without_surrogates
 
+_FIRST_TURNS, _LAST_TURNS = 4, 60
+_MOST_FILES = 200
 LONGEST_LINE = 32 * 2**20  # longer ones hold images or tool output, and are skipped
 _HEAD_SHARE = 4  # the head gets a quarter of `at_most`
 _GAP = Entry("assistant")
+_DOCUMENT_OPENINGS = ("{", "[")  # the first line of one indented JSON document
 _ROLE_SYNONYMS = {"human": "user", "model": "assistant"}
-_HOSTS = all_hosts()
+_hosts = cache(all_hosts)
+
+
+class Turn(NamedTuple):
+    role: str  # "user" or "assistant"
+    text: str
+    files: tuple[str, ...] = ()  # what this turn's tools edited
+
+
+class Transcript(NamedTuple):
+    turns: list[Turn]
+    session: str | None = None
+    branch: str | None = None
+    summary: str | None = None  # the model's own, if the host kept one
+    cwd: str | None = None
+    host: str | None = None
+
+
+def abridged(turns: list[Turn]) -> list[Turn]:
+    """How it began and how it ended. A wordless turn in between keeps the edited files."""
+    if len(turns) <= _FIRST_TURNS + _LAST_TURNS + 1:
+        return turns
+    files = dict.fromkeys(file for turn in turns[_FIRST_TURNS:-_LAST_TURNS] for file in turn.files)
+    gap = Turn("assistant", "", tuple(files)[:_MOST_FILES])
+    return [*turns[:_FIRST_TURNS], gap, *turns[-_LAST_TURNS:]]
 
 
 def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
@@ -24,7 +53,18 @@ def read_transcript(path: Path, *, at_most: int | None = None) -> Transcript:
     A file of more than `at_most` bytes is read only at its head and tail. An assistant's turn
     with no text then marks the gap, so that no answer is paired with the wrong question.
     """
-    return _assembled(read_entries(path, at_most))
+    messages: dict[str | int, Entry] = {}
+    failed_calls: set[str] = set()
+    about: dict[str, str] = {}
+    for position, entry in enumerate(read_entries(path, at_most)):
+        entry.texts = [text] if (text := own_words(entry)) else []
+        if entry.texts or entry.edits or entry is _GAP:
+            messages[entry.id or position] = entry
+        failed_calls.update(filter(None, entry.failed_calls))
+        for key, value in entry.about.items():
+            if value and not (key == "cwd" and key in about):  # later ones follow the agent's `cd`
+                about[key] = _clean(value)
+    return Transcript(list(_turns(messages.values(), failed_calls)), **about)
 
 
 def read_entries(
@@ -33,28 +73,27 @@ def read_entries(
     """One record at a time, so that no more than `longest` bytes of a file are ever held."""
     try:
         with path.open("rb") as file:
-            yield from _entries(file, path, at_most, longest)
+            if at_most is None or path.stat().st_size <= at_most:
+                yield from _whole_file(file, path, longest)
+            else:
+                yield from _head_and_tail(file, path, at_most)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InvalidInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _entries(file: BinaryIO, path: Path, at_most: int | None, longest: int) -> Iterator[Entry]:
-    size = path.stat().st_size
-    if at_most is None or size <= at_most:
-        yield from _whole_file(file, path, longest)
-        return
+def _head_and_tail(file: BinaryIO, path: Path, at_most: int) -> list[Entry]:
     head_size = at_most // _HEAD_SHARE
     head = file.read(head_size).split(b"\n")[:-1]
-    file.seek(size - (at_most - head_size))
+    file.seek(head_size - at_most, os.SEEK_END)
     tail = file.read(at_most - head_size).split(b"\n")[1:]
     opening = list(_text_lines(head))
-    read = _document_pieces if opening and _opens_document(opening[0]) else _line_entries
+    read = _document_pieces if opening and opening[0] in _DOCUMENT_OPENINGS else _line_entries
     found = [*read(opening), _GAP, *read(_text_lines(tail))]
     if len(found) == 1 and opening and not opening[0].startswith("{"):
         raise _no_transcript(path)
-    yield from found
+    return found
 
 
 def _whole_file(file: BinaryIO, path: Path, longest: int) -> Iterator[Entry]:
@@ -62,13 +101,13 @@ def _whole_file(file: BinaryIO, path: Path, longest: int) -> Iterator[Entry]:
     first = next(lines, None)
     if first is None:
         return
-    if _opens_document(first) and path.stat().st_size > longest:
+    if first not in _DOCUMENT_OPENINGS:
+        found = _line_entries(chain([first], lines))
+    elif path.stat().st_size > longest:
         found = _document_pieces(lines)
-    elif _opens_document(first):
+    else:
         document = [first, *lines]
         found = iter(_entries_of(parsed("".join(document))) or _document_pieces(document))
-    else:
-        found = (entry for part in ([first], lines) for entry in _line_entries(part))
     opening = next(found, None)
     if opening is None:
         raise _no_transcript(path)
@@ -103,10 +142,6 @@ def _line_entries(lines: Iterable[str]) -> Iterator[Entry]:
         yield from _entries_of(parsed(line))
 
 
-def _opens_document(line: str) -> bool:
-    return line in ("{", "[")
-
-
 def _document_pieces(lines: Iterable[str]) -> Iterator[Entry]:
     """The whole messages in a part of one JSON document, known by their indentation."""
     message: list[str] = []
@@ -131,7 +166,7 @@ def _entries_of(value: object) -> list[Entry]:
 
 
 def _entry(record: dict[str, object]) -> Entry | None:
-    for host in _HOSTS:
+    for host in _hosts():
         if entry := host.read_record(record):
             if entry.role or entry.about:
                 entry.about["host"] = host.name
@@ -143,29 +178,13 @@ def _entry(record: dict[str, object]) -> Entry | None:
     return Entry(session=string(record, "sessionId")) if "sessionId" in record else None
 
 
-def _assembled(found: Iterable[Entry]) -> Transcript:
-    messages: dict[str | int, Entry] = {}
-    failed_calls: set[str] = set()
-    about: dict[str, str] = {}
-    for position, entry in enumerate(found):
-        entry.texts = own_words(entry)
-        if entry.texts or entry.edits or entry is _GAP:
-            messages[entry.id or position] = entry
-        failed_calls.update(filter(None, entry.failed_calls))
-        for key, value in entry.about.items():
-            if value and not (key == "cwd" and key in about):  # later ones follow the agent's `cd`
-                about[key] = _clean(value)
-    return Transcript(list(_turns(messages.values(), failed_calls)), **about)
-
-
-def own_words(entry: Entry) -> list[str]:
-    """One text without the host's additions, or none."""
+def own_words(entry: Entry) -> str:
+    """Without the host's additions."""
     text = "\n".join(entry.texts) if entry.role == "assistant" else ""
     if entry.role == "user":
         # Some hosts add whole blocks; others spread one addition over several.
         text = human_words("\n".join(block for block in entry.texts if not _is_added(block)))
-    text = _clean(text).strip()
-    return [text] if text else []
+    return _clean(text).strip()
 
 
 def _is_added(block: str) -> bool:

@@ -1,4 +1,4 @@
-"""Failures that recurred across conversations, each with the command that then worked."""
+"""What went wrong before: commands that failed in several conversations, and reverted commits."""
 
 import math
 import re
@@ -6,15 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mdmem.code.git import Git
 from mdmem.hosts.base.records import Entry, without_surrogates
 from mdmem.learn.candidates import Candidate, Evidence
 from mdmem.recall import shell
 from mdmem.text.credentials import find_credentials
 from mdmem.text.lines import one_line
-from mdmem.text.private import without_private
+from mdmem.text.private import recordable, without_private
 
 _MOST_TRIES = 4  # commands after a failure, among which its cure is looked for
-_LONGEST = 300
+_LONGEST = 300  # of a command or an error in the evidence
+_LONGEST_QUOTED = 150  # and in an item's text
 _READ_PART = 4000  # characters at each end of the output
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ERROR = re.compile(
@@ -35,6 +37,25 @@ _PATH = re.compile(r"^[^-].*[./]")
 _ASSERTION = re.compile(r"(?i)\bexpect\(|\bassert")  # the code is at fault, and not the command
 _NAME = re.compile(r"[\w-]{4,}")
 _VARIES = re.compile(r"\S*[/\\]\S*|\b[\da-f]{7,}\b|\d+")
+
+_MOST_COMMITS = 2000
+_LONGEST_REVERT = 500
+_WORDS = ("revert", "roll back", "rollback", "back out", "回滚", "回退", "撤销", "回滾", "撤銷")
+_REVERT = re.compile(
+    rf"(?i)(?:[\w-]+(?:\([^)]*\))?!?: ?|\[[^\]]*\] ?)?(?:{'|'.join(_WORDS)})(?! \"revert)"
+)
+_REASON = re.compile(
+    r"(?i)\b(?:because|since|due to|as it|to (?:fix|avoid|prevent)|caus(?:es|ed|ing)|broke"
+    r"|breaks)\b|因为|因為|由于|由於|导致|導致"
+)
+# Trailers, git's and GitHub's own lines, and the list of commits that were squashed.
+_NO_REASON = re.compile(
+    r"(?im)^(?:[\w-]+-(?:by|id): .*|\* .*|-{3,}|#.*|.*generated with.*|\(cherry picked.*)$"
+    r"|(?:this )?reverts (?:commits? [\da-f]{7,}|\S*#\d+)[.,]?|reversing\s+changes made to \w+\."
+    r"|https?://\S+"
+)
+_QUOTED = re.compile(r'".*"')  # the subject of the reverted commit
+_REVERTED = re.compile(r"(?i)reverts commit ([\da-f]{40})")
 
 
 class _Failure(NamedTuple):
@@ -116,20 +137,50 @@ def _error_line(output: str, *, is_certain: bool) -> str:
     return _shown(errors[0]) if errors else ""
 
 
-def candidates(failures: list[Evidence]) -> Iterator[Candidate]:
+def recurring(failures: list[Evidence]) -> Iterator[Candidate]:
+    """Each error that came in several conversations, with the command that then worked."""
     by_error: dict[str, list[Evidence]] = defaultdict(list)
     for failure in failures:
         if not _ASSERTION.search(failure.text):
             by_error[_VARIES.sub("#", failure.text)].append(failure)
     for group in by_error.values():
         count = len({each.place for each in group})
-        cured = {each.place for each in group if each.worked}
-        if count > 1 and cured:
-            group.sort(key=lambda each: (not each.worked, len(each.worked)))
-            best = group[0]
-            failed, error, worked = (
-                one_line(s, 150) for s in (best.failed, best.text, best.worked)
-            )
+        cures = sorted(filter(_shows_its_cure, group), key=lambda each: len(each.worked))
+        if count > 1 and cures:
+            best = cures[0]
+            failed, error, worked = map(_quoted, (best.failed, best.text, best.worked))
             text = f'`{failed}` failed with "{error}". Then `{worked}` worked.'
-            score = 3 + math.log2(count * len(cured))
-            yield Candidate("failure", text, score, group, [best.text])
+            score = 3 + math.log2(count * len({each.place for each in cures}))
+            evidence = [*cures, *(each for each in group if not _shows_its_cure(each))]
+            yield Candidate("failure", text, score, evidence, [best.text])
+
+
+def _shows_its_cure(failure: Evidence) -> bool:
+    """A change deep in a long command mends a slip in that command, and teaches nothing."""
+    return bool(failure.worked) and _quoted(failure.worked) != _quoted(failure.failed)
+
+
+def _quoted(text: str) -> str:
+    return one_line(text, _LONGEST_QUOTED)
+
+
+def reverts(git: Git) -> Iterator[Candidate]:
+    """Those that give a reason, the newest first. One that was itself reverted teaches nothing."""
+    if not git.commit("HEAD"):
+        return
+    options = ["--format=%H %at %B", "--no-merges", "-i", "-F", f"--max-count={_MOST_COMMITS}"]
+    log = git.offline().run("log", "-z", *options, *(f"--grep={word}" for word in _WORDS), "--")
+    undone: set[str] = set()
+    for record in log.decode(errors="replace").split("\0")[:-1]:
+        commit, time, message = record.split(" ", 2)
+        subject, _, body = recordable(message).partition("\n")
+        if commit in undone:
+            continue
+        undone.update(_REVERTED.findall(body))
+        reason = " ".join(_NO_REASON.sub("", body).split())
+        says_why = _REASON.search(reason) or _REASON.search(_QUOTED.sub("", subject))
+        is_explained = says_why or len(reason.encode()) >= 25
+        if _REVERT.match(subject) and is_explained and not find_credentials(message):
+            text = one_line(f"{subject}: {reason}" if reason else subject, _LONGEST_REVERT)
+            evidence = Evidence("git", commit[:12], int(time or 0), text)
+            yield Candidate("revert", text, 4.5 if says_why else 3.5, [evidence], [reason or text])

@@ -2,19 +2,73 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from mdmem.capture import prose
 from mdmem.capture.findings import own_rows
-from mdmem.capture.hints import THRESHOLD
+from mdmem.capture.hints import EXPLICIT, THRESHOLD, WEIGHED, WEIGHTS
+from mdmem.capture.pattern import Pattern
+from mdmem.capture.phrases import QUESTION, TEMPORARY
 from mdmem.learn.candidates import Candidate, Evidence
-from mdmem.learn.signs import EXPLICIT_WEIGHT, signs_in, weight
 from mdmem.search.words import terms
 from mdmem.similarity.likeness import compare_texts
 from mdmem.text.credentials import credential_spans, find_credentials
 from mdmem.text.lines import one_line
 from mdmem.text.scripts import is_cjk
+
+_EXPLICIT_WEIGHT = 5.0  # any one of these earns a hint, so it outweighs two of the others
+
+# A hint leaves it to the agent to tell "no mocks" from "no border". A list has to rank them.
+_PRACTICE = Pattern(
+    """commit/commits/committing/branches/changelog/lint/linter/dependency/dependencies/libraries
+    mock/mocks/stubs/hardcode*, hard-code*, fallback/fallbacks/migrations/emoji/emojis/naming
+    backward/backwards compat*, code comments, dev server, in production
+    npm/pnpm/yarn/bun/pip/uv/conda/venv/docker/powershell/wsl
+    提交/分支/推送/测试/測試/注释/註解/文档/文檔/依赖/依賴/第三方/兼容/相容/硬编码/写死/假数据/模拟数据
+    兜底/降级/迁移/日志/命名/命令/指令/脚本/腳本/环境/環境/编译/編譯/构建/部署/重启/启动/啟動/目录/资料夹
+    資料夾/配置文件/架构/架構/国际化/过度设计/代码风格/类型/型別/中文/英文/改代码/改完"""
+)
+_APPEARANCE = Pattern(
+    """button/buttons/icon/icons/layout/header/sidebar/modal/screenshot/displayed/display/hover
+    按钮/按鈕/图标/圖示/页面/頁面/界面/介面/畫面/布局/显示/顯示/颜色/顏色/背景/边框/间距/宽度/高度/居中
+    弹窗/菜单/选单/選單/动画/動畫/滚动/点击/點擊/鼠标/卡片/左边/右边/左侧/右侧/美观/截图/截圖/如图"""
+)
+_AT_HAND = Pattern(
+    """| (你) 先 ... 就好/就行/即可/好了, 帮我/这里/这块/这段/这行/不要管/不用管/先不/暂时/继续/繼續
+    还是 不/没/有/报错, 我要的是/我不是/我的意思""",
+    unless="以后/每次/都",
+)
+# Chinese states a rule with no word like "should": the topic, then what to use or when.
+_TOPIC_FIRST = Pattern(
+    "用/放在/放到/都/每次/前先/才生效/跑在/不再/又忘/改完",
+    unless="没用/不用/作用/用户/用戶/调用/把/一下",
+)
+
+# "Add this to AGENTS.md" does not say what, and the agent did so at the time.
+_ONLY_POINTS = Pattern(
+    """add/put/save/write/record/note/capture/document/memorize (of) this/these/it/those, add to
+    把/将 这个/这些/这条/这点/它/以上/上面""",
+    unless=":",
+)
+_RECORDING = {"asks to record", "asks to remember"}
+
+# Each with its weight.
+_SIGNS = {name: (each, WEIGHTS[name]) for name, each in WEIGHED.items()}
+_SIGNS |= {name: (each, _EXPLICIT_WEIGHT) for name, each in EXPLICIT.items()}
+_SIGNS |= {
+    "put off": (EXPLICIT["put off"], 3.0),
+    "only points": (_ONLY_POINTS, 2.5),
+    "stressed": (Pattern("^ important/重要 :"), 2.5),
+    "for now": (TEMPORARY, -1.5),
+    "question": (QUESTION, -1.0),
+    "at hand": (_AT_HAND, -1.0),
+    "appearance": (_APPEARANCE, 0.0),
+    "practice": (_PRACTICE, 1.5),
+    "topic first": (_TOPIC_FIRST, 1.2),
+}
+
 
 _KINDS = {
     "correction": ("said before", "rebuke", "no"),
@@ -38,9 +92,8 @@ _FRAMING = frozenset(
         记住 以后 今后 一律 必须 永远 应该 已经 说过 记得 统一 自己"""
     )
 )
-_PARTICLES = frozenset(
-    "的了都也就还不要别用请你我们把在是和这个吗吧"
-)  # a pair with one is seldom a word
+# A pair of characters with one of these is seldom a word.
+_PARTICLES = frozenset("的了都也就还不要别用请你我们把在是和这个吗吧")
 
 
 class Statement(NamedTuple):
@@ -53,6 +106,25 @@ class Statement(NamedTuple):
     evidence: Evidence  # its text is the passage around the sentence
 
 
+def _signs_in(sentence: str) -> set[str]:
+    found = {name for name, (each, _) in _SIGNS.items() if each.matches(sentence)}
+    if "only points" in found:
+        found -= _RECORDING if found & _RECORDING else {"only points"}
+    if not found.isdisjoint(EXPLICIT):
+        found -= {"appearance", "at hand"}  # a Chinese sentence often holds a task and a rule
+    if "practice" not in found:
+        found.discard("topic first")
+    if not any(_SIGNS[name][1] > 0 for name in found - {"practice"}):
+        found.discard("practice")  # "commit this" is only a task
+    return found
+
+
+def _weight(signs: set[str]) -> float:
+    """Talk of a screen is full of "must" and "don't", so there all signs count half."""
+    total = sum(_SIGNS[name][1] for name in sorted(signs))
+    return total / 2 if "appearance" in signs else total
+
+
 def subject_terms(text: str) -> frozenset[str]:
     """What a text is about. In Chinese, pairs of characters stand for words."""
     words = (term for term in terms(text) if len(term) > 1 or not is_cjk(term))
@@ -61,52 +133,46 @@ def subject_terms(text: str) -> frozenset[str]:
 
 def statements(prompt: Evidence) -> Iterator[Statement]:
     lines = list(prose.lines(prompt.text))
-    said = [(row, each) for row in own_rows(lines) for each in lines[row].sentences()]
-    said = [(row, each) for row, each in said if prose.says_something(each)]
+    paragraphs = list(accumulate(int(not line.raw.strip()) for line in lines))
+    said = [(paragraphs[row], each) for row in own_rows(lines) for each in lines[row].sentences()]
+    said = [(paragraph, each) for paragraph, each in said if prose.says_something(each)]
     del said[_MOST_SENTENCES // 2 : -_MOST_SENTENCES // 2]
-    signs = [signs_in(each) for _, each in said]
+    signs = [_signs_in(each) for _, each in said]
     # A short prompt says little else, and a long one matches by chance.
     strength = (1 + prose.size("".join(each for _, each in said)) / _USUAL_SIZE) ** -0.5
-    scores = list(map(weight, signs))
-    if max(scores, default=0) <= 0:
+    if not any(signs):
         return
     # The words that show a value to be a credential may stand outside the passage.
     secrets = [prompt.text[start:end][:8] for _, start, end in credential_spans(prompt.text)]
-    passages: dict[int, tuple[range, str]] = {}
-    for at in sorted(range(len(said)), key=lambda at: -scores[at]):
-        if scores[at] <= 0:
-            break
-        if at not in passages:
-            span, text = _passage(prompt.text, said, at, passages)
-            passages |= dict.fromkeys(span, (span, text))
-        span, text = passages[at]
-        found = set().union(*signs[span.start : span.stop])
-        score = strength * (scores[at] + _BESIDE * weight(found - signs[at]))
-        if len(subject_terms(text)) < 2 and "asks to record" in found:
-            score *= _BESIDE  # "add this to AGENTS.md" does not say what
-        is_sign = score >= _LEAST_SCORE or scores[at] >= THRESHOLD  # the latter, if it recurs
+    for (paragraph, sentence), own in zip(said, signs, strict=True):
+        if (alone := _weight(own)) <= 0:
+            continue
+        beside, text = _passage(prompt.text, said, paragraph, sentence)
+        found = own.union(*(signs[at] for at in beside))
+        score = strength * (alone + _BESIDE * _weight(found - own))
+        is_sign = score >= _LEAST_SCORE or alone >= THRESHOLD  # the latter, if it recurs
         if is_sign and not any(each in text for each in secrets) and not find_credentials(text):
-            kind = next((k for k, names in _KINDS.items() if found.intersection(names)), "")
-            kind = kind or ("correction" if "prohibition" in found else "preference")
             # Claude Code keeps the backslash that was typed to start a new line.
-            sentence = one_line(prose.revealed(said[at][1]).removesuffix("\\"), _LONGEST_PASSAGE)
-            yield Statement(sentence, scores[at], score, kind, prompt._replace(text=text))
+            shown = one_line(prose.revealed(sentence).removesuffix("\\"), _LONGEST_PASSAGE)
+            yield Statement(shown, alone, score, _kind(found), prompt._replace(text=text))
 
 
 def _passage(
-    prompt: str, said: list[tuple[int, str]], at: int, taken: Container[int]
-) -> tuple[range, str]:
-    """All of a short prompt. Of a long one, the sentence and what fits of its neighbours."""
+    prompt: str, said: list[tuple[int, str]], paragraph: int, sentence: str
+) -> tuple[Sequence[int], str]:
+    """The whole prompt if it is short, or else the sentence's paragraph, or else the sentence."""
     if prose.size(prompt) <= _LONGEST_PASSAGE:
         return range(len(said)), prompt.strip()
-    start, stop = at, at + 1
-    for near in (at - 1, at + 1, at - 2, at + 2):
-        if near in (start - 1, stop) and 0 <= near < len(said) and near not in taken:
-            wider = said[min(start, near) : max(stop, near + 1)]
-            if prose.size("".join(each for _, each in wider)) <= _LONGEST_PASSAGE:
-                start, stop = min(start, near), max(stop, near + 1)
-    text = prose.revealed(" ".join(each for _, each in said[start:stop]))
-    return range(start, stop), one_line(text, _LONGEST_PASSAGE)
+    places = [at for at, (its_own, _) in enumerate(said) if its_own == paragraph]
+    text = " ".join(said[at][1] for at in places)
+    if prose.size(text) <= _LONGEST_PASSAGE:
+        return places, prose.revealed(text)
+    return [], one_line(prose.revealed(sentence), _LONGEST_PASSAGE)
+
+
+def _kind(signs: set[str]) -> str:
+    kind = next((kind for kind, names in _KINDS.items() if signs.intersection(names)), "")
+    return kind or ("correction" if "prohibition" in signs else "preference")
 
 
 def candidates(found: list[Statement]) -> Iterator[Candidate]:
@@ -139,15 +205,11 @@ def candidates(found: list[Statement]) -> Iterator[Candidate]:
 
 
 def _score(group: list[Statement]) -> float:
-    """A long prompt that is sent twice, word for word, was only tried again."""
-    best, count = group[0], len({each.evidence.place for each in group})
-    is_resent = len({each.evidence.text for each in group}) == 1 and count == 2
-    is_long = prose.size(best.evidence.text) > _SHORT
-    is_retry = is_resent and is_long and best.score < EXPLICIT_WEIGHT
+    count = len({each.evidence.place for each in group})
     # A faint sign, in a long prompt, may come twice by chance.
     clear = {each.evidence.place for each in group if each.passage_score >= _LEAST_SCORE}
-    leads = count > 2 or (len(clear) > 1 and not is_retry)
-    return best.passage_score + (_LEAD * count if leads else 0)
+    leads = count > 2 or len(clear) > 1
+    return group[0].passage_score + (_LEAD * count if leads else 0)
 
 
 def _grouped(found: list[Statement]) -> list[list[Statement]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mdmem.capture.findings import findings
 from mdmem.capture.hints import HintPacing, save_hint
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn
 from mdmem.text.credentials import find_credentials
 from tests.benchmarks.report import print_table
 from tests.support import DATA, read_cases

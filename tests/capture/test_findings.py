@@ -3,7 +3,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from mdmem.capture.findings import Finding, findings
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn
 from mdmem.hosts.base.prompts import LONGEST_PROMPT
 from tests.benchmarks.capture import measure_written
 

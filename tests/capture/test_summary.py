@@ -6,7 +6,7 @@ from mdmem.capture.summary import (
     advance,
     summary_text,
 )
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn
 
 WORK = [
     Turn("user", "hi"),

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from mdmem.capture.transcripts import read_transcript
-from mdmem.capture.turns import Transcript, Turn
+from mdmem.capture.transcripts import Transcript, Turn, read_transcript
 from mdmem.files.errors import InvalidInputError
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n+x\n*** End Patch"

@@ -5,8 +5,7 @@ import time
 
 import pytest
 
-from mdmem.capture.transcripts import read_transcript
-from mdmem.capture.turns import Turn
+from mdmem.capture.transcripts import Turn, read_transcript
 from mdmem.hook.delivery import claimed_output
 from mdmem.hook.payloads import event_in
 from mdmem.hook.responding import respond

@@ -13,6 +13,7 @@ RULE = "From now on, always run the linter before you commit."
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 HOOK_DENIAL = "Hook PreToolUse:Bash denied this tool"
 MISSING = "ModuleNotFoundError: No module named 'shop'"
+FILES = " ".join(f"src/module_{number}.py" for number in range(12))
 
 
 @pytest.mark.parametrize(
@@ -82,6 +83,7 @@ def test_a_rule_repeated_beside_other_tasks_is_quoted_alone(project, store):
         ("提交信息用英文", "不对，我要的是圆的，不要方的"),
         ("幫我把按鈕改小，以後都不要自己部署", "先做前兩項就好，不要管其他的"),
         ("Don't add mocks.", "Don't add a header."),
+        ("Don't add mocks.", "Capture these points in the roadmap docs and tag the release."),
     ],
 )
 def test_a_way_of_working_ranks_above_the_task_at_hand(rule, passing, project, store):
@@ -181,6 +183,7 @@ def test_secrets_are_left_out(steps, project, store):
         ([fails("pytest", MISSING), passes("git add .")], None),
         ([fails("pytest", MISSING), passes("pytest -q || true")], None),
         ([fails("pytest", MISSING), passes("pytest -q 2>&1 | tail", MISSING)], None),
+        ([fails(f"lint {FILES}", MISSING), passes(f"lint {FILES} --fix")], None),
         ([fails("grep a b", "grep: b: No such file"), passes("grep -r a b")], None),
     ],
 )

@@ -4,7 +4,7 @@ import argparse
 import os
 from collections import Counter
 
-from mdmem.capture.notices import describe
+from mdmem.capture.saving import describe
 from mdmem.cli.arguments import (
     ALLOW_CREDENTIALS,
     DRY_RUN,
