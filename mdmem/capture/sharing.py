@@ -66,18 +66,11 @@ def worth_sharing(state: StoreState, session: str) -> list[Memory]:
         for memory in state.indexes.memories("local")
         if (memory.branch in branches or memory.session == session)
         and state.is_live(memory)
-        and _could_help(memory)
+        and memory.type not in ("summary", "todo", "preference", chains.OVERRIDE)
+        and not provenance.origin_of(memory)  # an import brings hundreds; `review` has those
+        and privacy.could_help_the_team(state, memory)
+        and not asks_for_privacy(memory.text)
     ]
-
-
-def _could_help(memory: Memory) -> bool:
-    if memory.is_guess or memory.type in ("summary", "todo", "preference", chains.OVERRIDE):
-        return False
-    # An import brings hundreds, which `review` goes through.
-    if privacy.is_marked(memory) or provenance.origin_of(memory):
-        return False
-    text = memory.text
-    return not (privacy.is_personal(text) or privacy.why_private(text) or asks_for_privacy(text))
 
 
 def reminder(memories: list[Memory]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mdmem.files.errors import CredentialError, InvalidInputError
-from mdmem.files.globs import within_project
+from mdmem.files.globs import is_absolute, within_project
 from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
 from mdmem.files.names import LONGEST_SLUG, new_name
 from mdmem.files.shell import command
@@ -76,9 +76,11 @@ def private_tags(memory: Memory) -> list[str]:
     return [tag for tag in memory.tags if tag.lower().partition("/")[0] in PRIVATE_TAGS]
 
 
-def is_personal(text: str) -> bool:
-    """Whether it seems to be about one person or machine. That only keeps it from being offered."""
-    return bool(re.search(_PERSONAL, text))
+def could_help_the_team(state: StoreState, memory: Memory) -> bool:
+    """Whether to offer to share it: it may be shared, and is no guess, nor about one person."""
+    if memory.is_guess or re.search(_PERSONAL, memory.text) or any(map(is_absolute, memory.paths)):
+        return False
+    return not (why_private(memory.text) or why_kept_private(state, memory))
 
 
 def is_untracked(state: StoreState, path: str) -> bool:

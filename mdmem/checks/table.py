@@ -15,7 +15,6 @@ from mdmem.changes.validation import ALLOW_CREDENTIALS, allows_credentials
 from mdmem.checks import clashes
 from mdmem.checks.snapshot import Snapshot, shown_path
 from mdmem.checks.subject import Fault, FileText, Place, ReviewItem, Subject
-from mdmem.files.globs import is_absolute
 from mdmem.files.keys import TYPES, misspelled_key
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import MOST_PROBLEMS
@@ -380,12 +379,9 @@ def _promotion(state: StoreState, memory: Memory) -> Iterator[ReviewItem]:
 
 
 def _is_team_knowledge(state: StoreState, memory: Memory) -> bool:
-    if memory.is_guess or privacy.is_personal(memory.text):
-        return False
-    if any(map(is_absolute, memory.paths)):
-        return False
     is_proven = bool(memory.paths) or state.usage(memory).uses >= _OFTEN_USED
-    return memory.type in _TEAM_TYPES or (memory.type == "fact" and is_proven)
+    is_lasting = memory.type in _TEAM_TYPES or (memory.type == "fact" and is_proven)
+    return is_lasting and privacy.could_help_the_team(state, memory)
 
 
 IN_EDITOR, TO_TRASH = "open it in your editor", "move it to the trash"

@@ -20,10 +20,9 @@ from mdmem.files.writing import explained, write_atomically
 from mdmem.hosts.base.prompts import LONGEST_PROMPT
 from mdmem.hosts.base.records import Entry
 from mdmem.learn import failures, statements
-from mdmem.learn.candidates import ID_LENGTH, Candidate, Evidence, Lesson
+from mdmem.learn.candidates import ID_LENGTH, NO_INSTRUCTIONS, Candidate, Evidence, Lesson
 from mdmem.learn.conversations import Conversations
 from mdmem.learn.statements import Statement, agree, subject_terms
-from mdmem.learn.task import NO_INSTRUCTIONS
 from mdmem.state import queries
 from mdmem.state.queries import checked_limit
 from mdmem.state.store_state import StoreState

@@ -1,7 +1,7 @@
 """The prompt `learn`: mdmem lists the evidence, and the user's own agent words the memories."""
 
 from mdmem import Lesson, Store
-from mdmem.learn import task
+from mdmem.learn.candidates import LABEL, STEPS
 from mdmem.mcp import results
 
 MOST_ITEMS = 15
@@ -24,7 +24,7 @@ def learn_prompt(store: Store) -> str:
     if not learned.lessons:
         return " ".join(["Tell the user that there is nothing new to learn.", *closing])
     items = [results.as_json(_item(lesson)) for lesson in learned.lessons]
-    return "\n".join([_OPENING, "", task.STEPS, *closing, "", task.LABEL, *items])
+    return "\n".join([_OPENING, "", STEPS, *closing, "", LABEL, *items])
 
 
 def _item(lesson: Lesson) -> dict[str, object]:

@@ -18,8 +18,7 @@ from mdmem.files.sources import may_name_notes
 from mdmem.files.writing import LOCK_SECONDS
 from mdmem.search import scoring
 from mdmem.search.indexes import Indexes
-from mdmem.search.scope_index import ProgressCallback, ScopeIndex
-from mdmem.search.source_index import SourceIndex
+from mdmem.search.scope_index import ProgressCallback, ScopeIndex, SourceIndex
 from mdmem.state import chains
 from mdmem.state.links import are_told_apart
 from mdmem.state.usage import Ledger, Usage

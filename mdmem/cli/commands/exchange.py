@@ -32,8 +32,7 @@ from mdmem.exchange.importer import Imported
 from mdmem.files.agent_files import is_instruction_file
 from mdmem.files.memory import Memory
 from mdmem.files.shell import command
-from mdmem.learn import task
-from mdmem.learn.candidates import Lesson
+from mdmem.learn.candidates import LABEL, STEPS, Lesson
 from mdmem.recall.block import inert
 from mdmem.state.provenance import origin_of
 from mdmem.text.lines import one_line
@@ -315,10 +314,10 @@ def run_learn(args: argparse.Namespace) -> None:
     if args.json:
         print_json([lesson.to_json() for lesson in learned.lessons])
     elif learned.lessons:
-        say(f"Read {read}. Nothing was saved.\n{task.LABEL}\n")
+        say(f"Read {read}. Nothing was saved.\n{LABEL}\n")
         for lesson in learned.lessons:
             _describe_lesson(lesson)
-        say(f"Save what holds with `mdmem add`, or have your agent do this:\n{task.STEPS}")
+        say(f"Save what holds with `mdmem add`, or have your agent do this:\n{STEPS}")
         if learned.has_more:
             note("There are more. Dismiss these, or raise --limit.")
     else:
