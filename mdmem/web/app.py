@@ -1,16 +1,26 @@
-"""The Flask application: the page's files, its JSON calls, and errors in one shape."""
+"""The Flask application, with errors in one shape, and serving it on this machine only."""
 
+import errno
+import logging
 import mimetypes
+import secrets
+import socket
+from collections.abc import Callable
 
 from flask import Flask, Response, current_app, request
 from flask.json.provider import DefaultJSONProvider
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from mdmem.files import errors
 from mdmem.store import Store
 from mdmem.web import guard, reading, writing
+from mdmem.web.review import Reviewer
 from mdmem.web.undo import Journal
 
+HOST = "127.0.0.1"
+USUAL_PORT = 6336
+_PORTS_TRIED = 20
 LARGEST_REQUEST = 4 * 1024 * 1024  # room for the largest memory, escaped as JSON
 
 # The page handles each of these kinds in its own way.
@@ -34,9 +44,7 @@ def create_app(store: Store, token: str) -> Flask:
     app = Flask(__name__)
     app.json = _OrderedJson(app)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    # A store answers one call at a time, and a large review queue takes seconds to build.
-    # So a second store builds it, and searches go on meanwhile. It reads nothing until then.
-    reviewer = Store(store.locations.team)
+    reviewer = Reviewer(store.locations.team)
     app.extensions |= {"store": store, "reviewer": reviewer, "journal": Journal()}
     guard.protect(app, token, store.locations.team)
     app.register_blueprint(reading.calls, url_prefix="/api")
@@ -69,3 +77,36 @@ def _failed(error: HTTPException) -> Failure | tuple[Response, int]:
         return current_app.send_static_file("index.html"), error.code or 404
     kind = {401: "locked", 412: "elsewhere"}.get(error.code or 500, "failed")
     return {"kind": kind, "message": error.description or error.name}, error.code or 500
+
+
+def listen(port: int | None) -> socket.socket:
+    """On the given port and no other. With none, on the usual one or the next that is free."""
+    candidates = [*range(USUAL_PORT, USUAL_PORT + _PORTS_TRIED), 0] if port is None else [port]
+    for candidate in candidates:
+        try:
+            return socket.create_server((HOST, candidate))
+        except OSError as error:
+            cause = "it is in use" if error.errno == errno.EADDRINUSE else "the system refused"
+    raise errors.InvalidInputError(
+        f"Cannot listen on port {candidate}: {cause}. "
+        "Give another --port, or leave it out to take a free one."
+    )
+
+
+def serve(store: Store, listener: socket.socket, announce: Callable[[str, str], None]) -> None:
+    """Announces the page's address and one that works once, then answers until interrupted."""
+    token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    app = create_app(store, token)
+    guard.admit_once(app, ticket, token)
+    # Requests take turns at the store, so a queue is no cause for a warning.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        app,
+        sockets=[listener],
+        threads=6,
+        max_request_body_size=LARGEST_REQUEST,
+        ident="mdmem",
+    )
+    site = f"http://{HOST}:{listener.getsockname()[1]}"
+    announce(f"{site}/?token={token}", f"{site}/open/{ticket}")
+    server.run()

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from mdmem.changes.trash import Trashed
-from mdmem.checks.subject import ReviewItem
-from mdmem.checks.table import CHECKS
+from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import Memory
 from mdmem.recall.recent import Entry
 from mdmem.search.passages import LONGEST_PASSAGE
 from mdmem.search.ranking import Hit
-from mdmem.state.remedies import Remedy
 from mdmem.state.stats import Details
 from mdmem.text.markdown import heading_of
 from mdmem.web import markdown
 
 Json = dict[str, Any]
 
+# The user picks one for a file that is not UTF-8, and sees whether the letters come out right.
+ENCODINGS = ("UTF-8", "GB18030", "Big5", "Windows-1252", "Windows-1251", "Shift_JIS", "UTF-16")
 _LONGEST_ON_CARD = 2000
 _LABELS = (
     *("address", "id", "scope", "origin", "line", "revision", "type", "pinned"),
@@ -64,7 +64,7 @@ def details(known: Details, terms: Collection[str], project: Path) -> Json:
     return (known.to_json() | row(memory)) | {
         "heading": _heading(memory, terms),
         "html": markdown.html(memory.text, frozenset(terms), targets),
-        "short_path": _short_path(memory, project),
+        "short_path": short_path(memory, project),
         "is_instruction": memory.is_instruction,
         "problems": _problems(memory),
         "predecessors": [row(each) for each in known.predecessors],
@@ -74,21 +74,14 @@ def details(known: Details, terms: Collection[str], project: Path) -> Json:
     }
 
 
+def file_text(data: bytes, encoding: str) -> str:
+    if encoding not in ENCODINGS:
+        raise InvalidInputError(f"The encoding must be one of {', '.join(ENCODINGS)}.")
+    return data.decode(encoding, errors="replace").replace("\0", "")
+
+
 def saved(memory: Memory) -> Json:
     return _labels(memory) | {"problems": _problems(memory)}
-
-
-def review_item(item: ReviewItem) -> Json:
-    return {
-        "kind": item.kind,
-        "reason": item.reason,
-        "is_pair": CHECKS[item.kind].is_pair,
-        "buttons": dict(CHECKS[item.kind].buttons),
-        "memories": [card(memory) for memory in (item.memory, item.other) if memory],
-        "action": item.remedy[0].action,
-        "remedy": edits(item.remedy),
-        "dismissal": edits(item.dismissal),
-    }
 
 
 def given(entry: Entry, memory: Memory | None, is_forgotten: bool) -> Json:
@@ -101,21 +94,6 @@ def given(entry: Entry, memory: Memory | None, is_forgotten: bool) -> Json:
     if entry.revision not in ("", memory.revision):
         return row(memory) | own | then | {"since": "changed"}
     return row(memory) | own | {"since": "renamed" if memory.address != entry.address else None}
-
-
-def broken(memory: Memory, project: Path) -> Json:
-    return saved(memory) | {"short_path": _short_path(memory, project)}
-
-
-def edits(remedy: Remedy) -> list[Json]:
-    """What /batch takes. Empty unless every step sets keys: the others have buttons."""
-    if any(step.action != "set" for step in remedy):
-        return []
-    by_address: dict[str, Json] = {}
-    for step in remedy:
-        edit = {"id": step.memory.address, "revision": step.memory.revision, "keys": {}}
-        by_address.setdefault(step.memory.address, edit)["keys"].update(step.keys)
-    return list(by_address.values())
 
 
 def _summary(memory: Memory, text: str, terms: Collection[str] = ()) -> Json:
@@ -139,7 +117,7 @@ def _problems(memory: Memory) -> list[Json]:
     ]
 
 
-def _short_path(memory: Memory, project: Path) -> str:
+def short_path(memory: Memory, project: Path) -> str:
     path = memory.path
     return str(path.relative_to(project) if path.is_relative_to(project) else path)
 

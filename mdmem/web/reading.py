@@ -1,14 +1,11 @@
 """The calls that change nothing and count as no use. Those that take long text are POSTs."""
 
 import os
-from collections import Counter
 from contextlib import nullcontext, suppress
 from itertools import islice
 
 import flask
 
-from mdmem.checks.first_items import first_items, newest
-from mdmem.checks.table import CHECKS
 from mdmem.code.git import GitError
 from mdmem.code.lookup import outdated_warning
 from mdmem.files.dates import clock
@@ -19,8 +16,9 @@ from mdmem.files.parsing import parse_memory
 from mdmem.hosts import all_hosts
 from mdmem.recall.recent import Finder, blocks
 from mdmem.search.filters import Filters, dates_of
-from mdmem.web import file_text, markdown, presenting, request
+from mdmem.web import markdown, presenting, request
 from mdmem.web.presenting import Json
+from mdmem.web.request import reviewer, store
 
 calls = flask.Blueprint("reading", __name__)
 
@@ -31,7 +29,6 @@ MOST_ROWS = 2000
 @calls.get("/version")
 def version() -> Json:
     """With a warning if the store may hold more than it seems to."""
-    store = request.store()
     with store.session():
         scopes, number = store.unreadable_scopes(), store.refresh()
     cause = store.locations.git_fault or "Run `mdmem doctor`."
@@ -41,7 +38,6 @@ def version() -> Json:
 
 @calls.get("/overview")
 def overview() -> Json:
-    store = request.store()
     with store.session():
         stats = store.stats()
         for key in ("most_used", "oldest_unused"):
@@ -65,7 +61,7 @@ def overview() -> Json:
 @calls.get("/memories")
 def memories() -> Json:
     """A search has no total: ranking stops once it has the best."""
-    store, limit, chosen = request.store(), _limit(), flask.request.args
+    limit, chosen = _limit(), flask.request.args
     with_retired = bool(chosen.get("retired") or chosen.get("figure"))
     filters, is_shared = _filters(), chosen.get("scope") == SHARED
     with store.session() as state, state.with_instructions() if is_shared else nullcontext():
@@ -91,7 +87,6 @@ def memories() -> Json:
 
 @calls.get("/memory")
 def memory() -> Json:
-    store = request.store()
     with store.session():
         details = store.details(request.memory().address)
     return presenting.details(details, flask.request.args.getlist("term"), store.locations.project)
@@ -100,34 +95,27 @@ def memory() -> Json:
 @calls.get("/file")
 def file() -> Json:
     """The whole file. One that is not UTF-8 comes with the encodings to choose from."""
-    store = request.store()
     with store.session():
         memory = request.memory()
         data = store.read_file(memory.address)
     encoding = request.optional("encoding", str) or "UTF-8"
     is_utf8 = all(problem.code != "encoding" for problem in memory.problems)
     return {
-        "content": file_text.as_text(data, encoding),
+        "content": presenting.file_text(data, encoding),
         "revision": memory.revision,
         "encoding": encoding,
-        "encodings": () if is_utf8 else file_text.ENCODINGS,
+        "encodings": () if is_utf8 else presenting.ENCODINGS,
     }
 
 
 @calls.post("/moved")
 def moved() -> Json:
     """The address of the one memory that the file with this content has become, if it is gone."""
-    address = request.required("id", str)
-    scope, data = (
-        address.partition(":")[0],
-        request.required("content", str).encode(errors="replace"),
-    )
-    revision, text = (
-        request.required("revision", str),
-        parse_memory(data, id="", scope="", folder="").text,
-    )
-    with request.store().session() as state:
-        own = [] if state.is_forgotten(address) else request.store().list(all=True, scope=scope)
+    address, revision = request.required("id", str), request.required("revision", str)
+    data = request.required("content", str).encode(errors="replace")
+    scope, text = address.partition(":")[0], parse_memory(data, id="", scope="", folder="").text
+    with store.session() as state:
+        own = [] if state.is_forgotten(address) else store.list(all=True, scope=scope)
     same = [each for each in own if each.revision == revision]
     same = same or [each for each in own if text and each.text == text]
     return {"address": same[0].address if len(same) == 1 else None}
@@ -136,14 +124,14 @@ def moved() -> Json:
 @calls.get("/in-git")
 def in_git() -> Json:
     """Apart from /memory, and in the second store, because it waits for git."""
-    store, memory = request.reviewer(), request.memory()
-    references = store.references(memory.address)
+    second, memory = reviewer.store, request.memory()
+    references = second.references(memory.address)
     missing = [each for each in references if each.is_missing]
     history = []
     with suppress(GitError):
-        history = [commit._asdict() for commit in store.log(memory.address)]
+        history = [commit._asdict() for commit in second.log(memory.address)]
     return {
-        "state": store.review_states([memory]).get(memory.address),
+        "state": second.review_states([memory]).get(memory.address),
         "references": [each.to_json() for each in references],
         "warning": outdated_warning(missing) if missing else None,
         "history": history,
@@ -152,38 +140,12 @@ def in_git() -> Json:
 
 @calls.get("/review")
 def review() -> Json:
-    """The first few of each kind, so that a long run of one kind hides no other.
-
-    With `first`, a large store answers at once with a part, and `unchecked` counts the rest.
-    """
-    store, limit = request.reviewer(), _limit()
-    counts: Counter[str] = Counter()
-    items = []
-    with store.session() as state:
-        everything, is_first = store.list(all=True), flask.request.args.get("first")
-        unchecked = len(everything) - len(newest(everything)) if is_first else 0
-        for item in first_items(state, everything) if unchecked else store.review():
-            if item.kind == "broken" and item.memory.problems:
-                continue  # listed under `broken`, with all its problems
-            counts[item.kind] += 1
-            if counts[item.kind] <= limit:
-                items.append(presenting.review_item(item))
-        broken = [memory for memory in everything if memory.problems]
-        settings_problems = list(map(str, store.settings.problems))
-    return {
-        "items": items,
-        "counts": counts,
-        "unchecked": unchecked,
-        "titles": [(check.kind, check.title) for check in CHECKS.values()],
-        "broken": [presenting.broken(memory, store.locations.project) for memory in broken[:limit]],
-        "broken_count": len(broken),
-        "settings_problems": settings_problems,
-    }
+    return reviewer.queue(_limit(), bool(flask.request.args.get("first")))
 
 
 @calls.get("/trash")
 def trash() -> Json:
-    entries, limit = request.store().trash(), _limit()
+    entries, limit = store.trash(), _limit()
     return {
         "rows": [presenting.trashed(entry) for entry in entries[:limit]],
         "more": _has_more(len(entries), limit),
@@ -194,7 +156,7 @@ def trash() -> Json:
 def recent() -> Json:
     """Each block that a hook gave, the latest first."""
     limit, titles = _limit(), {host.name: host.title for host in all_hosts()}
-    with request.store().session() as state:
+    with store.session() as state:
         found, finder = list(islice(blocks(state), limit + 1)), Finder(state)
         shown = [
             {
@@ -217,14 +179,13 @@ def similar() -> Json:
     return {
         "rows": [
             presenting.row(each.memory) | {"relation": each.relation, "reason": each.reason}
-            for each in request.store().similar(request.required("text", str))
+            for each in store.similar(request.required("text", str))
         ]
     }
 
 
 @calls.post("/preview")
 def preview() -> Json:
-    store = request.store()
     prompt, command, error = (_unless_blank(name) for name in ("prompt", "command", "error"))
     limit = min(max(request.optional("limit", int) or PAGE, 1), MOST_ROWS)
     with store.session():
@@ -251,7 +212,7 @@ def _paths() -> list[str]:
     """Unless the project has that very file, text with spaces may be one path or several."""
     given = request.optional("paths", object)
     items = split_items(given) if isinstance(given, str) else request.texts("paths")
-    project = request.store().locations.project
+    project = store.locations.project
     paths = []
     for item in filter(None, items):
         paths += [item] if os.path.exists(project / item) else [*item.split(), item]
@@ -259,7 +220,6 @@ def _paths() -> list[str]:
 
 
 def _omitted(id: str, reason: str) -> Json:
-    store = request.store()
     # Two scopes may share the id. It is then shown without a link.
     with suppress(UnknownIdError):
         memory = store.get(id)
@@ -271,7 +231,7 @@ def _omitted(id: str, reason: str) -> Json:
 def _filters() -> Filters:
     chosen = flask.request.args
     figure = chosen.get("figure")
-    counted = request.store().list(figure=figure) if figure else []
+    counted = store.list(figure=figure) if figure else []
     return {
         "tags": chosen.getlist("tag"),
         "type": chosen.get("type"),

@@ -3,35 +3,25 @@
 from typing import Any, TypeVar, cast
 
 from flask import current_app, request
+from werkzeug.local import LocalProxy
 
 from mdmem.files.errors import FileChangedError, InvalidInputError, UnknownIdError
 from mdmem.files.memory import Memory
 from mdmem.store import Store
+from mdmem.web.review import Reviewer
 from mdmem.web.undo import Journal
 
 Value = TypeVar("Value")
 
-
-def store() -> Store:
-    return cast(Store, current_app.extensions["store"])
-
-
-def reviewer() -> Store:
-    return cast(Store, current_app.extensions["reviewer"])
-
-
-def journal() -> Journal:
-    return cast(Journal, current_app.extensions["journal"])
-
-
-def body() -> Any:
-    return request.get_json() if request.method == "POST" else request.args
+store = cast(Store, LocalProxy(lambda: current_app.extensions["store"]))
+reviewer = cast(Reviewer, LocalProxy(lambda: current_app.extensions["reviewer"]))
+journal = cast(Journal, LocalProxy(lambda: current_app.extensions["journal"]))
 
 
 def optional(name: str, kind: type[Value], fields: Any = None) -> Value | None:
     """`fields` is an object within the request, if not the request's own."""
     if fields is None:
-        fields = body()
+        fields = request.get_json() if request.method == "POST" else request.args
     if not isinstance(fields, dict):
         raise InvalidInputError("The request must be a JSON object.")
     value = fields.get(name)
@@ -66,7 +56,7 @@ def memory(name: str = "id", fields: Any = None, *, exactly: bool = True) -> Mem
     shown = optional("revision" if name == "id" else f"{name}_revision", str, fields)
     if shown is None or shown == found.revision:
         return found
-    if exactly or not journal().explains(shown, found):
+    if exactly or not journal.explains(shown, found):
         raise FileChangedError(
             f"{found.id} has changed since the page showed it, so nothing was done. Read it again."
         )
@@ -75,7 +65,7 @@ def memory(name: str = "id", fields: Any = None, *, exactly: bool = True) -> Mem
 
 def memory_at(address: str) -> Memory:
     """By its whole address. As a prefix, that of a deleted file could name another memory."""
-    found = store().get(address)
+    found = store.get(address)
     if found.address != address:
         raise UnknownIdError(f"No memory has the address {address!r}. Give it as scope:id.")
     return found

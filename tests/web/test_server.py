@@ -2,13 +2,16 @@ import json
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
+import psutil
 import pytest
 
+from mdmem.web.review import LARGE_STORE
 from tests.support import wait_until
 
 
@@ -60,3 +63,37 @@ def test_the_browser_gets_an_address_that_works_only_once(start, project, monkey
     with pytest.raises(HTTPError, match="401") as refused:
         urlopen(opened.read_text())
     refused.value.close()
+
+
+def test_a_large_stores_queue_is_built_by_a_process_that_nothing_else_waits_for(project, start):
+    for number in range(LARGE_STORE):
+        project.write(f"note-{number}", f"Note {number}.", expires="2020-01-01", layer="long")
+    project.write("guess", "The tile cache may be cold on Mondays.", confidence=0.3)
+    server, address = start("--no-open", "--port", "0")
+    site, _, token = address.partition("/?token=")
+
+    def get(call):
+        request = Request(f"{site}/api/{call}", headers={"Authorization": f"Bearer {token}"})
+        with urlopen(request, timeout=120) as response:
+            return json.load(response)
+
+    def builder():
+        children = psutil.Process(server.pid).children(recursive=True)
+        return [each for each in children if "mdmem.web.review" in each.cmdline()][-1]
+
+    assert get("review?first=1")["counts"]["guess"] == 1
+    with ThreadPoolExecutor() as pool:
+        builder().suspend()
+        waiting = pool.submit(get, "review")
+        try:
+            assert [row["id"] for row in get("memories?q=tile")["rows"]] == ["guess"]
+            assert get("in-git?id=team:guess")["state"] == "uncommitted"
+            assert not waiting.done()
+        finally:
+            builder().kill()
+        assert "has stopped" in json.load(waiting.exception())["message"]
+
+    assert get("review")["counts"]["guess"] == 1
+    second = builder()
+    server.kill()
+    wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)

@@ -35,7 +35,7 @@ def run_web(args: argparse.Namespace) -> None:
     mdmem web --port 8080 --no-open
     """
     # Here, so that --help and completions do not wait for Flask.
-    from mdmem.web import server
+    from mdmem.web import app
 
     folder = find_store(args.dir)
     # SIGINT too: a process that a script starts in the background begins with it ignored.
@@ -43,10 +43,10 @@ def run_web(args: argparse.Namespace) -> None:
         signal.signal(stop, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
-        server.listen(args.port) as listener,
+        app.listen(args.port) as listener,
         with_progress(folder, watch=True) as store,
     ):
-        server.serve(store, listener, lambda *both: _announce_page(args, store, *both))
+        app.serve(store, listener, lambda *both: _announce_page(args, store, *both))
 
 
 def _announce_page(args: argparse.Namespace, store: Store, address: str, one_time: str) -> None:
@@ -56,7 +56,7 @@ def _announce_page(args: argparse.Namespace, store: Store, address: str, one_tim
     memories = counted(len(store.list()))  # builds the index before the first request
     gc.freeze()
     gc.enable()
-    # While the review queue is built, a search waits this long after each of its system calls.
+    # While a thread builds the review queue, a search waits this long after each system call.
     sys.setswitchinterval(0.0005)
     note(f"Serving {near(store.locations.team)} ({memories}). Ctrl-C stops it.")
     if not args.no_open:
