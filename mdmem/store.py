@@ -158,9 +158,7 @@ class Store:
         Raises nothing.
         """
         with self.session() as state:
-            notices = self._embedder.take_notices()
-            git_fault = [self.locations.git_fault] if self.locations.git_fault else []
-            return [*git_fault, *queries.warnings(state), *notices]
+            return [*queries.warnings(state), *self._embedder.take_notices()]
 
     def search(
         self,

@@ -27,12 +27,10 @@ def update(
 
     A key that ends in + adds items to its list, and one that ends in - removes some.
     """
-    edits = validation.checked_edits(keys or {}, plan.state.locations.project, memory.scope)
     text = None if text is None else checked_text(plan, text, memory.scope)
     before = plan.current(memory, revision)
-    values, pairs = supersede.checked_marks(
-        plan.state, before, validation.applied_edits(edits, before)
-    )
+    values = validation.changed_keys(before, keys or {}, plan.state.locations.project)
+    values, pairs = supersede.checked_marks(plan.state, before, values)
     after = plan.edit(before, values, text)
     for pair in pairs:
         old, new = (after if each is before else each for each in pair)

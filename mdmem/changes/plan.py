@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from mdmem.changes import privacy, validation
+from mdmem.files.discovery import is_inside
 from mdmem.files.editing import with_keys, with_text
 from mdmem.files.errors import (
     CredentialError,
@@ -19,7 +20,6 @@ from mdmem.files.keys import KEYS, with_defaults
 from mdmem.files.locations import Locations, private_folder
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
-from mdmem.files.paths import is_inside
 from mdmem.files.project_file import bom_of
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import IGNORE_FILE, is_left_out

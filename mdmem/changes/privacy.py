@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from mdmem.files.errors import CredentialError, InvalidInputError
 from mdmem.files.globs import is_absolute, within_project
 from mdmem.files.memory import SCOPES, SHARED, Memory, name_of
-from mdmem.files.names import LONGEST_SLUG, new_name
+from mdmem.files.names import LONGEST_SLUG, slug
 from mdmem.files.shell import command
 from mdmem.search.indexes import read_only
 from mdmem.state import links, provenance
@@ -242,5 +242,5 @@ def _mentioned_private_ids(state: StoreState, memory: Memory) -> Iterator[str]:
             for id in index.ids_named(words[start : suffix.end()]):
                 # By its words, or after an edit by a suffix that is neither a word nor a number.
                 is_mixed = not (suffix[1].isalpha() or suffix[1].isdigit())
-                if is_mixed or new_name(index.memory(id).text)[:-4] == name_of(id)[:-4]:
+                if is_mixed or slug(index.memory(id).text) == name_of(id)[:-5]:
                     yield id

@@ -72,8 +72,8 @@ def take_over(plan: Plan, loser: Memory, keeper: Memory, *, allow: bool = False)
     if not inherited.carried:
         return keeper
     keeper = plan.current(keeper)
-    edits = validation.checked_edits(inherited.carried, plan.state.locations.project, keeper.scope)
-    return plan.edit(keeper, validation.applied_edits(edits, keeper), allow=allow)
+    values = validation.changed_keys(keeper, inherited.carried, plan.state.locations.project)
+    return plan.edit(keeper, values, allow=allow)
 
 
 def mark(plan: Plan, old: Memory, new: Memory) -> Memory:

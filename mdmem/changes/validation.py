@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mdmem.changes.privacy import leaks
 from mdmem.files import globs
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.header import LONGEST_HEADER
-from mdmem.files.keys import KEYS, LIST_KEYS, checked, split_items
+from mdmem.files.keys import KEYS, LIST_KEYS, checked, kind_of, known_key, split_items
 from mdmem.files.memory import Memory
 from mdmem.files.names import new_name
 from mdmem.files.parsing import trimmed
@@ -100,37 +100,14 @@ def _too_large() -> InvalidInputError:
     return InvalidInputError("A memory can be at most 1 MiB. Split it into separate facts.")
 
 
-# Changes to keys as a caller gives them: `tags` sets, `tags+` adds items and `tags-` removes
+# Changes to keys as a caller gives them: `tags` sets, `tags+` adds items and `tags-` removes some
 
 
-class KeyEdit(NamedTuple):
-    key: str
-    sign: str  # +, - or nothing
-    value: Any
-
-
-def checked_edits(keys: Mapping[str, Any], project: Path, scope: str) -> list[KeyEdit]:
-    edits = []
-    for spelling, given in keys.items():
-        sign = spelling[-1] if spelling.endswith(("+", "-")) else ""
-        name = spelling.removesuffix(sign).strip()
-        if sign and isinstance(given, str):
-            given = [given] if name == "triggers" else split_items(given)
-        if sign and name.lower() in KEYS.keys() - LIST_KEYS:
-            raise InvalidInputError(f"{name} is no list, so it takes no {sign}=. Use {name}=VALUE.")
-        # An absolute path cannot go into a team file, but it can come out of one.
-        into = "local" if sign == "-" else scope
-        ((key, value),) = checked_keys({name: given}, project, into).items()
-        if sign and not (value and isinstance(value, list)):
-            raise InvalidInputError(f"{key}{sign}= needs the items, like {key}{sign}=one,two.")
-        edits.append(KeyEdit(key, sign, [*given, *value] if sign == "-" else value))
-    return edits
-
-
-def applied_edits(edits: list[KeyEdit], memory: Memory) -> dict[str, Any]:
+def changed_keys(memory: Memory, keys: Mapping[str, Any], project: Path) -> dict[str, Any]:
     """The keys' new values. None removes a key, and a list that stays the same is left out."""
     values: dict[str, Any] = {}
-    for key, sign, value in edits:
+    for spelling, given in keys.items():
+        key, sign, value = _checked_change(spelling, given, project, memory.scope)
         if sign:
             items = _items(key, values[key] or []) if key in values else _held(key, memory)
             value = with_items(key, items, value) if sign == "+" else _without(key, items, value)
@@ -139,6 +116,22 @@ def applied_edits(edits: list[KeyEdit], memory: Memory) -> dict[str, Any]:
         is_always_written = key in KEYS and KEYS[key].always_written
         values[key] = None if value == [] and not is_always_written else value
     return values
+
+
+def _checked_change(spelling: str, given: Any, project: Path, scope: str) -> tuple[str, str, Any]:
+    """The key, its sign if it has one, and the value."""
+    sign = spelling[-1] if spelling.endswith(("+", "-")) else ""
+    name = spelling.removesuffix(sign).strip()
+    if sign and isinstance(given, str):
+        given = [given] if kind_of(known_key(name) or name) == "lines" else split_items(given)
+    if sign and known_key(name) in KEYS.keys() - LIST_KEYS:
+        raise InvalidInputError(f"{name} is no list, so it takes no {sign}=. Use {name}=VALUE.")
+    # An absolute path cannot go into a team file, but it can come out of one.
+    into = "local" if sign == "-" else scope
+    ((key, value),) = checked_keys({name: given}, project, into).items()
+    if sign and not (value and isinstance(value, list)):
+        raise InvalidInputError(f"{key}{sign}= needs the items, like {key}{sign}=one,two.")
+    return key, sign, [*given, *value] if sign == "-" else value
 
 
 def with_items(key: str, items: list[str], added: list[str]) -> list[str]:

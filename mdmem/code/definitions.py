@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mdmem.code import source
 from mdmem.code.git import Git, GitError
+from mdmem.files.discovery import is_inside
 from mdmem.files.locations import Locations
-from mdmem.files.paths import is_inside
 from mdmem.text.lines import lines_of
 
 _LONGEST_WAIT = 3  # seconds

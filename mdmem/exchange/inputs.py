@@ -18,11 +18,11 @@ from mdmem.files.agent_files import (
     notes_folder,
     subject_folder,
 )
-from mdmem.files.discovery import STORE_NAME
+from mdmem.files.discovery import STORE_NAME, is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SCOPES, Memory
-from mdmem.files.paths import is_in_tree, relative_path
+from mdmem.files.paths import relative_path
 from mdmem.files.reading import MIB, decoded, read_text
 from mdmem.hosts import claude
 from mdmem.state.provenance import file_key_of

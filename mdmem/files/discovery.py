@@ -1,9 +1,11 @@
-"""Finding the team's folder. Every command starts here, so this imports next to nothing."""
+"""Finding the team's folder, and whether a path lies in a folder or a checkout.
+
+Every command starts here, so this imports next to nothing.
+"""
 
 import os
 
 from mdmem.files.errors import NoStoreError
-from mdmem.files.paths import is_in_tree, upwards
 
 STORE_NAME = ".memory"
 
@@ -99,3 +101,42 @@ def real_store(path: str) -> str:
                 f"If you trust it, pass --dir {real}"
             )
     return real
+
+
+# Where a path lies
+
+
+def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    """Whether the path is the folder or lies in it, once links are followed."""
+    real_folder = os.path.join(os.path.realpath(folder), "")
+    return os.path.join(os.path.realpath(path), "").startswith(real_folder)
+
+
+def is_in_tree(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
+    """Git's own folder counts as outside, in any case: it is private, and its hooks run code."""
+    path, top = os.path.join(real, ""), os.path.join(root, "")
+    return path.startswith(top) and ".git" not in path[len(top) :].lower().split(os.sep)
+
+
+def is_in_checkout(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
+    """A linked worktree is another checkout, even where it lies inside this one."""
+    folders = (each for each in upwards(os.fspath(real)) if len(each) > len(os.fspath(root)))
+    return is_in_tree(real, root) and not any(map(_is_linked_worktree, folders))
+
+
+def _is_linked_worktree(folder: str) -> bool:
+    """A submodule's .git is a file too, but leads to `modules`."""
+    try:
+        if os.path.isfile(link := os.path.join(folder, ".git")):
+            with open(link, "rb") as file:
+                return file.read(4096).split(b"/")[-2:-1] == [b"worktrees"]
+    except OSError:
+        pass
+    return False
+
+
+def upwards(folder: str) -> list[str]:
+    folders = [os.path.abspath(folder)]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders

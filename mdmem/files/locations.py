@@ -10,17 +10,23 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from mdmem.files.discovery import STORE_NAME, is_trusted, owner_of, real_store, store_in, user_id
+from mdmem.files.discovery import (
+    STORE_NAME,
+    is_in_checkout,
+    is_trusted,
+    owner_of,
+    real_store,
+    store_in,
+    upwards,
+    user_id,
+)
 from mdmem.files.errors import NoStoreError
 from mdmem.files.memory import SCOPES
-from mdmem.files.paths import is_in_checkout, upwards
 from mdmem.files.reading import read_bytes, read_or_empty
 from mdmem.files.settings import NO_HOME, Settings, user_folder
 from mdmem.files.shell import ask_git
 
 WITHOUT_GIT = ".local"
-
-
 STATE = ".state"
 
 

@@ -1,4 +1,4 @@
-"""The file that a host, a shell or an editor means by a path or a URI, and where it lies.
+"""The file that a host, a shell or an editor means by a path or a URI.
 
 Every hook imports this, so it imports next to nothing.
 """
@@ -76,39 +76,3 @@ def _listed_name(folder: str, name: str) -> str:
     from mdmem.text.scripts import composed
 
     return next((each for each in listed if composed(each).lower() == composed(name).lower()), name)
-
-
-def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    """Whether the path is the folder or lies in it, once links are followed."""
-    real_folder = os.path.join(os.path.realpath(folder), "")
-    return os.path.join(os.path.realpath(path), "").startswith(real_folder)
-
-
-def is_in_tree(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
-    """Git's own folder counts as outside, in any case: it is private, and its hooks run code."""
-    path, top = os.path.join(real, ""), os.path.join(root, "")
-    return path.startswith(top) and ".git" not in path[len(top) :].lower().split(os.sep)
-
-
-def is_in_checkout(real: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
-    """A linked worktree is another checkout, even where it lies inside this one."""
-    folders = (each for each in upwards(os.fspath(real)) if len(each) > len(os.fspath(root)))
-    return is_in_tree(real, root) and not any(map(_is_linked_worktree, folders))
-
-
-def _is_linked_worktree(folder: str) -> bool:
-    """A submodule's .git is a file too, but leads to `modules`."""
-    try:
-        if os.path.isfile(link := os.path.join(folder, ".git")):
-            with open(link, "rb") as file:
-                return file.read(4096).split(b"/")[-2:-1] == [b"worktrees"]
-    except OSError:
-        pass
-    return False
-
-
-def upwards(folder: str) -> list[str]:
-    folders = [os.path.abspath(folder)]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return folders

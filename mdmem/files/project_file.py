@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.paths import is_in_tree
 from mdmem.files.reading import exact_text, read_bytes
 from mdmem.files.writing import Edit
 from mdmem.text.lines import newline_of

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mdmem.files.discovery import is_inside
 from mdmem.files.globs import gitignore
 from mdmem.files.locations import Locations, is_behind_link
 from mdmem.files.memory import Memory, Problem
-from mdmem.files.paths import is_inside
 from mdmem.files.reading import read_or_empty, read_with_status
 from mdmem.text.markdown import without_code
 from mdmem.text.scripts import composed
@@ -27,7 +27,6 @@ _PLACEHOLDER = (
     r"(?:\{.*\}|<.*>|\[[^\]]*\]|YYYY-MM-DD|(?i:title))[\"']?\s*$"
 )
 _CERTAIN_TEMPLATE = r"(?i)(?:^|/)(?:_templates?/|(?:_|adr-|0+-(?:adr-)?)template\.md$)"
-
 
 TOO_LARGE = Problem(1, "too-large", "the file is over 1 MiB, so it is not read. Split it")
 DEEPEST_FOLDER = 32

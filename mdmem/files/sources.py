@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mdmem.files import agent_files
-from mdmem.files.discovery import STORE_NAME
+from mdmem.files.discovery import STORE_NAME, is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import with_defaults
 from mdmem.files.locations import Locations
 from mdmem.files.memory import SHARED, Memory
 from mdmem.files.names import slug
-from mdmem.files.paths import is_in_tree
 from mdmem.files.reading import read_with_status
 from mdmem.files.scanning import UNSETTLED, is_template, settled_signature
 from mdmem.files.shell import ask_git

@@ -4,9 +4,15 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mdmem.files.discovery import STORE_NAME, is_trusted, real_store
+from mdmem.files.discovery import (
+    STORE_NAME,
+    is_in_checkout,
+    is_in_tree,
+    is_trusted,
+    real_store,
+    upwards,
+)
 from mdmem.files.errors import NoStoreError
-from mdmem.files.paths import is_in_checkout, is_in_tree, upwards
 from mdmem.recall import shell
 
 

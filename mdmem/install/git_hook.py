@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdmem.code.git import Git, GitError
+from mdmem.files.discovery import is_inside
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
-from mdmem.files.paths import is_inside
 from mdmem.files.writing import Edit, explained
 from mdmem.hosts.settings.target import Target
 from mdmem.install.writing import write_edits

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdmem.code.git import Git
+from mdmem.files.discovery import is_inside
 from mdmem.files.errors import InvalidInputError, MdmemError
 from mdmem.files.locations import locate
-from mdmem.files.paths import is_inside
 from mdmem.files.project_file import ProjectFile, has_block
 from mdmem.files.writing import Edit
 from mdmem.hosts import all_hosts

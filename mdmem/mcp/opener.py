@@ -5,9 +5,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from mdmem.files.discovery import find_store
+from mdmem.files.discovery import find_store, upwards
 from mdmem.files.errors import NoStoreError
-from mdmem.files.paths import upwards
 from mdmem.hosts import project_variables
 from mdmem.store import Store
 

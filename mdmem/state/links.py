@@ -15,6 +15,7 @@ from mdmem.files.memory import SCOPES, Memory, name_of
 from mdmem.search.document import OVERRULES, link_facet, link_name
 from mdmem.search.indexes import Indexes
 from mdmem.search.scope_index import ScopeIndex
+from mdmem.text.lines import replaced
 from mdmem.text.markdown import NOTE_LINK, linked_notes, wiki_links, without_code
 from mdmem.text.scripts import composed
 
@@ -85,10 +86,8 @@ def _is_missing_note(target: str, holder: Memory, locations: Locations) -> bool:
 
 def without_dead_links(memory: Memory, indexes: Indexes, locations: Locations) -> str:
     """Its text, with each dead link as plain words."""
-    text = memory.text
-    for (start, end), _, words, _ in reversed(dead_links(text, memory, indexes, locations)):
-        text = text[:start] + words + text[end:]
-    return text
+    dead = dead_links(memory.text, memory, indexes, locations)
+    return replaced(memory.text, ((*link.span, link.words) for link in dead))
 
 
 def backlinks(memory: Memory, indexes: Indexes) -> list[Memory]:

@@ -73,7 +73,8 @@ def warnings(state: StoreState) -> list[str]:
         for memory in state.indexes.having(NAMED_LIKE_COPY)
         if not memory.origin and (original := state.original_of(memory))
     ]
-    return [*map(str, state.settings.problems), *problems, *copies[:3]]
+    faults = filter(None, [state.locations.git_fault, *state.settings.problems])
+    return [*map(str, faults), *problems, *copies[:3]]
 
 
 def checked_limit(limit: int) -> int:

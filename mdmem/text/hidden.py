@@ -12,11 +12,11 @@ from mdmem.text.lines import lines_of
 from mdmem.text.markdown import comment_spans
 from mdmem.text.scripts import HAN
 
-# Markdown that the rendered page leaves out. What is in code is shown.
-
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+
+# Markdown that the rendered page leaves out. What is in code is shown.
 
 _MOST_COMMENTS = 100
 _WORTH_PARSING = re.compile(r"<[!?a-zA-Z]|\][:(]|```|~~~|\||%%")

@@ -7,9 +7,8 @@ Each project has its own. With no store given, it is that of the project in whic
 import os
 import time
 
-from mdmem.files.discovery import STORE_NAME, find_store
+from mdmem.files.discovery import STORE_NAME, find_store, upwards
 from mdmem.files.errors import MdmemError
-from mdmem.files.paths import upwards
 from mdmem.watch import client
 
 _KEPT_LINES = 20
