@@ -5,9 +5,10 @@ from bisect import bisect
 from functools import lru_cache
 from itertools import islice
 
-from mdmem.code.mentions import FENCED, is_short
+from mdmem.code.mentions import is_short
 from mdmem.code.source import Removal
 from mdmem.files.memory import Memory
+from mdmem.text.markdown import FENCED
 from mdmem.text.scripts import composed
 from mdmem.text.sentences import sentence_ends
 
@@ -17,7 +18,8 @@ _RECORD = re.compile(r"(?i)(?:^|/)(?:retro(?:spective)?s?|post-?mortems?|复盘)
 _SAME_CLAUSE = r"(?:(?!\b(?:is|are|now|must|should|because|so)\b|[;—；，]|: |现在|目前|必须).)*"
 _PAST_BEFORE = re.compile(
     rf"""(?:(?:^|[.;:*-][ ]|\n|\b(?:we|i|and|then)[ ])(?:removed|deleted|dropped|renamed)
-            :?(?:[ ]the)?(?:[ ]old)? | (?:删除|移除|删掉|去掉)了|(?<![还复])原)[ `]*+\Z
+            :?(?:[ ]the)?(?:[ ]old)? | (?<!\bis[ ])(?<!\bare[ ])(?<!\bbe[ ])\bused
+          | (?:删除|移除|删掉|去掉)了|(?<![还复])原)[ `]*+\Z
       | (?:\b(?:was|were|previously|formerly|originally|no[ ]longer)\b
           | 曾经|当时|以前|原先|不再|此前|原本|原来[在的是用]|之前的
           | \b(?:(?:never|not|don't)[ ]use|avoid|instead[ ]of|rather[ ]than)\b
@@ -106,7 +108,7 @@ def _layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
     """Where sentences start and end, and the stretches that tell of the past."""
     past = [match.span() for match in _PAST_SECTION.finditer(text)]
     if past or len(text) > _WRITE_UP:
-        past += (match.span() for match in FENCED.finditer(text))
+        past += (match.span() for match in re.finditer(FENCED, text))
     if not is_short(text):
         past += (match.span() for match in _DATED_ITEM.finditer(text))
     past += (match.span() for match in _STRUCK_OUT.finditer(text))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from mdmem.code.source import BORROWED, DEFINED, QUOTED, USED, definitions, names_in, parts_of
-from mdmem.text.markdown import WIKI_LINK
+from mdmem.text.markdown import FENCED, WIKI_LINK, without_fences
 from mdmem.text.scripts import HAN
 
 _SHORTEST = 3
@@ -25,7 +25,6 @@ _LANGUAGE_WORDS = {
 _QUALIFIED = re.compile(r"(?<![\w/-])[A-Z]\w*[a-z]\w*+(?:\.|::|#)[A-Za-z_]\w++", re.ASCII)
 _DASHED = re.compile(r"(?<![\w-])-{0,2}+\w++(?:-\w++)*+", re.ASCII)
 _CODE_SPAN = re.compile(r"`([^`\n]++(?:\n[^`\n]++)?+)`")
-FENCED = re.compile(r"^[ >]*+(```++)[\s\S]*?(?:^[ >]*+\1|\Z)", re.MULTILINE)
 # Not a file such as pdm.lock or *.csproj.
 _ONE_NAME_OR_CALL = re.compile(r"(?!\w+\.[a-z]{1,4}$)[^\s(=.*][^\s(=]*+(?<!:)(?: ?\(.*\);?)?")
 _URL = re.compile(r"://[!-~]++")
@@ -81,13 +80,11 @@ def identifiers(text: str, files: Iterable[str] = ()) -> dict[str, int]:
     for spelling in sorted(files, key=len, reverse=True):
         text = text.replace(spelling, "/")
     # An example is full of local variables and libraries' names.
-    examples = "\n".join(match[0] for match in FENCED.finditer(text))
+    examples = "\n".join(match["code"] for match in re.finditer(FENCED, text))
     used = filter(
-        is_code_shaped, _needs(examples, takes_words=False).keys() - definitions("", examples)
+        is_code_shaped, _needs(examples, is_loose=False).keys() - definitions("", examples)
     )
-    prose = _needs(FENCED.sub("\n", text), takes_words=is_short(text))
-    if is_short(text):  # it is about its few names, even if they are a library's
-        prose |= {name: BORROWED for name, need in prose.items() if need == USED}
+    prose = _needs(without_fences(text), is_loose=is_short(text))
     return dict.fromkeys(sorted(used), DEFINED) | prose
 
 
@@ -101,26 +98,31 @@ def is_identifier_in(text: str, word: str) -> bool:
     )
 
 
-def _needs(text: str, *, takes_words: bool) -> dict[str, int]:
-    found = dict(_in_prose(text))
-    if takes_words:
-        words = (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text))
-        found = dict.fromkeys(words, DEFINED) | found
+def _needs(text: str, *, is_loose: bool) -> dict[str, int]:
+    """A short text is about its few names, even a library's. A long one has many in passing."""
+    words = (*_POINTED_AT.findall(text), *_INTRODUCED.findall(text)) if is_loose else ()
+    marked = BORROWED if is_loose else USED
+    # Products are spelt like code: GitHub, macFUSE.
+    found = dict.fromkeys(words, DEFINED) | {
+        name: BORROWED if is_loose and _CODE_SHAPE.search(name) else DEFINED
+        for name in _in_prose(text)
+    }
+    found |= dict.fromkeys(_CALLED.findall(text), marked)
     for span in _CODE_SPAN.findall(text):
-        # In a command, a statement or a call's arguments, plain words are seldom the project's.
-        is_one_name = _ONE_NAME_OR_CALL.fullmatch(span.strip())
-        # Nor is a name with dashes, as of a CSS class or a header.
-        subject = {
-            name for name in _names(span.partition("(")[0]) if is_one_name and "-" not in name
-        }
-        plain = QUOTED if re.fullmatch("[A-Za-z][a-z]++", span) else USED
+        # A plain word of a command or among a call's arguments is seldom the project's. Nor is
+        # a name with dashes, as of a CSS class or a header.
+        subject = (
+            _names(span.partition("(")[0]) if _ONE_NAME_OR_CALL.fullmatch(span.strip()) else ()
+        )
+        plain = QUOTED if re.fullmatch("[A-Za-z][a-z]++", span) else marked
         for name in _names(span):
-            need = USED if is_code_shaped(name) else plain if name in subject else DEFINED
+            is_subject = name in subject and "-" not in name
+            need = marked if is_code_shaped(name) else plain if is_subject else DEFINED
             found[name] = min(need, found.get(name, DEFINED))
     qualified = Counter(_QUALIFIED.findall(text))
     members = Counter(parts_of(name)[-1] for name in qualified.elements())
     for name in qualified:
-        found[name] = USED if is_code_shaped(parts_of(name)[-1]) else DEFINED
+        found[name] = marked if is_code_shaped(parts_of(name)[-1]) else DEFINED
     for member, count in members.items():
         if text.count(member) == count:  # it never stands alone
             found.pop(member, None)
@@ -155,17 +157,13 @@ def _names(span: str) -> list[str]:
     return [name for name in _DASHED.findall(span) if not name[0].isdigit()]
 
 
-def _in_prose(text: str) -> Iterator[tuple[str, int]]:
-    """A name may come twice. The later one then has the weaker requirement, and wins."""
+def _in_prose(text: str) -> Iterator[str]:
     for name in dict.fromkeys(_PROSE_WORD.findall(text)):
         if "-" in name.strip("-") and not name.startswith("--"):
-            yield name, DEFINED
-            parts = name.split("-")  # as in "getUser-based"
-            yield from ((part, USED) for part in parts if _CODE_SHAPE.search(part))
+            yield name
+            yield from filter(_CODE_SHAPE.search, name.split("-"))  # as in "getUser-based"
         elif not (name.islower() and name.isalpha()) and is_code_shaped(name):
-            # Products are spelt like classes: GitHub, InMemory.
-            yield name, USED if _CODE_SHAPE.search(name) else DEFINED
-    yield from ((name, USED) for name in _CALLED.findall(text))
+            yield name
 
 
 def files(text: str) -> list[str]:

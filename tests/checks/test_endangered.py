@@ -488,11 +488,23 @@ def test_in_a_long_note_a_librarys_name_is_no_evidence(project, store, line, nam
     assert bool(doubted(project)) == bool(store.verify().stale) == is_own
 
 
+def test_in_a_long_note_a_product_is_no_identifier(project):
+    project.write_file("ci.yml", "run: install macFUSE\n")
+    project.write_file("a.py", "def mount_all(): ...\n")
+    project.write("product", "Why. " * 99 + "We prefer NFS to macFUSE.")
+    project.write("own", "Why. " * 99 + "We mount with mount_all.")
+    project.commit()
+    project.git("rm", "-q", "ci.yml", "a.py")
+
+    assert set(doubted(project)) == {"own"}
+
+
 @pytest.mark.parametrize(
     "entry",
     [
         "- `602f41406` totals: compute_total and its tests.",
         "- #4543 totals: compute_total and its tests.",
+        "The old till used `compute_total` twice.",
         "语义同原 compute_total。",
         "`compute_total` is **gone** from the hot path.",
     ],
