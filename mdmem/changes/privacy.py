@@ -18,7 +18,7 @@ from mdmem.state import links, provenance
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import credential_spans, random_values
 from mdmem.text.markdown import inline_tags, markdown_targets, wiki_links
-from mdmem.text.private import PATH_START, home_paths, private_spans
+from mdmem.text.private import folder_pattern, home_paths, private_spans
 
 _SUFFIX = r"-([0-9a-z]{4})(?![0-9A-Za-z])"
 
@@ -110,8 +110,8 @@ def why_kept_private(state: StoreState, memory: Memory) -> str:
 
 
 def with_relative_paths(text: str, project: Path) -> str:
-    root = PATH_START + re.escape(str(project))
-    text = re.sub(root + r"[/\\](?=[\w.*])", "", text)
+    root = folder_pattern(str(project))
+    text = re.sub(root + r"(?:/|\\{1,2})(?=[\w.*])", "", text)
     return re.sub(root + r"[/\\]?(?!\.?[A-Za-z0-9_-])", "./", text)
 
 

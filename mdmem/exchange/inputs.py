@@ -280,7 +280,7 @@ class _Reader:
 
     def _place(self, file: Path) -> str:
         if file.is_relative_to(self.top):
-            return str(self._typed / file.relative_to(self.top))
+            return (self._typed / file.relative_to(self.top)).as_posix()
         return relative_path(file)
 
 

@@ -64,10 +64,18 @@ def without_private(text: str, gap: str = "") -> str:
     return replaced(text, ((*span, gap) for span in private_spans(text)))
 
 
+def folder_pattern(folder: str) -> str:
+    """Windows takes either slash and any case. Git Bash writes C: as /c, and JSON doubles a \\."""
+    if folder.startswith("/"):
+        return PATH_START + re.escape(folder)
+    pattern = r"[/\\]{1,2}".join(map(re.escape, folder.split("\\")))
+    return PATH_START + "(?i:" + re.sub(r"^(\w):", r"(?:\1:|/\1)", pattern) + ")"
+
+
 def home_paths(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each path in one person's home folder."""
-    home = os.path.expanduser("~").rstrip("/")
-    own = [PATH_START + re.escape(f"{home}/")] if home.count("/") > 1 else []
+    home = os.path.expanduser("~").rstrip("/\\")
+    own = [folder_pattern(home) + r"[/\\]"] if home.count("/") + home.count("\\") > 1 else []
     for path in re.finditer(f"(?:{'|'.join([_HOME, _OWN_FOLDER, *own])}){_REST_OF_PATH}", text):
         user = (path["user"] or "").lower().rstrip(".")
         is_route = re.fullmatch(r"/home/[\w.-]+|/Users/\d+.*", path[0])

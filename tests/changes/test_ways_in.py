@@ -3,14 +3,17 @@
 import json
 import re
 from contextlib import suppress
+from pathlib import PureWindowsPath
 
 import pytest
 
 from mdmem import MdmemError
+from mdmem.changes.privacy import why_private, without_own_home
 from mdmem.cli.main import main
 from mdmem.mcp import arguments, tools
 from mdmem.web.app import create_app
 from tests.hook.chat import Chat
+from tests.support import IS_WINDOWS
 from tests.web.conftest import TOKEN
 
 PRIVATE_ID = "dana-leaves-in-march-ax6f"
@@ -264,9 +267,19 @@ def test_a_value_that_was_allowed_stays_out_of_the_name(store):
 
 
 def test_a_project_in_a_home_folder_is_named_from_its_root(project, store, monkeypatch):
-    monkeypatch.setenv("HOME", str(project.root.parent))
+    monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", str(project.root.parent))
 
     assert store.add(f"Edit {project.root}/src/a.py.").memory.text == "Edit src/a.py."
+
+
+@pytest.mark.parametrize("home", [r"D:\Staff\jo", r"d:\staff\JO", "D:/Staff/jo", "/d/Staff/jo"])
+def test_a_home_folder_on_windows_is_known_in_each_spelling(monkeypatch, home):
+    monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", r"D:\Staff\jo")
+    shop = PureWindowsPath(r"D:\Staff\jo\shop")
+
+    assert without_own_home(f"Edit {home}/shop/a.py.", shop) == "Edit a.py."
+    assert why_private(rf"See {home}\plans.txt.") == "it holds a path in a home folder"
+    assert why_private(rf"See {home}anna\plans.txt.") == ""
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,9 @@ def test_claude_codes_notes_in_the_home_folder_are_offered_as_private(project, s
     committed(project, ".claude/memory/ours.md", "Cents.")
     project.git("switch", "-qc", "adopt")
     told = project.run("init").stdout
-    assert f".claude/memory/ (1 file)\n  {note.parent}/ (1 file, as private notes)" in told
+    assert (
+        f".claude/memory/ (1 file)\n  {note.parent.as_posix()}/ (1 file, as private notes)" in told
+    )
     planned = store.import_notes(project.root, scope="team", dry_run=True)
     assert [memory.id for memory in planned.created] == ["ours"]
 

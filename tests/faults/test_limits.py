@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-CAPPED = ["sh", "-c", 'ulimit -v 1500000 2> /dev/null; ulimit -t 30; exec "$@"', "sh"]
+from tests.support import IS_WINDOWS
+
+LIMITS = 'ulimit -v 1500000 2> /dev/null; ulimit -t 30; exec "$@"'
+CAPPED = [] if IS_WINDOWS else ["sh", "-c", LIMITS, "sh"]
 MIB = 1024 * 1024
 
 

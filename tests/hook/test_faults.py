@@ -14,7 +14,7 @@ from mdmem.files.writing import writing
 from mdmem.watch import autostart, control
 from mdmem.watch.fault_log import log_fault, recent_faults
 from tests.hook.chat import Chat, checked
-from tests.support import MDMEM, posix_only, wait_until
+from tests.support import IS_WINE, MDMEM, posix_only, wait_until
 
 RELATED = "which test runner do the unit tests use, Vitest or Jest?"
 RULE = "Remember for the team: invoices are numbered per tenant."
@@ -147,7 +147,8 @@ def test_of_hooks_that_run_at_once_only_one_starts_a_watcher(chat, project):
 
 
 def test_a_big_first_index_is_built_by_the_watcher_that_the_hook_starts(chat, project):
-    for number in range(6000):
+    # Wine is six times slower with files, and Windows's watcher reads all stats for each answer.
+    for number in range(1000 if IS_WINE else 6000):
         project.write(f"bulk/{number}", f"Service s{number} listens on {number}.", tags="[ports]")
     first = chat.say(RULE)
     wait_until(lambda: control.status(str(project.folder))["answering"], 120)

@@ -26,8 +26,9 @@ del _winapi.CopyFile2
 if scratch := os.environ.pop("WINE_SCRATCH", ""):
     os.environ.update(TEMP=scratch, TMP=scratch)
 # `import` asks for the same stats again and again, which is a quarter of a command's time here.
-stats = {}
-imports._path_stat = lambda path: stats.get(path) or stats.setdefault(path, os.stat(path))
+if "PYTHONPATH" not in os.environ:  # where a test may change modules
+    stats = {}
+    imports._path_stat = lambda path: stats.get(path) or stats.setdefault(path, os.stat(path))
 """
 SHORT_CUT = "\nrun = __import__('git_stand_in').shortened(run)\n"
 
