@@ -78,7 +78,7 @@ class Claude(Host):
             return None
         if record.get("isSidechain"):
             return Entry()
-        entry = self._message(record)
+        entry = self._entry(record)
         entry.id = string(record, "uuid")
         entry.about.update(
             session=string(record, "sessionId"),
@@ -87,7 +87,7 @@ class Claude(Host):
         )
         return entry
 
-    def _message(self, record: Json) -> Entry:
+    def _entry(self, record: Json) -> Entry:
         message, attachment = child(record, "message"), child(record, "attachment")
         content = message.get("content")
         if record.get("isCompactSummary"):
@@ -99,10 +99,10 @@ class Claude(Host):
             return Entry("user", attachment.get("prompt")) if is_typed else Entry()
         blocks = objects(content)
         calls = [block for block in blocks if block.get("type") == "tool_use"]
-        failed = [string(block, "tool_use_id") for block in blocks if block.get("is_error")]
-        edits = self.edits_in(calls, "input")
-        entry = Entry(record["type"], content, edits=edits, failed_calls=failed)
-        entry.commands = self.commands_in(calls, "input")
+        entry = self.message(record["type"], content, calls, "input")
+        entry.failed_calls = [
+            string(each, "tool_use_id") for each in blocks if each.get("is_error")
+        ]
         if record["type"] == "user" and "".join(entry.texts[:1]).startswith("<command-"):
             entry.aside = entry.texts[0].partition("<command-args>")[2].partition("</command-")[0]
         for block in blocks:
@@ -137,8 +137,7 @@ class Claude(Host):
 
     def settings(self, target: Target) -> list[Part]:
         from mdmem.hosts.settings.hook_entries import Hooks, only_command
-        from mdmem.hosts.settings.parts import ListItems, plugin_manifest
-        from mdmem.hosts.settings.server_entries import shared_server
+        from mdmem.hosts.settings.parts import ListItems, plugin_manifest, shared_server
 
         def hooks(file: str) -> Part:
             # They run wherever the agent last changed directory to.
@@ -184,7 +183,7 @@ class Claude(Host):
 
     def instruction_imports(self, target: Target) -> list[Part]:
         """It reads AGENTS.md only where there is no CLAUDE.md, or through an import."""
-        from mdmem.hosts.settings.instructions import FileImport
+        from mdmem.hosts.settings.parts import FileImport
 
         part = FileImport(_OWN_FILES[0], AGENTS, label=f"import of {AGENTS}")
         if own := target.first_existing(*_OWN_FILES):

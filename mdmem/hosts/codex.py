@@ -79,8 +79,7 @@ class Codex(Host):
             results = [(string(payload, "call_id"), status != "0", output)]
             return Entry(results=results if status else ())
         calls = [{"input": parsed(string(payload, "arguments")), **payload}]
-        commands = self.commands_in(calls, "input", "call_id")
-        return Entry("assistant", edits=self.edits_in(calls, "input"), commands=commands)
+        return self.message("assistant", None, calls, "input", "call_id")
 
     def past_conversations(self, roots: list[str]) -> Iterator[Past]:
         """All projects share these folders, and only a file's header names its own."""
@@ -100,19 +99,12 @@ class Codex(Host):
         return os.environ.get("CODEX_HOME") or "~/.codex"
 
     def settings(self, target: Target) -> list[Part]:
-        from mdmem.hosts.settings.hook_entries import (
-            GITS_ROOT,
-            Hooks,
-            posix_command,
-            powershell_command,
-        )
-        from mdmem.hosts.settings.server_entries import TomlLine, TomlServer, server_entry
+        from mdmem.hosts.settings.hook_entries import Hooks, two_commands
+        from mdmem.hosts.settings.parts import TomlLine, TomlServer, server_entry
 
         folder = ".codex/" if target.is_project else ""
-        commands = {
-            "command": posix_command(self.name, target, GITS_ROOT),
-            "commandWindows": powershell_command(self.name, target),
-        }
+        command, windows = two_commands(self.name, target)
+        commands = {"command": command, "commandWindows": windows}
         timeouts = {"SessionEnd": 3}  # the most that it allows
         server = {**server_entry(target), "omit_tools_from": ["deferred"]}
         config = f"{folder}config.toml"

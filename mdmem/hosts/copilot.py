@@ -90,10 +90,8 @@ class Copilot(Host):
             return Entry(results=[(string(data, "toolCallId"), failed, output)])
         if kind not in ("user.message", "assistant.message"):
             return Entry(summary=string(data, "summaryContent"))
-        calls = objects(data.get("toolRequests"))
-        edits = self.edits_in(calls, "arguments", "toolCallId")
-        commands = self.commands_in(calls, "arguments", "toolCallId")
-        return Entry(kind.partition(".")[0], data.get("content"), edits=edits, commands=commands)
+        role, calls = kind.partition(".")[0], objects(data.get("toolRequests"))
+        return self.message(role, data.get("content"), calls, "arguments", "toolCallId")
 
     def past_conversations(self, roots: list[str]) -> Iterator[Past]:
         import yaml
@@ -111,16 +109,10 @@ class Copilot(Host):
         return os.environ.get("COPILOT_HOME") or "~/.copilot"
 
     def settings(self, target: Target) -> list[Part]:
-        from mdmem.hosts.settings.hook_entries import (
-            GITS_ROOT,
-            Hooks,
-            posix_command,
-            powershell_command,
-        )
-        from mdmem.hosts.settings.server_entries import shared_server
+        from mdmem.hosts.settings.hook_entries import Hooks, two_commands
+        from mdmem.hosts.settings.parts import shared_server
 
-        command = posix_command(self.name, target, GITS_ROOT)
-        windows = powershell_command(self.name, target)
+        command, windows = two_commands(self.name, target)
         fields = {"command": command, "powershell": windows, "windows": windows}
         file = ".github/hooks/mdmem.json" if target.is_project else "hooks/mdmem.json"
         return [

@@ -86,8 +86,7 @@ class Cursor(Host):
         text = "\n".join(texts(content))
         if role == "user" and "<user_query>" in text:  # around it are the time and attachments
             text = text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
-        edits = self.edits_in(objects(content), "input")
-        return Entry(role, text.removesuffix("[REDACTED]"), edits=edits)
+        return self.message(role, text.removesuffix("[REDACTED]"), objects(content), "input")
 
     def shells(self) -> list[str]:
         return [*users_shell(), *super().shells()]
@@ -112,7 +111,7 @@ class Cursor(Host):
 
     def settings(self, target: Target) -> list[Part]:
         from mdmem.hosts.settings.hook_entries import Hooks, only_command
-        from mdmem.hosts.settings.server_entries import JsonServer, server_entry
+        from mdmem.hosts.settings.parts import JsonServer, server_entry
 
         folder = ".cursor/" if target.is_project else ""
         fields = {"command": only_command(self.name, target)}

@@ -91,8 +91,8 @@ class Gemini(Host):
         content = record.get("displayContent") or record["content"]
         calls = objects(record.get("toolCalls"))
         done = [call for call in calls if call.get("status") not in ("error", "cancelled")]
-        entry = Entry(role, content, edits=self.edits_in(done, "args"), id=string(record, "id"))
-        entry.commands = self.commands_in(done, "args")
+        entry = self.message(role, content, done, "args")
+        entry.id = string(record, "id")
         entry.results = [
             _result(call, part) for call in done for part in objects(call.get("result"))
         ]
@@ -124,8 +124,13 @@ class Gemini(Host):
 
     def settings(self, target: Target) -> list[Part]:
         from mdmem.hosts.settings.hook_entries import SECONDS, Hooks, only_command
-        from mdmem.hosts.settings.parts import WRITTEN_BY, OwnFile, plugin_manifest
-        from mdmem.hosts.settings.server_entries import JsonServer, server_entry
+        from mdmem.hosts.settings.parts import (
+            WRITTEN_BY,
+            JsonServer,
+            OwnFile,
+            plugin_manifest,
+            server_entry,
+        )
 
         extension = ".gemini/extensions/mdmem"
         file = _SETTINGS if target.is_project else f"{extension}/hooks/hooks.json"

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import os
 
-from mdmem.hosts.base.host import (
-    AGENTS,
-    COMMON_EVENTS,
-    Host,
-)
+from mdmem.files.errors import InvalidInputError
+from mdmem.hosts.base.host import AGENTS, COMMON_EVENTS, Host
 from mdmem.hosts.base.records import Entry, Past, child, parsed, paths_in, string
 
 TYPE_CHECKING = False
@@ -37,8 +34,6 @@ class OpenCode(Host):
     events = COMMON_EVENTS | {"PostCompact": "compaction"}
 
     def past_conversations(self, roots: list[str]) -> Iterator[Past]:
-        from mdmem.files.errors import InvalidInputError
-
         folder = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
         for path in paths_in(folder, "opencode/opencode*.db"):
             try:
@@ -59,10 +54,10 @@ class OpenCode(Host):
         if part.get("type") != "tool":
             return Entry() if part.get("synthetic") else Entry(role, [part])
         state = child(part, "state")
-        calls, status = [{**state, "name": part.get("tool")}], child(state, "metadata").get("exit")
-        results = [("", status != 0, string(state, "output"))] if isinstance(status, int) else []
-        edits, commands = self.edits_in(calls, "input"), self.commands_in(calls, "input")
-        return Entry(role, edits=edits, commands=commands, results=results)
+        entry = self.message(role, None, [{**state, "name": part.get("tool")}], "input")
+        if isinstance(status := child(state, "metadata").get("exit"), int):
+            entry.results = [("", status != 0, string(state, "output"))]
+        return entry
 
     def user_folder(self) -> str:
         return os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "opencode")
@@ -71,8 +66,7 @@ class OpenCode(Host):
         import json
         from importlib.resources import files
 
-        from mdmem.hosts.settings.parts import OwnFile
-        from mdmem.hosts.settings.server_entries import JsonServer
+        from mdmem.hosts.settings.parts import JsonServer, OwnFile
 
         store = target.dir_option
         arguments = ["--host", self.name, *(store if target.is_project else ["--user"])]
@@ -105,8 +99,6 @@ def _rows(path: str, query: str, *values: str) -> Iterator[Any]:
     import sqlite3
     from contextlib import closing
     from pathlib import Path
-
-    from mdmem.files.errors import InvalidInputError
 
     # Even a read-only connection would make the log's files, if OpenCode has not.
     mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"

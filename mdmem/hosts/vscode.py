@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 
 from mdmem.hosts import copilot
-from mdmem.hosts.base.host import (
-    Host,
-)
+from mdmem.hosts.base.host import Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ class VsCode(Host):
         return os.path.join(platformdirs.user_config_dir("Code", False, roaming=True), "User")
 
     def settings(self, target: Target) -> list[Part]:
-        from mdmem.hosts.settings.server_entries import JsonServer, server_entry
+        from mdmem.hosts.settings.parts import JsonServer, server_entry
 
         file = ".vscode/mcp.json" if target.is_project else "mcp.json"
         return [JsonServer(file, "servers", {"type": "stdio", **server_entry(target)})]

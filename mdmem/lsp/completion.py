@@ -23,7 +23,7 @@ Choice = tuple[str, str]  # the text, and what it means
 
 _MOST_OFFERED = 50
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,250})\Z")
-_KEY_AND_COLON = re.compile(r"\s*(\w[\w -]*)[:：]")
+KEY_AND_COLON = re.compile(r"\s*(\w[\w -]*)[:：]")
 
 
 def completions(at: Opened, memory: Memory, cursor: int) -> list[types.CompletionItem]:
@@ -52,7 +52,7 @@ def completions(at: Opened, memory: Memory, cursor: int) -> list[types.Completio
         place = document.range(start, cursor)
         return _items(_holding(before, keys), Kind.Property, before, place, "{}: ")
 
-    head = _KEY_AND_COLON.match(before)
+    head = KEY_AND_COLON.match(before)
     if not head and entry.line == number + 1:
         return []
     key = head[1] if head else entry.key or ""

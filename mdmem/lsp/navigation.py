@@ -14,9 +14,8 @@ from mdmem.code.references import Reference
 from mdmem.files import globs
 from mdmem.files.keys import KEYS, known_key
 from mdmem.files.memory import Memory
-from mdmem.lsp.completion import entry_on
-from mdmem.lsp.documents import Document
-from mdmem.lsp.workspace import Opened, memory_in
+from mdmem.lsp.completion import KEY_AND_COLON, entry_on
+from mdmem.lsp.workspace import Document, Opened, memory_in
 from mdmem.state import chains, links
 from mdmem.text.hidden import revealed
 from mdmem.text.lines import one_line
@@ -101,7 +100,7 @@ def hover(at: Opened, cursor: int) -> str:
     if link := link_at(at, cursor):
         return _described(at, link.memory)
     line = at.document.position(cursor).line
-    if key := re.match(r"\s*(\w[\w -]*)[:：]", at.document.lines[line]):
+    if key := KEY_AND_COLON.match(at.document.lines[line]):
         name, is_on_key = known_key(key[1]), cursor < at.document.starts[line] + key.end()
         if name and is_on_key and entry_on(at.document.text, line):
             meaning = (KEYS[name].meaning, KEYS[name].detail)

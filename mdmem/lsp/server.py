@@ -21,10 +21,9 @@ from mdmem.files.errors import FileChangedError, MdmemError
 from mdmem.files.memory import Memory
 from mdmem.files.paths import path_of
 from mdmem.files.reading import read_bytes
-from mdmem.lsp import actions, completion, edits, navigation
+from mdmem.lsp import completion, edits, navigation
 from mdmem.lsp.diagnostics import Diagnostics
-from mdmem.lsp.documents import line_range
-from mdmem.lsp.workspace import Opened, Workspace
+from mdmem.lsp.workspace import Opened, Workspace, line_range
 from mdmem.recall.file_recall import about_files
 from mdmem.store import Store
 from mdmem.text.lines import one_line
@@ -202,9 +201,9 @@ async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]
 
     def offered(at: Opened) -> list[types.CodeAction]:
         if not at.memory:
-            return list(actions.new_memory(at, place)) if is_asked else []
+            return list(edits.action_for_new_memory(at, place)) if is_asked else []
         is_wanted = is_asked or params.context.diagnostics
-        return list(actions.in_memory(at, place, is_asked=is_asked)) if is_wanted else []
+        return list(edits.actions_in_memory(at, place, is_asked=is_asked)) if is_wanted else []
 
     found = server.answer(uri, offered) or []
     if is_asked and (about := await _memories_about(uri)):  # Helix shows no lenses
@@ -250,10 +249,10 @@ def _opening(title: str, memories: Sequence[Memory]) -> types.Command:
         {"uri": server.files.uri_of(each.path), "title": f"{_title(each, 100)} ({each.id})"}
         for each in memories
     ]
-    return types.Command(title, actions.OPEN, arguments=[choices])
+    return types.Command(title, edits.OPEN, arguments=[choices])
 
 
-@server.command(actions.OPEN)
+@server.command(edits.OPEN)
 async def open_memory(ls: Server, choices: list[dict[str, Any]]) -> None:
     """Asks which, if there are several. On Python 3.14 pygls fails if `choices` comes first."""
     if len(choices) > 1:
@@ -265,14 +264,14 @@ async def open_memory(ls: Server, choices: list[dict[str, Any]]) -> None:
         ls.show(choice["uri"], choice.get("line", 0))
 
 
-@server.command(actions.APPLY)
+@server.command(edits.APPLY)
 def apply_remedy(uri: str, title: str) -> None:
     def applied(at: Opened) -> None:
         path, typed = at.document.path, at.document.text
         if not at.saved or read_bytes(path).decode("utf-8-sig", "replace") != typed:
             raise FileChangedError("This memory has unsaved changes. Save it, then try again.")
         items = review_text(at.state, path, typed)
-        remedies = dict(each for item in items for each in actions.remedies(at, item))
+        remedies = dict(each for item in items for each in edits.remedies(at, item))
         if title not in remedies:
             raise FileChangedError("The memory has changed since, so nothing was done.")
         steps = [step._replace(memory=at.saved[0]) for step in remedies[title]]

@@ -1,1 +1,1 @@
-"""The MCP server: five tools, the pinned memories as a resource, and the prompt `tidy`."""
+"""The MCP server: five tools, the pinned memories as a resource, and two prompts."""

@@ -23,9 +23,8 @@ from mdmem.files.errors import (
 )
 from mdmem.files.paths import path_of
 from mdmem.mcp import arguments, tools
-from mdmem.mcp.learn import BY_COMMAND, EAGER_CLIENTS, learn_prompt
 from mdmem.mcp.opener import Opener
-from mdmem.mcp.tidy import tidy_prompt
+from mdmem.mcp.prompts import BY_COMMAND, EAGER_CLIENTS, learn_prompt, tidy_prompt
 from mdmem.recall import block
 from mdmem.text.lines import one_line
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from mdmem import InvalidInputError
-from mdmem.mcp.learn import learn_prompt
+from mdmem.mcp.prompts import learn_prompt
 from tests.learn.past import LATER, call, converse, edits, fails, passes, reply, texts
 
 RULE = "From now on, always run the linter before you commit."

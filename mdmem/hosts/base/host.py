@@ -172,23 +172,17 @@ class Host:
         """Words that tell the latest compaction from any other, or none if there was none."""
         return ""
 
-    def edits_in(
-        self, calls: list[Json], input_key: str, id_key: str = "id"
-    ) -> list[tuple[str, str]]:
-        return [
-            (string(call, id_key), path)
-            for call in calls
-            for path in self.edited_files(call.get("name"), call.get(input_key))
-        ]
-
-    def commands_in(
-        self, calls: list[Json], input_key: str, id_key: str = "id"
-    ) -> list[tuple[str, str]]:
-        return [
-            (string(call, id_key), command)
-            for call in calls
-            if (command := self.shell_command(call.get("name"), call.get(input_key)))
-        ]
+    def message(
+        self, role: str, content: object, calls: list[Json], input_key: str, id_key: str = "id"
+    ) -> Entry:
+        """With the files that its tool calls edit, and the commands that they run."""
+        edits, commands = [], []
+        for call in calls:
+            id, tool, tool_input = string(call, id_key), call.get("name"), call.get(input_key)
+            edits += [(id, path) for path in self.edited_files(tool, tool_input)]
+            if command := self.shell_command(tool, tool_input):
+                commands.append((id, command))
+        return Entry(role, content, edits=edits, commands=commands)
 
     # Installing
 

@@ -21,6 +21,7 @@ class Entry:
     """What one record of a transcript says. It is empty if the record holds nothing of use."""
 
     time = ""  # in ISO form
+    id = ""  # a later entry with the same id replaces this one
     aside = ""  # typed, but as no prompt: a slash command's arguments, or why a call was refused
 
     def __init__(
@@ -32,7 +33,6 @@ class Entry:
         failed_calls: Sequence[str] = (),
         commands: Sequence[tuple[str, str]] = (),  # the tool call's id, and a shell command
         results: Sequence[tuple[str, bool, str]] = (),  # its id, whether it failed, its output
-        id: str = "",  # a later entry with the same id replaces this one
         **about: str,  # the conversation's `session`, `branch`, `cwd` or `summary`
     ) -> None:
         self.role = role
@@ -41,7 +41,6 @@ class Entry:
         self.failed_calls = failed_calls
         self.commands = commands
         self.results = results
-        self.id = id
         self.about = about
 
 

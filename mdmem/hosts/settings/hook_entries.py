@@ -12,7 +12,7 @@ from mdmem.hosts.settings.parts import Part
 from mdmem.hosts.settings.target import PLAIN_PATH, Target
 
 SECONDS = 10  # a hook gives up after two by itself; this allows for a slow shell
-GITS_ROOT = "$(git rev-parse --show-toplevel)/"
+_GITS_ROOT = "$(git rev-parse --show-toplevel)/"
 _UP_TO_ROOT = "./$(git rev-parse --show-cdup)"  # PowerShell would garble a folder's Chinese name
 
 # With no mdmem, or a broken one, the status is still 0. The first also parses in zsh and fish.
@@ -26,7 +26,7 @@ _UNLESS_POWERSHELL = (
 )
 # `eval` hides && from Windows PowerShell, and takes the here-document that Cursor appends.
 _EITHER = f"{_UNLESS_POWERSHELL}eval '{_POSIX}'"
-_ROOTS = "|".join([r"\$\{[A-Z_]+:-\.\}/", re.escape(GITS_ROOT), re.escape(_UP_TO_ROOT)])
+_ROOTS = "|".join([r"\$\{[A-Z_]+:-\.\}/", re.escape(_GITS_ROOT), re.escape(_UP_TO_ROOT)])
 _ARGUMENTS = rf'--host \w+(?: --user| --dir "(?:{_ROOTS})?{PLAIN_PATH}")?'
 _INSTALLED = re.compile(
     "|".join(re.escape(form).replace("ARGS", _ARGUMENTS) for form in (_POSIX, _POWERSHELL, _EITHER))
@@ -34,31 +34,33 @@ _INSTALLED = re.compile(
 _RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
 
 
-def posix_command(host: str, target: Target, root: str = "") -> str:
-    """`root` leads to the project's root from wherever the host runs its hooks."""
-    return _POSIX.replace("ARGS", _arguments(host, target, root))
-
-
-def powershell_command(host: str, target: Target) -> str:
-    return _POWERSHELL.replace("ARGS", _arguments(host, target, _UP_TO_ROOT))
+def two_commands(host: str, target: Target) -> tuple[str, str]:
+    """For sh and for PowerShell. Both find the project's root through git."""
+    return _filled(_POSIX, host, target, _GITS_ROOT), _filled(
+        _POWERSHELL, host, target, _UP_TO_ROOT
+    )
 
 
 def only_command(host: str, target: Target, root: str = "") -> str:
-    """For a host with no Windows field: one line that sh and PowerShell both run."""
-    first = _UNLESS_POWERSHELL.replace("ARGS", _arguments(host, target, root and _UP_TO_ROOT))
-    return f"{first}eval '{posix_command(host, target, root)}'"
+    """For a host with no Windows field: one line that sh and PowerShell both run.
+
+    `root` leads to the project's root from wherever the host runs its hooks.
+    """
+    first = _filled(_UNLESS_POWERSHELL, host, target, root and _UP_TO_ROOT)
+    return f"{first}eval '{_filled(_POSIX, host, target, root)}'"
 
 
 def powershell_command_in(handler: Mapping[str, str]) -> str:
     return handler.get("commandWindows") or handler.get("powershell") or handler["command"]
 
 
-def _arguments(host: str, target: Target, root: str) -> str:
+def _filled(form: str, host: str, target: Target, root: str) -> str:
     if not target.locations:
-        return f"--host {host} --user"
-    if root in (GITS_ROOT, _UP_TO_ROOT) and not target.locations.checkout:
+        return form.replace("ARGS", f"--host {host} --user")
+    if root in (_GITS_ROOT, _UP_TO_ROOT) and not target.locations.checkout:
         root = ""
-    return f"--host {host}" + (f' --dir "{root}{target.store}"' if target.dir_option else "")
+    store = f' --dir "{root}{target.store}"' if target.dir_option else ""
+    return form.replace("ARGS", f"--host {host}{store}")
 
 
 class Handler(NamedTuple):
