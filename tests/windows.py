@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from mdmem.code import lookup
-from mdmem.install import probe
+from mdmem.install import doctor
 from tests.support import IS_WINE, Project
 
 _FOLDER_NUMBERS = itertools.count()
@@ -62,4 +62,4 @@ def _skip_what_cannot_apply(monkeypatch):
     skip(subprocess.Popen, "__init__", "not on Windows: it needs a POSIX program", is_posix_program)
     if IS_WINE:
         skip(os, "symlink", "not under Wine: it makes no symbolic links", is_tests_own_link)
-        skip(probe, "call_hook", "not under Wine: it has no PowerShell")
+        skip(doctor, "call_hook", "not under Wine: it has no PowerShell")

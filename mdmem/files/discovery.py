@@ -43,6 +43,16 @@ def find_store(given: str | None = None, start: str | None = None) -> str:
     )
 
 
+def store_or_its_place(given: str | None = None, start: str | None = None) -> str:
+    """With no store, where it would be: settings and logs may come before it, or outlive it."""
+    try:
+        return find_store(given, start)
+    except NoStoreError:
+        folders = upwards(os.path.realpath(start or os.getcwd()))
+        roots = (each for each in folders if os.path.exists(os.path.join(each, ".git")))
+        return os.path.join(next(roots, folders[0]), STORE_NAME)
+
+
 def is_trusted(path: str, start: str | None = None) -> bool:
     """Whether a .memory or .git that was found above `start` is safe from other users."""
     return owner_of(path) in (user_id(), 0) or _is_allowed_by_user(path, start)

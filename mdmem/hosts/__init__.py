@@ -24,10 +24,11 @@ def all_hosts() -> list[Host]:
     return [find_host(name) for name in host_names()]
 
 
-def project_variables() -> list[str]:
-    """Those that name the project's folder. The one that several hosts set comes last."""
+def project_folders() -> list[str]:
+    """Those that a host names, and then this process's. What several hosts set counts less."""
     own = {host.project_variable for host in all_hosts()} - {Host.project_variable}
-    return [*sorted(own), Host.project_variable]
+    named = (os.environ.get(name, "") for name in (*sorted(own), Host.project_variable))
+    return [*filter(os.path.isdir, named), os.getcwd()]
 
 
 def is_agents_shell() -> bool:

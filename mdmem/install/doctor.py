@@ -1,18 +1,21 @@
 """What is set up, what is broken, and the remedy. A check that fails does not stop the rest."""
 
+import json
 import os
 import shlex
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mdmem.checks.table import severity
 from mdmem.code.git import Git
 from mdmem.files.creating import stray_notes
-from mdmem.files.discovery import find_store
+from mdmem.files.discovery import find_store, store_or_its_place
 from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
 from mdmem.files.locations import (
     STATE,
@@ -25,29 +28,22 @@ from mdmem.files.locations import (
 from mdmem.files.memory import SCOPES
 from mdmem.files.scanning import scan
 from mdmem.files.settings import NO_HOME
-from mdmem.files.shell import command
+from mdmem.files.shell import command, find_program
 from mdmem.hosts import all_hosts
 from mdmem.hosts.base.host import Host
 from mdmem.hosts.base.last_run import last_run
-from mdmem.hosts.settings.hook_entries import Hooks, handlers
+from mdmem.hosts.settings.hook_entries import Hooks, handlers, powershell_command_in
 from mdmem.hosts.settings.parts import Part
-from mdmem.hosts.settings.target import Target, store_or_its_place, target_of
-from mdmem.install import git_hook, host_settings
-from mdmem.install.host_settings import (
-    NOT_ON_PATH,
-    ignore_rules,
-    installed_target,
-    is_installed,
-    is_present,
-    user_target,
-)
-from mdmem.install.probe import complaint_of_hook
+from mdmem.hosts.settings.target import Target, target_of
+from mdmem.install.git_hook import GitHook
+from mdmem.install.host_settings import NOT_ON_PATH, Installation, ignore_rules
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 from mdmem.watch import client, control
 from mdmem.watch.fault_log import recent_faults
 
 _ANY_NEW_MEMORY = "a-new-memory-x7k2"
+_PATIENCE_SECONDS = 10
 
 
 class Check(NamedTuple):
@@ -62,8 +58,9 @@ def examine(given: str | None) -> list[Check]:
     try:
         locations = locate(find_store(given))
     except NoStoreError as error:
-        hosts = _guarded("hosts", _hosts_without_store(target_of(store_or_its_place(given))))
-        return [Check("store", "broken", str(error)), *hosts, *_faults(None)]
+        place = store_or_its_place(given)
+        hosts = _guarded("hosts", _hosts_without_store(target_of(locate(place))))
+        return [Check("store", "broken", str(error)), *hosts, *_faults(place)]
     return [
         *_guarded("store", _store(locations)),
         *_guarded("private", _private(locations)),
@@ -152,7 +149,7 @@ def _watcher(locations: Locations) -> Iterator[Check]:
         )
 
 
-def _faults(store: str | None) -> Iterator[Check]:
+def _faults(store: str) -> Iterator[Check]:
     return (Check("hook log", "warning", fault) for fault in recent_faults(store))
 
 
@@ -170,15 +167,16 @@ def _git(locations: Locations) -> Iterator[Check]:
 
 
 def _git_hook(locations: Locations) -> Check:
-    manager, has_lines = git_hook.find_manager(locations), git_hook.is_installed(locations)
-    if manager and manager.runs_check(locations):
-        return Check("git", "ok", f"{manager.name} runs `mdmem check` before each commit.")
-    if manager and has_lines:
-        return Check("git", "warning", manager.advice(locations))
-    if manager:
-        return Check("git", "note", f"No check before a commit. {manager.advice(locations)}")
-    if has_lines:
-        return Check("git", "ok", "The pre-commit hook is installed.")
+    with suppress(MdmemError, OSError):
+        hook = GitHook(locations)
+        if hook.manager and hook.is_managed:
+            return Check("git", "ok", f"{hook.manager.name} runs `mdmem check` before each commit.")
+        if hook.manager and hook.is_installed:
+            return Check("git", "warning", hook.advice)
+        if hook.manager:
+            return Check("git", "note", f"No check before a commit. {hook.advice}")
+        if hook.is_installed:
+            return Check("git", "ok", "The pre-commit hook is installed.")
     return Check("git", "note", "No pre-commit hook. `mdmem install git` adds one.")
 
 
@@ -222,64 +220,60 @@ def _hosts(locations: Locations) -> Iterator[Check]:
 
 def _hosts_without_store(project: Target) -> Iterator[Check]:
     for host in all_hosts():
-        if (named := installed_target(project, host)) != project:
+        here = Installation(project, host)
+        if (named := here.with_named_store().target) != project:
             remedy = f"Run `{command('doctor', '--dir', named.store)}`."
             yield Check(host.name, "note", f"Installed for {named.store}. {remedy}")
-        elif is_installed(project, host):
+        elif here.is_installed():
             remedy = f"Create one, or run `mdmem uninstall {host.name}`."
             yield Check(host.name, "warning", f"Installed, but it has no store. {remedy}")
-        if _is_installed_for_user(host):
+        if _for_user(host):
             yield Check(host.name, "note", "Installed for you, and silent until there is a store.")
 
 
 def _host(locations: Locations, host: Host) -> Iterator[Check]:
-    project = target_of(locations)
-    targets = [project] if is_installed(project, host) else []
-    if _is_installed_for_user(host):
-        targets.append(user_target(host))
-    for target in targets:
-        yield from _installation(project, target, host)
-    if not targets:
+    here = Installation(target_of(locations), host)
+    found = [each for each in (here if here.is_installed() else None, _for_user(host)) if each]
+    for installation in found:
+        yield from _installation(installation, here.target.root)
+    if not found:
         return
     if host.events:
-        yield _last_run(locations, targets[0], host)
-    notes = host_settings.limits(targets[-1], host)
-    yield from (Check("hosts", "note", f"{host.title}: {note}") for note in notes)
+        yield _last_run(locations, found[0])
+    yield from (Check("hosts", "note", f"{host.title}: {note}") for note in found[-1].limits)
 
 
-def _is_installed_for_user(host: Host) -> bool:
+def _for_user(host: Host) -> Installation | None:
     """A server entry alone is likely one that the user added by hand, and no broken install."""
-    target = user_target(host)
-    return is_present(target, host.settings(target)[0])
+    installation = Installation.for_user(host)
+    return installation if installation.has(installation.settings[0]) else None
 
 
-def _installation(project: Target, target: Target, host: Host) -> Iterator[Check]:
-    parts = host_settings.parts_of(target, host)
-    faults = [check for part in parts for check in _faults_in(target, host, part)]
+def _installation(installation: Installation, project: Path) -> Iterator[Check]:
+    area, parts = installation.host.name, installation.parts
+    faults = [check for part in parts for check in _faults_in(installation, part)]
     labels = ", ".join(part.label for part in parts)
-    scope = "" if target is project else " for all your projects"
-    yield from faults or [Check(host.name, "ok", f"Installed{scope}: {labels}.")]
-    yield from (
-        Check(host.name, "warning", message) for message in host_settings.obstacles(target, host)
-    )
+    scope = "" if installation.target.is_project else " for all your projects"
+    yield from faults or [Check(area, "ok", f"Installed{scope}: {labels}.")]
+    yield from (Check(area, "warning", message) for message in installation.obstacles())
     if not shutil.which("mdmem"):
-        yield Check(host.name, "broken", NOT_ON_PATH)
+        yield Check(area, "broken", NOT_ON_PATH)
     elif os.environ.get("MDMEM_OFF", "") not in ("", "0"):
-        yield Check(host.name, "warning", "MDMEM_OFF is set, so hooks do nothing. Unset it.")
+        yield Check(area, "warning", "MDMEM_OFF is set, so hooks do nothing. Unset it.")
     elif isinstance(hooks := parts[0], Hooks):
-        yield from _probe(project, target, host, hooks)
+        yield from _probe(installation, hooks, project)
 
 
-def _faults_in(target: Target, host: Host, part: Part) -> Iterator[Check]:
-    path = str(target.root / part.file)
-    again = _install_again(target, host)
+def _faults_in(installation: Installation, part: Part) -> Iterator[Check]:
+    target, host = installation
+    path, again = str(target.root / part.file), _install_again(installation)
     try:
         content = target.read(part.file).content or ""
         is_whole, customised = part.added(content) == content, part.customised(content)
     except InvalidInputError as error:
         yield Check(host.name, "broken", f"{error} Fix that, then run {again}.", path)
         return
-    if not is_whole and is_present(target, part):
+    if not is_whole and installation.has(part):
         yield Check(host.name, "warning", f"Out of date: {part.label}. {again} upgrades it.", path)
     elif not is_whole:
         message = f"Missing: {part.label}. Run {again}."
@@ -292,18 +286,18 @@ def _faults_in(target: Target, host: Host, part: Part) -> Iterator[Check]:
         yield Check(host.name, "warning", message, path)
 
 
-def _last_run(locations: Locations, target: Target, host: Host) -> Check:
-    if when := last_run(locations, host.name):
+def _last_run(locations: Locations, installation: Installation) -> Check:
+    title = installation.host.title
+    if when := last_run(locations, installation.host.name):
         date = time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
-        return Check(
-            "hosts", "ok", f"{host.title} last opened a conversation with mdmem on {date}."
-        )
-    steps = " ".join(host_settings.next_steps(target, host))
-    return Check("hosts", "note", f"{host.title} has not run a hook here yet. {steps}")
+        return Check("hosts", "ok", f"{title} last opened a conversation with mdmem on {date}.")
+    steps = " ".join(installation.next_steps)
+    return Check("hosts", "note", f"{title} has not run a hook here yet. {steps}")
 
 
-def _probe(project: Target, target: Target, host: Host, hooks: Hooks) -> Iterator[Check]:
+def _probe(installation: Installation, hooks: Hooks, project: Path) -> Iterator[Check]:
     """A cloned repository may hold any command, so only what `install` writes or wrote is run."""
+    target, host = installation
     written = []
     with suppress(InvalidInputError):
         written = [each.command for each in handlers(target.text(hooks.file)) if each.is_installed]
@@ -311,11 +305,11 @@ def _probe(project: Target, target: Target, host: Host, hooks: Hooks) -> Iterato
     if not (own := next((each for each in written if each in hooks.fields["command"]), "")):
         return
     try:
-        said = complaint_of_hook(host, hooks.fields | {"command": own}, project.root)
+        said = _complaint_of_hook(host, hooks.fields | {"command": own}, project)
     except MdmemError as error:
         advice = f"{error} Check or reinstall {shutil.which('mdmem')}."
         if own != hooks.fields["command"]:
-            advice = f"An earlier mdmem wrote its command. Run {_install_again(target, host)}."
+            advice = f"An earlier mdmem wrote its command. Run {_install_again(installation)}."
         yield Check(host.name, "broken", f"The hook does not answer. {advice}")
         return
     if said:
@@ -324,6 +318,47 @@ def _probe(project: Target, target: Target, host: Host, hooks: Hooks) -> Iterato
         yield Check(host.name, "ok", f"The hook answers, run as {host.title} runs it.")
 
 
-def _install_again(target: Target, host: Host) -> str:
+def _install_again(installation: Installation) -> str:
+    target, host = installation
     options = target.dir_option if target.is_project else ["--user"]
     return f"`{command('install', host.name, *options)}`"
+
+
+def call_hook(
+    host: Host, shell: str, handler: dict[str, str], payload: str, root: Path, **variables: str
+) -> "subprocess.CompletedProcess[bytes]":
+    """Calls an installed hook as its host does: in the host's shell, and with its way of input."""
+    is_powershell = Path(shell).stem.lower() in ("pwsh", "powershell")
+    command = powershell_command_in(handler) if is_powershell else handler["command"]
+    options = ["-NoProfile", "-NonInteractive", "-Command"] if is_powershell else ["-c"]
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "payload.json")).write_bytes(payload.encode())
+        script = host.hook_script(command, payload, str(file) if is_powershell else "")
+        return subprocess.run(
+            [shell, *options, script or command],
+            cwd=root,
+            env={**os.environ, host.project_variable: str(root), **variables},
+            input=b"" if script else payload.encode(),
+            capture_output=True,
+            timeout=_PATIENCE_SECONDS * (3 if is_powershell else 1),
+        )
+
+
+def _complaint_of_hook(host: Host, handler: dict[str, str], root: Path) -> str:
+    """What the hook reports on opening a conversation. Raises MdmemError if it does not answer."""
+    names = host.shells()
+    found = (name if os.path.isabs(name) else find_program(name) for name in names)
+    if not (shell := next((each for each in found if each and os.path.isfile(each)), None)):
+        raise MdmemError(f"{host.title} runs it in {names[-1]}, which is not on PATH.")
+    event = {"hook_event_name": next(iter(host.events)), "source": "startup"}
+    payload = json.dumps({**event, "session_id": "doctor", "cwd": str(root)}, ensure_ascii=False)
+    try:
+        done = call_hook(host, shell, handler, payload, root, MDMEM_HOOK_PROBE="1")
+    except subprocess.TimeoutExpired as error:
+        raise MdmemError(f"It took over {error.timeout:.0f} seconds.") from None
+    said = one_line(done.stderr.decode(errors="replace")[-400:], 400)
+    try:
+        json.loads(done.stdout)
+    except ValueError:
+        raise MdmemError(said or "It printed something other than JSON, or nothing.") from None
+    return said

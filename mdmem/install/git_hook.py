@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mdmem.code.git import Git, GitError
+from mdmem.code.git import Git
 from mdmem.files.discovery import is_inside
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
@@ -24,6 +24,7 @@ from mdmem.install.writing import write_edits
 _HOOK = "pre-commit"
 _ASIDE = ".before-mdmem"
 _SHELL = re.compile(rb"#![^\n]*[/ ](?:a|ba|da|k|z)?sh(?:\s|$)")
+_RUNS_CHECK = r"(?m)^[^#\n]*\bmdmem check\b"
 _OWN = b"#!/bin/sh\n# Made by `mdmem install git`.\n"
 _OWN_WITH_FOLDER = b"#!/bin/sh\n# Made, with its folder, by `mdmem install git`.\n"
 _WRAPPER = f"""#!/bin/sh
@@ -40,20 +41,6 @@ class Manager(NamedTuple):
     mark: bytes  # in the hook that it generates
     configs: tuple[str, ...]  # globs, the first of which is the usual name
     entry: str  # for its config
-
-    def runs_check(self, locations: Locations) -> bool:
-        project = Target(Git.of(locations).checkout.root, locations)
-        files = [str(file) for glob in self.configs for file in project.root.glob(glob)]
-        return any(re.search(r"(?m)^[^#\n]*\bmdmem check\b", project.text(file)) for file in files)
-
-    def advice(self, locations: Locations) -> str:
-        """A teammate who has no mdmem can still commit."""
-        command = f"if command -v mdmem >/dev/null; then {_check(locations)}; fi"
-        quoted = json.dumps(f"sh -c {shlex.quote(command)}", ensure_ascii=False)
-        return (
-            f"{self.name} generates the pre-commit hook, and drops mdmem's lines whenever it does. "
-            f"To keep the check, add to {self.configs[0]}, under {self.entry % quoted}"
-        )
 
 
 _MANAGERS = (
@@ -73,70 +60,136 @@ _MANAGERS = (
 )
 
 
-def install(locations: Locations, *, dry_run: bool) -> list[str]:
-    """Says what it changed. Doing it again changes nothing."""
-    hook, is_sourced = _find_hook(locations)
-    manager = find_manager(locations)
-    if is_installed(locations) or (manager and manager.runs_check(locations)):
-        return []
-    with explained(f"change {hook}"):
-        script, done = _script(hook, is_sourced), []
-        is_in_the_way = script is None and os.path.lexists(hook)
-        if is_in_the_way:
-            _refuse_second_aside(hook)
-            done.append(f"Moved the earlier hook to {_aside(hook)}, where it still runs")
-        if script is not None:
-            base = script
-        elif is_in_the_way or _has_aside(hook):  # a killed install may have got that far
-            base = _WRAPPER
-        else:
-            base = _OWN if hook.parent.exists() else _OWN_WITH_FOLDER
-        edits = [Edit(hook, None, None, moved_to=_aside(hook))] if is_in_the_way else []
-        edits.append(Edit(hook, script, _with_block(base, locations), mode=0o755))
-        if not dry_run:
-            write_edits(edits, locations)
-            if script is None and base == _WRAPPER:
-                _link_neighbours(hook)
-    idle = "" if shutil.which("mdmem") else ", which skips it until mdmem is on your PATH"
-    return [*done, f"Added `mdmem check` to {hook}{idle}"]
+class GitHook:
+    """The pre-commit hook as it is now. Raises MdmemError if it cannot be read or edited."""
 
+    def __init__(self, locations: Locations) -> None:
+        git = Git.of(locations)
+        self._project = Target(git.checkout.root, locations)
+        self._store = shlex.quote(f"./{git.relative(locations.team)}")
+        self._check = f"mdmem check --staged --quiet --dir {self._store}"
+        self._path, is_sourced = _find_hook(git)
+        # In a twin of its folder, since a hook may go by its own name or by relative paths.
+        self._aside = self._path.parent.with_name(self._path.parent.name + _ASIDE) / _HOOK
+        with explained(f"change {self._path}"):
+            self._script = _script(self._path, is_sourced)
+        self.manager = next(
+            (each for each in _MANAGERS if each.mark in (self._script or b"")), None
+        )
 
-def uninstall(locations: Locations, *, dry_run: bool) -> list[str]:
-    hook, is_sourced = _find_hook(locations)
-    with explained(f"change {hook}"):
-        script = _script(hook, is_sourced)
-        rest = script and _without_block(script, locations)
-        done = [f"Removed `mdmem check` from {hook}"] if rest != script else []
-        if _has_aside(hook) and ((done and rest == _WRAPPER) or not os.path.lexists(hook)):
+    @property
+    def is_installed(self) -> bool:
+        return self._without_block() != self._script
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether the manager's own config runs the check."""
+        globs = self.manager.configs if self.manager else ()
+        files = (str(file) for glob in globs for file in self._project.root.glob(glob))
+        return any(re.search(_RUNS_CHECK, self._project.text(file)) for file in files)
+
+    @property
+    def advice(self) -> str:
+        """Where a manager would drop the check. A teammate with no mdmem can still commit."""
+        if not self.manager or self.is_managed:
+            return ""
+        name, _, configs, entry = self.manager
+        command = f"if command -v mdmem >/dev/null; then {self._check}; fi"
+        quoted = json.dumps(f"sh -c {shlex.quote(command)}", ensure_ascii=False)
+        return (
+            f"{name} generates the pre-commit hook, and drops mdmem's lines whenever it does. "
+            f"To keep the check, add to {configs[0]}, under {entry % quoted}"
+        )
+
+    def install(self, *, dry_run: bool) -> list[str]:
+        """Says what it changed. Doing it again changes nothing."""
+        if self.is_installed or self.is_managed:
+            return []
+        hook, script, edits, done = self._path, self._script, [], []
+        with explained(f"change {hook}"):
+            if script is None and os.path.lexists(hook):
+                self._refuse_second_aside()
+                edits.append(Edit(hook, None, None, moved_to=self._aside))
+                done.append(f"Moved the earlier hook to {self._aside}, where it still runs")
+            if script is not None:
+                base = script
+            elif edits or self._has_aside():  # a killed install may have got that far
+                base = _WRAPPER
+            else:
+                base = _OWN if hook.parent.exists() else _OWN_WITH_FOLDER
+            edits.append(Edit(hook, script, self._with_block(base), mode=0o755))
             if not dry_run:
-                _put_back(hook)
-            return [*done, "Put the earlier hook back"]
-        if done and not dry_run:
-            is_own = rest in (_OWN, _OWN_WITH_FOLDER, _WRAPPER)
-            write_edits([Edit(hook, script, None if is_own else rest)], locations)
-            if rest == _OWN_WITH_FOLDER:
+                write_edits(edits, self._project.locations)
+                if script is None and base == _WRAPPER:
+                    self._link_neighbours()
+        idle = "" if shutil.which("mdmem") else ", which skips it until mdmem is on your PATH"
+        return [*done, f"Added `mdmem check` to {hook}{idle}"]
+
+    def uninstall(self, *, dry_run: bool) -> list[str]:
+        hook, rest = self._path, self._without_block()
+        done = [f"Removed `mdmem check` from {hook}"] if self.is_installed else []
+        with explained(f"change {hook}"):
+            if self._has_aside() and ((done and rest == _WRAPPER) or not os.path.lexists(hook)):
+                if not dry_run:
+                    self._put_back()
+                return [*done, "Put the earlier hook back"]
+            if done and not dry_run:
+                new = None if rest in (_OWN, _OWN_WITH_FOLDER, _WRAPPER) else rest
+                write_edits([Edit(hook, self._script, new)], self._project.locations)
+                if rest == _OWN_WITH_FOLDER:
+                    with suppress(OSError):
+                        hook.parent.rmdir()
+        return done
+
+    def _block(self) -> bytes:
+        """Branches, worktrees and even repositories share hooks, and not all have this store."""
+        name = ascii(self._store).strip("'\"")
+        return os.fsencode(
+            f"# mdmem: begin {name}\n"
+            f"if [ -d {self._store} ] && command -v mdmem >/dev/null 2>&1; then\n"
+            f"  {self._check} || exit 1\n"
+            "fi\n"
+            "# mdmem: end"
+        )
+
+    def _with_block(self, script: bytes) -> bytes:
+        if not script.startswith(b"#!"):
+            return self._block() + b"\n" + script
+        first, newline, rest = script.partition(b"\n")
+        return first + b"\n" + self._block() + newline + rest
+
+    def _without_block(self) -> bytes | None:
+        """Found by its marks, so that a flag added by hand does not orphan it."""
+        block = re.escape(self._block().partition(b"\n")[0]) + rb"\r?\n.*?# mdmem: end\r?"
+        pattern = re.compile(rb"\A%b\n?|\n%b" % (block, block), re.DOTALL)
+        return self._script and pattern.sub(b"", self._script, count=1)
+
+    def _has_aside(self) -> bool:
+        return os.path.lexists(self._aside) and not self._aside.parent.is_symlink()
+
+    def _refuse_second_aside(self) -> None:
+        folder = self._aside.parent
+        if folder.is_symlink() or (folder.exists() and os.listdir(folder)):
+            raise InvalidInputError(
+                f"{folder} is in the way. Move it, or delete it if it is not needed."
+            )
+
+    def _link_neighbours(self) -> None:
+        for each in self._path.parent.iterdir():
+            if each != self._path and each.suffix != ".sample":
                 with suppress(OSError):
-                    hook.parent.rmdir()
-    return done
+                    self._aside.with_name(each.name).symlink_to(Path("..", *each.parts[-2:]))
+
+    def _put_back(self) -> None:
+        self._aside.replace(self._path)
+        for link in filter(Path.is_symlink, list(self._aside.parent.iterdir())):
+            link.unlink()
+        with suppress(OSError):
+            self._aside.parent.rmdir()
 
 
-def find_manager(locations: Locations) -> Manager | None:
-    with suppress(GitError, InvalidInputError, OSError):
-        script = _script(*_find_hook(locations)) or b""
-        return next((manager for manager in _MANAGERS if manager.mark in script), None)
-    return None
-
-
-def is_installed(locations: Locations) -> bool:
-    with suppress(GitError, InvalidInputError, OSError):
-        script = _script(*_find_hook(locations))
-        return script is not None and _without_block(script, locations) != script
-    return False
-
-
-def _find_hook(locations: Locations) -> tuple[Path, bool]:
+def _find_hook(git: Git) -> tuple[Path, bool]:
     """The file, and whether husky hands it to a shell, so that it need not be executable."""
-    git = Git.of(locations)
     root = git.checkout.root
     folder = Path(os.path.abspath(root / git.line("rev-parse", "--git-path", "hooks")))
     # Husky 9 rewrites .husky/_ on every install, and runs the user's scripts one folder up.
@@ -157,70 +210,3 @@ def _script(hook: Path, is_sourced: bool) -> bytes | None:
     data = hook.read_bytes()
     is_shell = _SHELL.match(data) if data.startswith(b"#!") else b"\0" not in data
     return data if is_sourced or (is_shell and os.access(hook, os.X_OK)) else None
-
-
-def _store(locations: Locations) -> str:
-    return shlex.quote(f"./{Git.of(locations).relative(locations.team)}")
-
-
-def _check(locations: Locations) -> str:
-    return f"mdmem check --staged --quiet --dir {_store(locations)}"
-
-
-def _block(locations: Locations) -> bytes:
-    """Hooks are shared by branches, worktrees and even repositories, not all with this store."""
-    store = _store(locations)
-    name = ascii(store).strip("'\"")
-    return os.fsencode(
-        f"# mdmem: begin {name}\n"
-        f"if [ -d {store} ] && command -v mdmem >/dev/null 2>&1; then\n"
-        f"  {_check(locations)} || exit 1\n"
-        "fi\n"
-        "# mdmem: end"
-    )
-
-
-def _with_block(script: bytes, locations: Locations) -> bytes:
-    if not script.startswith(b"#!"):
-        return _block(locations) + b"\n" + script
-    first, newline, rest = script.partition(b"\n")
-    return first + b"\n" + _block(locations) + newline + rest
-
-
-def _without_block(script: bytes, locations: Locations) -> bytes:
-    """Found by its marks, so that a flag added by hand does not orphan it."""
-    block = re.escape(_block(locations).partition(b"\n")[0]) + rb"\r?\n.*?# mdmem: end\r?"
-    return re.sub(rb"\A%b\n?|\n%b" % (block, block), b"", script, count=1, flags=re.DOTALL)
-
-
-def _aside(hook: Path) -> Path:
-    """In a twin of its folder, since a hook may go by its own name or by relative paths."""
-    return hook.parent.with_name(hook.parent.name + _ASIDE) / _HOOK
-
-
-def _has_aside(hook: Path) -> bool:
-    return os.path.lexists(_aside(hook)) and not _aside(hook).parent.is_symlink()
-
-
-def _refuse_second_aside(hook: Path) -> None:
-    folder = _aside(hook).parent
-    if folder.is_symlink() or (folder.exists() and os.listdir(folder)):
-        raise InvalidInputError(
-            f"{folder} is in the way. Move it, or delete it if it is not needed."
-        )
-
-
-def _link_neighbours(hook: Path) -> None:
-    for neighbour in hook.parent.iterdir():
-        if neighbour != hook and neighbour.suffix != ".sample":
-            with suppress(OSError):
-                _aside(hook).with_name(neighbour.name).symlink_to(Path("..", *neighbour.parts[-2:]))
-
-
-def _put_back(hook: Path) -> None:
-    aside = _aside(hook)
-    aside.replace(hook)
-    for link in filter(Path.is_symlink, list(aside.parent.iterdir())):
-        link.unlink()
-    with suppress(OSError):
-        aside.parent.rmdir()

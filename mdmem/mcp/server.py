@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import os
 import pkgutil
 import re
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import mdmem
+from mdmem.files.discovery import find_store, upwards
 from mdmem.files.errors import (
     InvalidInputError,
     MdmemError,
@@ -22,10 +25,11 @@ from mdmem.files.errors import (
     is_closed_pipe,
 )
 from mdmem.files.paths import path_of
+from mdmem.hosts import project_folders
 from mdmem.mcp import arguments, tools
-from mdmem.mcp.opener import Opener
 from mdmem.mcp.prompts import BY_COMMAND, EAGER_CLIENTS, learn_prompt, tidy_prompt
 from mdmem.recall import block
+from mdmem.store import Store
 from mdmem.text.lines import one_line
 
 INSTRUCTIONS = (
@@ -80,7 +84,7 @@ _TOOLS = {
 def serve(given: str | None) -> None:
     """Returns when standard input closes."""
     _preload_modules()
-    opener = Opener(given)
+    opener = _Opener(given)
     try:
         asyncio.run(_Handlers(opener).serve())
     except* OSError as errors:
@@ -97,8 +101,55 @@ def _preload_modules() -> None:
             import_module(module.name)
 
 
+class _Opener:
+    """Finds the store for each call, since it may be made, moved or removed while the server runs.
+
+    It keeps one watching Store, for as long as the same folder is found.
+    """
+
+    def __init__(self, given: str | None) -> None:
+        self._given = given
+        self._starts = project_folders()
+        self._store: Store | None = None
+        self._guard = threading.RLock()
+
+    @contextmanager
+    def opened(self, roots: Sequence[str] = ()) -> Iterator[Store]:
+        with self._guard:
+            folder = self.find(roots)
+            if self._store is None or str(self._store.locations.team) != folder:
+                self.close()
+                self._store = Store(folder, watch=True)
+            yield self._store
+
+    def close(self) -> None:
+        with self._guard:
+            if self._store:
+                self._store.close()
+            self._store = None
+
+    def find(self, roots: Sequence[str] = ()) -> str:
+        """The client's `roots` follow it into a worktree. Of several, the usual store's wins."""
+        found = self._stores(roots)
+        usual = self._stores(self._starts)[:1]
+        if usual and (usual[0] in found or not found):
+            return usual[0]
+        return found[0] if found else find_store(self._given, self._starts[0])
+
+    def _stores(self, starts: Sequence[str]) -> list[str]:
+        stores = []
+        for start in starts:
+            given = self._given and os.path.expanduser(self._given)
+            if given:  # shared settings name it from the project's root, and a host may start below
+                places = [os.path.join(folder, given) for folder in upwards(start)]
+                given = next(filter(os.path.isdir, places), places[0])
+            with suppress(NoStoreError):
+                stores.append(find_store(given, start))
+        return stores
+
+
 class _Handlers:
-    def __init__(self, opener: Opener) -> None:
+    def __init__(self, opener: _Opener) -> None:
         self._opener = opener
         self._roots: list[str] = []  # as of the latest tool call
 

@@ -7,7 +7,7 @@ Each project has its own. With no store given, it is that of the project in whic
 import os
 import time
 
-from mdmem.files.discovery import STORE_NAME, find_store, upwards
+from mdmem.files.discovery import store_or_its_place
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
 
@@ -58,20 +58,11 @@ def _lines(store_folder: str | None) -> list[str]:
 
 
 def _log_file(store_folder: str | None) -> str:
-    return client.runtime_file(os.path.realpath(store_folder or _nearest_store()), ".faults")
+    if not store_folder:
+        from mdmem.hosts import project_folders  # a host may run its hooks outside the project
 
-
-def _nearest_store() -> str:
-    """Or where it would be. A host may run hooks outside the project, which it then names."""
-    from mdmem.hosts import project_variables
-
-    named = (os.environ.get(name, "") for name in project_variables())
-    start = next(filter(os.path.isdir, named), None) or os.getcwd()
-    try:
-        return find_store(None, start)
-    except MdmemError:
-        roots = (each for each in upwards(start) if os.path.lexists(os.path.join(each, ".git")))
-        return os.path.join(next(roots, start), STORE_NAME)
+        store_folder = store_or_its_place(None, project_folders()[0])
+    return client.runtime_file(os.path.realpath(store_folder), ".faults")
 
 
 def _stamp(seconds: float) -> str:

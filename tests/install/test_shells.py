@@ -14,7 +14,7 @@ import pytest
 from mdmem.files.shell import command
 from mdmem.hosts import find_host
 from mdmem.hosts.settings.hook_entries import handlers
-from mdmem.install.probe import call_hook
+from mdmem.install.doctor import call_hook
 from tests.install.commands import doctor, install, run, uninstall
 from tests.support import posix_only
 

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
 import shtab
@@ -12,17 +13,17 @@ from mdmem.cli.opening import opened
 from mdmem.cli.terminal import counted, near, note, print_json, safe_line, say, styled, warn
 from mdmem.exchange.inputs import importable
 from mdmem.files.creating import create_store, stray_notes
-from mdmem.files.discovery import STORE_NAME, find_store, named_store
+from mdmem.files.discovery import STORE_NAME, find_store, named_store, store_or_its_place
 from mdmem.files.errors import InvalidInputError, NoStoreError
 from mdmem.files.locations import Locations, locate
 from mdmem.files.paths import relative_path
 from mdmem.files.shell import command
 from mdmem.hosts import find_host, host_names
-from mdmem.hosts.base.host import Host
-from mdmem.hosts.settings.target import store_or_its_place, target_of
-from mdmem.install import git_hook, host_settings
+from mdmem.hosts.settings.target import target_of
+from mdmem.install import host_settings
 from mdmem.install.doctor import Check, examine
-from mdmem.install.host_settings import FileEdit, Plan, user_target
+from mdmem.install.git_hook import GitHook
+from mdmem.install.host_settings import FileEdit, Installation, Plan, plan_install, plan_uninstall
 from mdmem.learn.conversations import Conversations
 from mdmem.text.lines import one_line
 
@@ -104,29 +105,30 @@ def run_install(args: argparse.Namespace) -> None:
     mdmem install copilot --user
     mdmem install git
     """
-    host = _chosen_host(args)
-    if host is None:
-        locations = locate(find_store(args.dir))
-        _report_git(args, git_hook.install(locations, dry_run=args.dry_run))
-        if (manager := git_hook.find_manager(locations)) and not manager.runs_check(locations):
-            warn(manager.advice(locations))
+    chosen = _chosen(args, find_store)
+    if isinstance(chosen, GitHook):
+        _report_git(args, chosen.install(dry_run=args.dry_run))
+        if chosen.advice:
+            warn(chosen.advice)
         return
-    target = user_target(host) if args.user else target_of(locate(find_store(args.dir)))
-    plan = host_settings.plan_install(target, host)
-    steps, notes = host_settings.next_steps(target, host), host_settings.limits(target, host)
-    _carry_out(args, plan, f"{host.title} is already set up.", steps, notes)
+    if_unchanged = f"{chosen.host.title} is already set up."
+    _carry_out(args, plan_install(chosen), if_unchanged, chosen.next_steps, chosen.limits)
     with suppress(NoStoreError):
         for sentence in [] if args.json else _past_conversations(locate(find_store(args.dir))):
             say(sentence)
 
 
-def _chosen_host(args: argparse.Namespace) -> Host | None:
-    """None stands for git."""
+def _chosen(args: argparse.Namespace, find: Callable[[str | None], str]) -> Installation | GitHook:
     if args.user and args.host == "git":
         raise InvalidInputError("The git hook belongs to one repository. Leave out --user.")
     if args.user and args.dir:
         raise InvalidInputError("With --user, each project's own store is used. Leave out --dir.")
-    return None if args.host == "git" else find_host(args.host)
+    if args.user:
+        return Installation.for_user(find_host(args.host))
+    locations = locate(find(args.dir))
+    if args.host == "git":
+        return GitHook(locations)
+    return Installation(target_of(locations), find_host(args.host))
 
 
 def _carry_out(
@@ -180,15 +182,13 @@ def run_uninstall(args: argparse.Namespace) -> None:
     mdmem uninstall copilot --user
     mdmem uninstall git --dry-run
     """
-    host = _chosen_host(args)
-    if host is None:
-        locations = store_or_its_place(args.dir)
-        _report_git(args, git_hook.uninstall(locations, dry_run=args.dry_run))
+    chosen = _chosen(args, store_or_its_place)
+    if isinstance(chosen, GitHook):
+        _report_git(args, chosen.uninstall(dry_run=args.dry_run))
         return
-    target = user_target(host) if args.user else target_of(store_or_its_place(args.dir))
-    plan = host_settings.plan_uninstall(target, host)
-    steps = [f"Start {host.title} anew. The memories stay where they are."]
-    _carry_out(args, plan, f"There is nothing to remove for {host.title}.", steps, [])
+    title = chosen.host.title
+    steps = [f"Start {title} anew. The memories stay where they are."]
+    _carry_out(args, plan_uninstall(chosen), f"There is nothing to remove for {title}.", steps, [])
 
 
 @takes()

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdmem.files.discovery import STORE_NAME, find_store
-from mdmem.files.errors import InvalidInputError, MdmemError, NoStoreError
-from mdmem.files.locations import Locations, locate
+from mdmem.files.discovery import STORE_NAME
+from mdmem.files.errors import InvalidInputError, MdmemError
+from mdmem.files.locations import Locations
 from mdmem.files.project_file import ProjectFile
 from mdmem.hosts.settings import json_text
 
@@ -78,13 +78,3 @@ def target_of(locations: Locations) -> Target:
         return Target(locations.checkout.root, locations)
     is_below = team.name != STORE_NAME and here in team.parents
     return Target(here if is_below else team.parent, locations)
-
-
-def store_or_its_place(given: str | None) -> Locations:
-    """With no store, where it would be: settings may outlive it."""
-    try:
-        return locate(find_store(given))
-    except NoStoreError:
-        here = Path.cwd().resolve()
-        repositories = (folder for folder in (here, *here.parents) if (folder / ".git").exists())
-        return locate(next(repositories, here) / STORE_NAME)
