@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from mdmem.code.git import Git, GitError
-from mdmem.exchange import json_lines, links, memory_index
+from mdmem.exchange import json_lines, markdown, memory_index
 from mdmem.exchange.notes import Input, Skipped
 from mdmem.files.agent_files import (
     instruction_name,
@@ -256,7 +256,7 @@ class _Reader:
 
     def _follow_inclusions(self, holder: Input, file: Path) -> None:
         workspace = self._locations.project / holder.folder
-        for line, target in links.inclusions(holder.text):
+        for line, target in markdown.inclusions(holder.text):
             included = resolved(target, file, workspace, self._boundary)
             if included is None:
                 why = "there is no such file" if is_markdown(target) or "/" in target else ""
@@ -355,9 +355,8 @@ def written_days(locations: Locations, files: Collection[Path]) -> dict[Path, st
         inside = [file for file in files if is_in_tree(file, locations.root)]
         options = ("--format=%x01%as", "--name-only", "--no-renames", "--no-show-signature", "--")
         day = ""
-        for record in (
-            Git.of(locations).records("log", *options, *pathspecs(inside)) if inside else ()
-        ):
+        log = Git.of(locations).records("log", *options, *pathspecs(inside)) if inside else ()
+        for record in log:
             if record.startswith("\x01"):
                 day = record[1:]
             else:

@@ -91,9 +91,9 @@ def _note(line: int, fields: Any, file: Input) -> Note:
     if scope is not None and scope not in SCOPES:
         raise InvalidInputError(f"there is no scope {shortened(scope)}. Use team, local or user.")
     if isinstance(fields.get("content"), str):
-        return Note(line, text, {}, id=id, scope=scope, data=_file(fields), record=fields)
+        return Note(file, line, text, {}, id=id, scope=scope, data=_file(fields), record=fields)
     keys = {"source": f"import:{file.origin}", **keys_of(fields)}
-    return Note(line, text, keys, id=id, scope=scope, record=fields)
+    return Note(file, line, text, keys, id=id, scope=scope, record=fields)
 
 
 def keys_of(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,11 +125,11 @@ def _file(fields: dict[str, Any]) -> bytes:
 # An export that was edited, and comes back to its own store
 
 
-def apply_edits(plan: Plan, file: Input, note: Note, scope: str | None) -> Outcome | Skipped | None:
+def apply_edits(plan: Plan, note: Note, scope: str | None) -> Outcome | Skipped | None:
     """None unless the record is an edit of a memory that is here."""
     its_scope = note.scope or scope
     # A cloned repository must not reach the user's other projects.
-    is_barred = its_scope == "user" and file.is_in_repository and scope is None
+    is_barred = its_scope == "user" and note.file.is_in_repository and scope is None
     if not (note.record and note.id and its_scope) or scope not in (None, its_scope) or is_barred:
         return None
     memory = plan.state.indexes.get(its_scope, note.id)
@@ -143,7 +143,7 @@ def apply_edits(plan: Plan, file: Input, note: Note, scope: str | None) -> Outco
         changed = edit.update(plan, memory, text=text, keys=edits, revision=memory.revision)
     except (InvalidInputError, FileChangedError) as error:
         is_fault = not isinstance(error, CredentialError)
-        return Skipped(file.place, note.line, f"{memory.id} stays as it is. {error}", is_fault)
+        return note.skipped(f"{memory.id} stays as it is. {error}", is_fault=is_fault)
     return Outcome("updated", changed)
 
 

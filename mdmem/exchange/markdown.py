@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mdmem.changes import validation
 from mdmem.changes.validation import without_leaks
-from mdmem.exchange import links, memory_index
+from mdmem.exchange import memory_index
 from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file
 from mdmem.files.errors import InvalidInputError
@@ -45,6 +45,11 @@ _AUTO_MEMORY_TYPES = {
     "reference": "fact",
 }
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+# The second form is Kiro's.
+_INCLUSION = re.compile(r"(?<![^\s(（：，])@([\w~./-]{1,500}+)|#\[\[file:([^\[\]]{1,500}+)\]\]")
+_DEFINITION = re.compile(
+    r"^\[([^\[\]\n]{1,100})\]: ++\S{1,500}$", re.MULTILINE
+)  # [docs]: https://…
 
 
 class Cut(NamedTuple):
@@ -102,7 +107,8 @@ def _memory_file(file: Input) -> Iterator[Note | Skipped]:
     memory = parse_memory(data, id=name, scope="", folder="")
     for line, _, message in memory.problems:
         yield file.skipped(f"this is copied as it is, but has a fault: {message}.", line)
-    yield Note(1, memory.text, {}, file.text, name if is_portable(name) else None, data=data)
+    id = name if is_portable(name) else None
+    yield Note(file, 1, memory.text, {}, file.text, id, data=data)
 
 
 def _keys(file: Input, document: Document) -> tuple[dict[str, Any], list[str]]:
@@ -140,7 +146,7 @@ def _whole(file: Input, document: Document, keys: dict[str, Any]) -> Iterator[No
     body = trimmed("\n".join(document.lines))
     if text := body or keys.pop("description", None):
         line = next((at for at, each in enumerate(document.lines, 1) if each.strip()), 1)
-        yield Note(line, str(text), keys, body, name=file.name)
+        yield Note(file, line, str(text), keys, body, name=file.name)
 
 
 def _codex_notes(
@@ -151,7 +157,7 @@ def _codex_notes(
     for start, name, text in memory_index.codex_groups(document.lines, locations):
         others += text is None
         if text:
-            yield Note(start + 1, text, keys, text, name=f"codex/{name}", lines=frozenset())
+            yield Note(file, start + 1, text, keys, text, name=f"codex/{name}", lines=frozenset())
     if others:
         yield file.skipped(f"groups that apply to other projects are left out: {others:,}.")
 
@@ -182,24 +188,27 @@ def _pieces(file: Input, document: Document, keys: dict[str, Any], cut: Cut) -> 
             notes += _items(file, section, [*trail, *section.headings[-1:]], lines, own)
         else:
             name += f"-{names[name]}" if names[name] > 1 else ""
-            notes.append(_section(section, trail, lines, own)._replace(name=f"{file.name}/{name}"))
+            note = _section(file, section, trail, lines, own)
+            notes.append(note._replace(name=f"{file.name}/{name}"))
     is_one = len(notes) == len(sections) == 1 and file.path
     if is_one and not (is_entry_file(file.origin) or file.is_index):
         notes = [notes[0]._replace(name=file.name)]
-    known = links.definitions(file.text)
+    known = {found[1].lower(): found[0] for found in _DEFINITION.finditer(file.text)}
     for note in notes:
-        if not links.is_only_inclusions(note.body):
-            yield note._replace(text=links.with_definitions(note.text, known))
+        if not _is_only_inclusions(note.body):
+            yield note._replace(text=_with_definitions(note.text, known))
 
 
-def _section(section: Section, trail: list[Block], lines: list[str], keys: dict[str, Any]) -> Note:
+def _section(
+    file: Input, section: Section, trail: list[Block], lines: list[str], keys: dict[str, Any]
+) -> Note:
     """The headings above it stay with it: "moment" may stand under "Forbidden packages"."""
     above = ["\n".join(lines[each.start : each.end]) for each in trail]
     text = "\n\n".join([*above, section.text])
     if section.title and (heading_of(text) != section.title or keys.keys() & TITLE_KEYS):
         keys = keys | {"title": section.title}
     own = frozenset(at for at in range(section.start, section.end) if lines[at].strip())
-    return Note(section.start + 1, text, keys, section.text, lines=own)
+    return Note(file, section.start + 1, text, keys, section.text, lines=own)
 
 
 def _items(
@@ -222,7 +231,7 @@ def _items(
             text = context + (f"{colon.strip()}\n\n" if is_block else colon) + text
         if any(map(str.isalnum, body)) or lead:
             folder = f"{file.name}/" if file.path else ""
-            yield Note(start + 1, text, keys, body, name=folder, lines=own)
+            yield Note(file, start + 1, text, keys, body, name=folder, lines=own)
 
 
 def _spans(blocks: list[Block], lines: list[str], *, by_line: bool) -> list[tuple[range, int, int]]:
@@ -255,3 +264,29 @@ def _without_bullet(item: str) -> str:
     return "\n".join(
         [first[bullet.end() :], *(line[min(margin, bullet.end()) :] for line in below)]
     )
+
+
+# The other files that a text names: in links, and in @file lines
+
+
+def inclusions(markdown: str) -> Iterator[tuple[int, str]]:
+    """Each file that hosts load with this one, and its line from 0."""
+    line, position = 0, 0
+    has_any = "@" in markdown or "#[[" in markdown
+    for found in _INCLUSION.finditer(without_code(markdown)) if has_any else ():
+        line, position = line + markdown.count("\n", position, found.start()), found.start()
+        target = (found[1] or found[2]).rstrip(".")
+        # @someone and @types/node are no files.
+        if re.search(r"\.\w+\Z|^[~.]*+/", target) or target.isupper():
+            yield line, target
+
+
+def _is_only_inclusions(markdown: str) -> bool:
+    return any(inclusions(markdown)) and not re.search(r"\w", _INCLUSION.sub("", markdown))
+
+
+def _with_definitions(text: str, known: dict[str, str]) -> str:
+    """A link that is defined at the foot of the file travels with the text that uses it."""
+    labels = dict.fromkeys(map(str.lower, re.findall(r"\[([^\[\]]++)\]", text) if known else ()))
+    used = "\n".join(known[each] for each in labels if each in known and known[each] not in text)
+    return f"{text}\n\n{used}" if used else text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mdmem.changes.plan import Change, Plan
 from mdmem.code.git import LINK, Git
-from mdmem.exchange import inputs, links, memory_index
+from mdmem.exchange import inputs, markdown, memory_index
 from mdmem.exchange.notes import Input, Note, Skipped
 from mdmem.files.agent_files import is_entry_file, is_instruction_file, notes_folder, subject_folder
 from mdmem.files.errors import InvalidInputError
@@ -47,7 +47,6 @@ Relink = Callable[[Input, str, str], str]  # a file's text, for the memory with 
 
 
 class Copy(NamedTuple):
-    file: Input
     note: Note
     holders: list[Memory]  # together they hold all of the note; empty if none do
 
@@ -98,9 +97,8 @@ class Move:
         listed = self._git.records("ls-files", "-v", *pathspecs)
         clean = {each[2:] for each in listed if each[0] == "H"} - changed
         project = self._git.relative(self._locations.project)
-        if names := some_of(
-            f.place for f in self._files.values() if project + f.origin not in clean
-        ):
+        unclean = (f.place for f in self._files.values() if project + f.origin not in clean)
+        if names := some_of(unclean):
             raise InvalidInputError(f"There are uncommitted changes in {names}. Commit them first.")
 
     def _find_other_ways_in(self) -> None:
@@ -111,7 +109,7 @@ class Move:
                 self._aliases[Path(os.path.realpath(root / name))].add(name.removeprefix(project))
             elif is_instruction_file(name):
                 text = read_or_empty(root / name).decode(errors="replace")
-                for _, target in links.inclusions(text):
+                for _, target in markdown.inclusions(text):
                     self._included.add(inputs.resolved(target, root / name, root))
 
     def _is_always_loaded(self, file: Input, path: Path) -> bool:
@@ -125,8 +123,9 @@ class Move:
             return bool(folders) and not (document.paths(file.folder) or document.is_on_request)
         return False
 
-    def why_left(self, file: Input, note: Note) -> str:
+    def why_left(self, note: Note) -> str:
         """Empty unless it stays in its file whatever the store holds, and so needs no copy."""
+        file = note.file
         if file.path not in self._files:
             return ""
         if file.path in self._loaded:
@@ -147,12 +146,13 @@ class Move:
         staying: defaultdict[Path, set[int]] = defaultdict(set)
         whole: dict[Path, Memory] = {}
         left: list[Skipped] = []
-        for file, note, holders in copies:
+        for note, holders in copies:
+            file = note.file
             if not file.path or file.path not in self._files:
                 left += [file.skipped(_ONLY_COPIED)] if file.is_in_repository else []
-            elif reason := _why_it_stays(plan, Copy(file, note, holders), ignored):
+            elif reason := _why_it_stays(plan, note, holders, ignored):
                 staying[file.path].update(note.lines or ())
-                left.append(file.skipped(f"this stays in its file: {reason}.", note.line))
+                left.append(note.skipped(f"this stays in its file: {reason}."))
             else:
                 leaving[file.path].update(note.lines or range(file.text.count("\n") + 1))
                 whole |= {file.path: holders[0]} if note.name == file.name or note.data else {}
@@ -191,20 +191,17 @@ class Move:
         origins = (file.origin for file in self._files.values() if file.place in deleted)
         # A bare name such as notes.md may mean any other file.
         paths = {notes_folder(each) or each for each in origins if "/" in each}
-        if patterns := os.fsencode("\n".join(path.rstrip("/") for path in paths)):
-            listed = self._git.run(
-                "grep", "-lIFz", "-f", "-", input=patterns, may_find_nothing=True
-            )
-            files = (self._locations.root / name for name in os.fsdecode(listed).split("\0")[:-1])
-            others = (
-                f for f in files if f not in self._files and self._locations.team not in f.parents
-            )
-            if places := some_of(map(os.path.relpath, others)):
-                emptied = some_of(sorted(paths), 3)
-                reason = (
-                    f"these still name {emptied}, which --move empties. Point them to the store."
-                )
-                yield Skipped(places, None, reason, is_fault=False)
+        if not paths:
+            return
+        patterns = os.fsencode("\n".join(path.rstrip("/") for path in paths))
+        listed = self._git.run("grep", "-lIFz", "-f", "-", input=patterns, may_find_nothing=True)
+        root, store = self._locations.root, self._locations.team
+        files = (root / name for name in os.fsdecode(listed).split("\0")[:-1])
+        others = (f for f in files if f not in self._files and store not in f.parents)
+        if places := some_of(map(os.path.relpath, others)):
+            emptied = some_of(sorted(paths), 3)
+            reason = f"these still name {emptied}, which --move empties. Point them to the store."
+            yield Skipped(places, None, reason, is_fault=False)
 
 
 def _can_move(file: Input) -> bool:
@@ -216,7 +213,7 @@ def _can_move(file: Input) -> bool:
 def _fixed_lines(file: Input) -> set[int]:
     """From 0: @file lines, and what another tool writes and would write again."""
     text = file.text
-    fixed = {line for line, _ in links.inclusions(text if file.role == "instructions" else "")}
+    fixed = {line for line, _ in markdown.inclusions(text if file.role == "instructions" else "")}
     begin, prose = None, without_code(text) if "<!--" in text else ""
     for comment in _COMMENT.finditer(prose):
         at = text.count("\n", 0, comment.end())
@@ -230,8 +227,7 @@ def _fixed_lines(file: Input) -> set[int]:
     return fixed
 
 
-def _why_it_stays(plan: Plan, copy: Copy, ignored: set[str]) -> str:
-    file, note, holders = copy
+def _why_it_stays(plan: Plan, note: Note, holders: list[Memory], ignored: set[str]) -> str:
     if not holders:
         return "no memory holds all of it"
     for memory in holders:
@@ -243,7 +239,7 @@ def _why_it_stays(plan: Plan, copy: Copy, ignored: set[str]) -> str:
             return f"git ignores its copy, {memory.id}"
         if not (memory.pinned or set(memory.paths) >= set(note.keys.get("paths", ()))):
             return f"its copy, {memory.id}, lacks its `paths`"
-    if note.lines is None and note.data is None and (lost := _lost_from_header(file, holders)):
+    if note.lines is None and note.data is None and (lost := _lost_from_header(note.file, holders)):
         return f"its copy lacks a word of its header, {lost!r}"
     return ""
 
@@ -251,14 +247,11 @@ def _why_it_stays(plan: Plan, copy: Copy, ignored: set[str]) -> str:
 def _lost_from_header(file: Input, holders: list[Memory]) -> str:
     """A word of a title, a description or a comment. The other keys are only about the note."""
     document = read_document(file.text)
-    header = file.text.split("\n")[
-        : next((at for at, line in enumerate(document.lines) if line), 0)
-    ]
+    body = next((at for at, line in enumerate(document.lines) if line), 0)
+    header = file.text.split("\n")[:body]
     comments = [line for line in header if line.lstrip().startswith("#")]
     said = " ".join([*map(document.words, ("title", "name", "description")), *comments])
-    kept = {
-        word for each in holders for word in re.findall(r"\w+", f"{each.described} {each.text}")
-    }
+    kept = set(re.findall(r"\w+", " ".join(f"{each.described} {each.text}" for each in holders)))
     return next((word for word in re.findall(r"\w+", said) if word not in kept), "")
 
 

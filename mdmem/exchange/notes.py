@@ -43,6 +43,9 @@ class Input(NamedTuple):
 
 
 class Note(NamedTuple):
+    """The part of a file that becomes one memory."""
+
+    file: Input
     line: int
     text: str
     keys: Mapping[str, Any]
@@ -55,6 +58,9 @@ class Note(NamedTuple):
     # Only for other notes:
     name: str = ""  # the id that it should get. One that ends in a slash is only its folder
     lines: frozenset[int] | None = None  # from 0; None for a whole file
+
+    def skipped(self, reason: str, *, is_fault: bool = False) -> "Skipped":
+        return self.file.skipped(reason, self.line, is_fault=is_fault)
 
 
 class Skipped(NamedTuple):

@@ -188,6 +188,7 @@ def test_a_commit_names_this_branchs_private_memories_once(project, store, comma
     useful = store.add(FACT, scope="local").id
     store.add("Dana leaves in March.", scope="local", tags=["private"])
     store.add("I prefer terse answers.", scope="local")
+    store.add("The proxy needs a restart after this changes.", scope="local", paths=["/etc/hosts"])
     chat = Chat(project)
 
     assert "could help" not in chat.run("git log --grep commit").context
