@@ -20,7 +20,6 @@ from mdmem.files.keys import KEYS, with_defaults
 from mdmem.files.locations import Locations, private_folder
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.parsing import reparsed, revision_of
-from mdmem.files.project_file import bom_of
 from mdmem.files.reading import read_bytes
 from mdmem.files.scanning import IGNORE_FILE, is_left_out
 from mdmem.files.writing import (
@@ -32,6 +31,7 @@ from mdmem.files.writing import (
     writing,
 )
 from mdmem.state.store_state import StoreState
+from mdmem.text.lines import bom_of
 
 _NOT_EDITABLE = ("encoding", "too-large", "symlink", "unreadable")
 

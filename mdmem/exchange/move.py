@@ -17,11 +17,11 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.outline import MOVED_MARKER, read_document, sections_of, title_of
-from mdmem.files.project_file import BOM, ProjectFile, appended, bom_of
+from mdmem.files.project_file import ProjectFile, appended
 from mdmem.files.reading import read_or_empty
 from mdmem.state import provenance
 from mdmem.state.provenance import Receipt
-from mdmem.text.lines import lines_of, some_of
+from mdmem.text.lines import BOM, bom_of, lines_of, some_of
 from mdmem.text.markdown import without_code
 
 _MANUAL = re.compile(

@@ -12,9 +12,8 @@ from mdmem.files.discovery import is_in_tree
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.reading import exact_text, read_bytes
 from mdmem.files.writing import Edit
-from mdmem.text.lines import newline_of
+from mdmem.text.lines import BOM, bom_of, newline_of
 
-BOM = "\ufeff"
 _MARKER_START = re.compile(r"<(?=!--\s*mdmem:)")
 
 
@@ -73,10 +72,6 @@ def _rendered(markdown: str) -> list[str]:
     from markdown_it import MarkdownIt
 
     return str(MarkdownIt().render(markdown)).split()
-
-
-def bom_of(content: str) -> str:
-    return BOM if content.startswith(BOM) else ""
 
 
 def has_block(content: str, name: str) -> bool:

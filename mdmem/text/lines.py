@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NEWLINE = re.compile(r"\r\n?|\n")
 
@@ -10,6 +11,10 @@ _NEWLINE = re.compile(r"\r\n?|\n")
 def lines_of(text: str) -> list[str]:
     """Unlike str.splitlines, this breaks only where an editor does."""
     return _LINE.findall(text)
+
+
+def bom_of(content: str) -> str:
+    return BOM if content.startswith(BOM) else ""
 
 
 def newline_of(content: str) -> str:

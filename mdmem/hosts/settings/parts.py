@@ -11,10 +11,10 @@ from typing import Any
 import tomlkit
 
 from mdmem.files.errors import InvalidInputError
-from mdmem.files.project_file import BOM, appended, bom_of, cut, has_block, with_block
+from mdmem.files.project_file import appended, cut, has_block, with_block
 from mdmem.hosts.settings import json_text
 from mdmem.hosts.settings.target import Target
-from mdmem.text.lines import newline_of
+from mdmem.text.lines import BOM, bom_of, newline_of
 
 WRITTEN_BY = "Written by `mdmem install"
 _SERVER_NAME = "mdmem"
