@@ -152,8 +152,8 @@ def is_code_shaped(name: str) -> bool:
 
 
 def _names(span: str) -> list[str]:
-    if "/" in span and " " not in span:  # a path, which is followed as a file
-        return []
+    if "/" in span and " " not in span:  # a path is followed as a file, but for a.py::total
+        span = "".join(re.findall(r"(?<=:)\w++(?=\(|$)", span))
     return [name for name in _DASHED.findall(span) if not name[0].isdigit()]
 
 

@@ -473,6 +473,7 @@ def test_each_cause_has_its_sentence_and_its_changed_line(project):
         ("import { MenuOptions } from 'tauri';", "MenuOptions", False),
         ('send({ "tag": 1 });', "add(matrix, tag)", False),
         ("  const runSync = () => 1;", "runSync", True),
+        ("  const runSync = () => 1;", "a.js::runSync", True),
         ("  this.lastError = null;", "lastError", True),
         ("load({ maxWidth: 9 });", "maxWidth", True),
         ("key = process.env.API_KEY;", "API_KEY", True),
