@@ -27,7 +27,7 @@ _ERROR = re.compile(
 _NO_CAUSE = re.compile(
     r"(?i)\s*(?:exit code|process (?:group|exited)|<|at |file \"|traceback|raise |throw )"
     r"|\s*(?:warn|hint:|[\w.-]*/[\w./-]*$)"
-    r"|.*(?:\b\d+ (?:errors?|failed|problems?)\b|(?:exit|with) (?:code|status) \d)"
+    r"|.*(?:\b\d+ (?:errors?|failed|problems?)\b|(?:exit|with) (?:code|status) \d|exited \(\d)"
 )
 _PLAIN_ERROR = re.compile(
     r"(?i)(?:error|fatal)\b[^:]{0,12}:|\berr[_!]|command not found|(?-i:FAIL)"
@@ -36,6 +36,7 @@ _SETTING = re.compile(r"\b[A-Z_]+=\S*|\bcd \S+|\bsudo\b")
 _PATH = re.compile(r"^[^-].*[./]")
 _ASSERTION = re.compile(r"(?i)\bexpect\(|\bassert")  # the code is at fault, and not the command
 _NAME = re.compile(r"[\w-]{4,}")
+_TASK_PREFIX = re.compile(r"^\S+:\S+: ")  # a runner opens each line of a task with "web:test: "
 _VARIES = re.compile(r"\S*[/\\]\S*|\b[\da-f]{7,}\b|\d+")
 
 _MOST_COMMITS = 2000
@@ -107,7 +108,8 @@ def _cure(failure: _Failure, passed: str) -> str | None:
     before, after = ({word for step in each for word in step} for each in (old, new))
     # Another operand makes it another job, unless the error blamed that one.
     dropped = " ".join(before - after - {step[0] for step in old})
-    is_blamed = not set(_NAME.findall(dropped)).isdisjoint(_NAME.findall(failure.evidence.text))
+    error = _TASK_PREFIX.sub("", failure.evidence.text)
+    is_blamed = not set(_NAME.findall(dropped)).isdisjoint(_NAME.findall(error))
     keeps_operands = all(word.startswith("-") for word in dropped.split())
     is_narrowed = before < after and all(map(_PATH.search, after - before))
     is_alike = 2 * len(before & after) >= len(before)

@@ -1,8 +1,9 @@
-"""Quality of `learn`: python -m tests.benchmarks.learn FOLDER [--show N]
+"""Quality of `learn`: python -m tests.benchmarks.learn FOLDER [REPOSITORY] [--show]
 
-The folder holds real prompts in turns.jsonl: {text, repo, conversation, durable, unsure}. Or it
-holds one project's transcripts from Claude Code, whose first items are printed for reading.
-Either is laid out in a scratch home folder.
+The folder holds real prompts in turns.jsonl: {text, repo, conversation, durable, unsure}. Or it is
+a clone, with all branches, of a REPOSITORY in tests/data/learn-labels.json. That file gives a
+commit of the branch entire/checkpoints/v1, and the ids of the items that are `worth` keeping or
+`not`, all model-labelled. Either is laid out as Claude Code's transcripts in a scratch home folder.
 """
 
 import argparse
@@ -12,16 +13,19 @@ import re
 import subprocess
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from mdmem import Store
 from tests.benchmarks.report import print_table
+from tests.support import DATA
 
-FIRST = 15
+FIRST, FIRST_LABELLED = 15, 20
+LARGEST = 4 * 2**20  # of a checkpoint, so that a clone without large files gives the same
 _HOST_VARIABLES = ("CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "XDG_", "MDMEM_")
 
 
-def learned(write_transcripts, limit):
+def learned(write, limit):
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         for name in [name for name in os.environ if name.startswith(_HOST_VARIABLES)]:
@@ -31,9 +35,9 @@ def learned(write_transcripts, limit):
         folder = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(project))
         folder.mkdir(parents=True)
         subprocess.run(["git", "init", "-q", project], check=True)
-        write_transcripts(folder, str(project))
+        write(folder, str(project))
         with Store.init(project / ".memory") as store:
-            return store.learn(limit).lessons
+            return store.learn(limit)
 
 
 def write_prompts(rows, folder, cwd):
@@ -44,11 +48,26 @@ def write_prompts(rows, folder, cwd):
                 print(json.dumps(record), file=file)
 
 
-def copy_transcripts(source, folder, cwd):
-    for path in source.glob("*.jsonl"):
-        moved = b'"cwd":' + json.dumps(cwd).encode()
-        content = re.sub(rb'"cwd": ?"[^"]*"', lambda _, moved=moved: moved, path.read_bytes())
-        (folder / path.name).write_bytes(content)
+def write_transcripts(clone, commit, folder, cwd):
+    """Each checkpoint holds its conversation so far, so only the longest is taken."""
+
+    def git(*arguments):
+        return subprocess.check_output(["git", "-C", clone, *arguments])
+
+    listed = [line.split(None, 4) for line in git("ls-tree", "-rl", commit).decode().splitlines()]
+    sizes = {
+        path: int(size)
+        for *_, size, path in listed
+        if path.endswith("/full.jsonl") and size.isdigit() and int(size) < LARGEST
+    }
+    longest = {}
+    for path in sorted(sizes, key=sizes.get):
+        about = json.loads(git("show", f"{commit}:{path.replace('full.jsonl', 'metadata.json')}"))
+        longest[about["session_id"]] = path
+    moved = b'"cwd":' + json.dumps(cwd).encode()
+    for session, path in longest.items():
+        content = re.sub(rb'"cwd": ?"[^"]*"', lambda _: moved, git("show", f"{commit}:{path}"))
+        (folder / f"{session}.jsonl").write_bytes(content)
 
 
 def is_quoted(row, lessons):
@@ -62,18 +81,18 @@ def _letters(text):
 
 
 def show(lessons):
-    for place, lesson in enumerate(lessons, 1):
-        print(f"{place}. {lesson.kind} x{lesson.count}: {' '.join(lesson.text.split())}")
+    for lesson in lessons:
+        print(f"{lesson.id} {lesson.kind} x{lesson.count}: {' '.join(lesson.text.split())}")
 
 
-def measure(file, shown):
+def measure_prompts(file, is_shown):
     projects = defaultdict(list)
     for row in map(json.loads, file.read_bytes().splitlines()):
         projects[row["repo"]].append(row)
     table = []
     for name, rows in projects.items():
-        lessons = learned(lambda *place, rows=rows: write_prompts(rows, *place), FIRST)
-        show(lessons[:shown])
+        lessons = learned(partial(write_prompts, rows), FIRST).lessons
+        show(lessons if is_shown else [])
         lasting = [row for row in rows if row["durable"]]
         clear = [row for row in lasting if not row.get("unsure")]
         found = sum(is_quoted(row, lessons) for row in clear)
@@ -84,15 +103,27 @@ def measure(file, shown):
     print_table(headings, table)
 
 
+def measure_transcripts(clone, name, is_shown):
+    """Items without a label are printed, to be read."""
+    labels = json.loads((DATA / "learn-labels.json").read_bytes())[name]
+    found = learned(partial(write_transcripts, clone, labels["transcripts"]), FIRST_LABELLED)
+    new = [each for each in found.lessons if each.id not in labels["worth"] + labels["not"]]
+    show(found.lessons if is_shown else new)
+    worth = sum(each.id in labels["worth"] for each in found.lessons)
+    row = [name, found.conversations, len(found.lessons), worth, len(new)]
+    print_table(["Project", "Conversations", "Items", "Worth keeping", "Unlabelled"], [row])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--show", type=int, default=0, help="print so many items")
+    parser.add_argument("repository", nargs="?", help="owner/name")
+    parser.add_argument("--show", action="store_true", help="print the items")
     options = parser.parse_args()
-    if (options.folder / "turns.jsonl").exists():
-        measure(options.folder / "turns.jsonl", options.show)
+    if options.repository:
+        measure_transcripts(options.folder, options.repository, options.show)
     else:
-        show(learned(lambda *place: copy_transcripts(options.folder, *place), options.show or 20))
+        measure_prompts(options.folder / "turns.jsonl", options.show)
 
 
 if __name__ == "__main__":

@@ -184,6 +184,8 @@ def test_secrets_are_left_out(steps, project, store):
         ([fails("pytest", MISSING), passes("pytest -q || true")], None),
         ([fails("pytest", MISSING), passes("pytest -q 2>&1 | tail", MISSING)], None),
         ([fails(f"lint {FILES}", MISSING), passes(f"lint {FILES} --fix")], None),
+        ([fails("npm run test", f"shop:test: {MISSING}"), passes("npm run lint")], None),
+        ([fails("npm run test", "ERROR: npm run test exited (1)"), passes("npm run lint")], None),
         ([fails("grep a b", "grep: b: No such file"), passes("grep -r a b")], None),
     ],
 )
