@@ -21,6 +21,7 @@ LONGEST_RENDERED = 20_000  # longer text is shown as it is typed
 _LIVE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LONGEST_LINK = 1000  # a reference repeats its address at each use
 _CODE = ("code_inline", "code_block", "fence")
+_OWN_RENDERING = ("text", *_CODE, "image", "link_open", "wiki_link", "td_open", "th_open")
 _LEAD = 90  # characters that may come before a snippet's first match
 _MOST_CACHED = 2000
 _WIKI_LINK = re.compile(WIKI_LINK)
@@ -48,50 +49,32 @@ class Piece(NamedTuple):
     is_code: bool = False
 
 
-class _Renderer(RendererHTML):
-    def text(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        pieces = marked(tokens[idx].content, env["terms"])
-        return "".join(
-            f"<mark>{escape(text)}</mark>" if is_match else escape(text)
-            for text, is_match, _ in pieces
-        )
-
-    def code_inline(
-        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
-    ) -> str:
-        return f"<code>{self.text(tokens, idx, options, env)}</code>"
-
-    def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return f"<pre>{self.code_inline(tokens, idx, options, env)}</pre>\n"
-
-    code_block = fence
-
-    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        described = f"{tokens[idx].content} ({tokens[idx].attrs['src']})".strip()
+def _render(
+    _: RendererHTML, tokens: Sequence[Token], at: int, __: OptionsDict, env: EnvType
+) -> str:
+    """For the kinds of token in `_OWN_RENDERING`."""
+    token = tokens[at]
+    if token.type == "image":
+        described = f"{token.content} ({token.attrs['src']})".strip()
         return f'<span class="image">Image not loaded: {escape(described)}</span>'
-
-    def link_open(
-        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
-    ) -> str:
-        target = escape(str(tokens[idx].attrs["href"]))
+    if token.type == "link_open":
+        target = escape(str(token.attrs["href"]))
         return f'<a href="{target}" title="{target}" target="_blank" rel="noopener noreferrer">'
-
-    def wiki_link(
-        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
-    ) -> str:
-        text, name = self.text(tokens, idx, options, env), tokens[idx].info
-        if name not in (env["links"] or ()):
-            return text
-        if address := env["links"][name]:
-            return f'<a href="/?{urlencode({"id": address}, errors="replace")}">{text}</a>'
-        return f'<span class="dead-link" title="No memory has this name">{text}</span>'
-
-    def td_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+    if token.type in ("td_open", "th_open"):
         # The page's policy forbids the style attribute that would align a column.
-        side = str(tokens[idx].attrs.get("style", "left")).removeprefix("text-align:")
-        return f'<{tokens[idx].tag} class="align-{side}">'
-
-    th_open = td_open
+        side = str(token.attrs.get("style", "left")).removeprefix("text-align:")
+        return f'<{token.tag} class="align-{side}">'
+    text = "".join(
+        f"<mark>{escape(piece.text)}</mark>" if piece.is_match else escape(piece.text)
+        for piece in marked(token.content, env["terms"])
+    )
+    if token.type in _CODE:
+        return f"<pre><code>{text}</code></pre>\n" if token.block else f"<code>{text}</code>"
+    if token.type == "text" or token.info not in (env["links"] or ()):
+        return text
+    if address := env["links"][token.info]:
+        return f'<a href="/?{urlencode({"id": address}, errors="replace")}">{text}</a>'
+    return f'<span class="dead-link" title="No memory has this name">{text}</span>'
 
 
 class _Parser(MarkdownIt):
@@ -144,7 +127,9 @@ def _note_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = _Parser("commonmark", {"html": False}, renderer_cls=_Renderer)
+_PARSER = _Parser("commonmark", {"html": False})
+for _kind in _OWN_RENDERING:
+    _PARSER.add_render_rule(_kind, _render)
 _PARSER.enable(["table", "strikethrough"])
 _PARSER.inline.ruler.before("emphasis", "name_punctuation", _name_punctuation)
 _PARSER.inline.ruler.after("link", "wiki_link", _wiki_link)
