@@ -51,8 +51,8 @@ _PROMPTS = {
     "learn": (learn_prompt, "Turn what past conversations and reverts teach into memories"),
 }
 _ROOTS_SECONDS = 1
-# The other interfaces.
-_NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web")
+# The other interfaces, some of whose libraries are slow to import.
+_NOT_PRELOADED = ("mdmem.__main__", "mdmem.cli", "mdmem.web", "mdmem.lsp", "mdmem.install")
 
 
 class _Tool(NamedTuple):

@@ -2,8 +2,9 @@
 
 from mdmem.capture import phrases, sharing
 from mdmem.capture.findings import asks_for_privacy
-from mdmem.changes import privacy, trust
+from mdmem.changes import add, privacy, steps, trust
 from mdmem.changes.add import Added
+from mdmem.changes.plan import Plan, commit
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.keys import KEYS
 from mdmem.files.memory import Memory
@@ -78,16 +79,19 @@ def remember(store: Store, given: Remember) -> str:
         advice = "To change its keys, use update." if keys or given.ttl else None
         return results.sentences(f"Already known: {results.named(known)}.", advice)
     # The private copy moves, so that none stays behind. If it must stay private, this is refused.
-    if own and scope == "team" and not known and (is_kept or _may_move(own, standing)):
-        store.promote(own.address)
-    added = store.add(
-        given.text,
-        scope=scope,
-        ttl=given.ttl,
-        supersedes=[old.address for old in outdated],
-        branch=line_of_work(store.locations) if standing == trust.SUMMARY else None,
-        **keys | trust.keys_for(standing),
-    )
+    moves = own and scope == "team" and not known and (is_kept or _may_move(own, standing))
+    branch = line_of_work(store.locations) if standing == trust.SUMMARY else None
+    values = {"branch": branch} | keys | trust.keys_for(standing)
+    replaced = [old.address for old in outdated]
+
+    def save(plan: Plan) -> tuple[str, Memory]:
+        if own and moves:
+            steps.take_all(plan, [Step("promote", own)])
+        return add.add(plan, given.text, values, scope=scope, ttl=given.ttl, supersedes=replaced)
+
+    with store.session() as state:
+        (action, memory), _, notes = commit(state, save)
+        added = add.with_advice(state, action, memory, notes)
     verb = "Saved" if added.action == "created" else "Already known:"
     lines = [f"{verb} {results.named(added.memory)}."]
     if added.memory.scope == "local" and standing in (trust.USER_SAID, trust.VERIFIED):

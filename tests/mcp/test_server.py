@@ -195,3 +195,10 @@ def test_tidy_hands_over_the_evidence_as_data(project):
         assert "</" not in text
 
     talk(conversation, project.root)
+
+
+def test_starting_does_not_load_the_libraries_of_the_other_interfaces(project):
+    report = project.run("mcp", input="", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+
+    imported = {line.split("|")[-1].strip() for line in report.splitlines()}
+    assert "mcp" in imported and not imported & {"pygls", "flask", "shtab"}

@@ -283,3 +283,15 @@ def test_a_files_name_is_text_in_every_result(project, call, id):
     ]
 
     assert [each for each in answers if re.search("<\ufe0f?/|\nSaved", each)] == []
+
+
+def test_a_refused_call_does_not_share_the_private_copy(store, call):
+    given = {"text": "Jobs are queued in Postgres.", "basis": "user_said"}
+    call("remember", **given)
+
+    with pytest.raises(InvalidInputError):
+        call("remember", **given, scope="team", ttl="soon")
+    assert [memory.scope for memory in store.list()] == ["local"]
+
+    call("remember", **given, scope="team")
+    assert [memory.scope for memory in store.list()] == ["team"]
