@@ -21,7 +21,7 @@ _MOST_COMMAND_HINTS = 2
 _MOST_COMMANDS = 50
 
 _NOTES = "agents.md/claude.md/gemini.md/cursorrules/memory/playbook/guidelines"
-_LANGUAGES = "中文/英文/英语/汉语/繁体/简体/繁體/簡體"
+_LANGUAGES = "中文/英文/英语/汉语/繁体/简体"
 
 # Any one of these earns a hint.
 EXPLICIT = {

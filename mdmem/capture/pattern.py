@@ -16,6 +16,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from mdmem.text.scripts import simplified
+
 _TOKEN = r"[A-Za-z0-9_]+(?:['.-][A-Za-z0-9_]+)*|另外|对了|还有|麻烦|所以|请[求假]|[^\s.!。！]"
 _FILLERS = """ok okay so also and but oh btw please pls plz fyi hey just actually ugh alright well
 anyway seriously thanks hmm 另外 对了 还有 麻烦 所以 请 哦"""
@@ -24,12 +26,6 @@ _SPELLINGS = {"u": "you", "ur": "your", "？": "?"} | dict.fromkeys(",;，；()�
 _SPELLINGS |= dict.fromkeys("：—–-", ":")
 _LONGEST = 1000  # of a sentence; the rest is not read
 _BOUNDARIES = ("^ ", "| ", ": ", "$ ", "? ")
-_SIMPLIFIED = str.maketrans(
-    "記請後這個們規則範約決幫點條項憶別現從開遠嚴統務須許準時寫說為麼嗎還沒應該剛暫對煩謹"
-    "習慣歡選擇採終會議論結確經過辦檔錄將專碼發換錯誤題問讓來給著當無處級議長團隊東麽裡與並",
-    "记请后这个们规则范约决帮点条项忆别现从开远严统务须许准时写说为么吗还没应该刚暂对烦谨"
-    "习惯欢选择采终会议论结确经过办档录将专码发换错误题问让来给着当无处级议长团队东么里与并",
-)
 
 _Choices = tuple[str, ...]
 _Phrase = list[list[_Choices]]  # the runs of words between its gaps
@@ -57,7 +53,7 @@ class Pattern(NamedTuple):
 def _words(sentence: str) -> tuple[str, list[tuple[int, int]]]:
     """The sentence as phrases spell it, and where each of those words stands in the original."""
     words, places = ["^"], [(0, 0)]
-    for token in re.finditer(_TOKEN, sentence[:_LONGEST].translate(_SIMPLIFIED)):
+    for token in re.finditer(_TOKEN, simplified(sentence[:_LONGEST])):
         word = _plain(token[0].lower())
         word = _SPELLINGS.get(word, "_" if word in "^$|" else word)
         if word == ":" and words[-1] == "|":  # as in "Remember (private):"
@@ -111,5 +107,5 @@ def _choices(word: str, is_ascii: bool) -> _Choices:
         if choice.isascii():
             choices += _BOUNDARIES if choice == "|" else [f"{choice} ".replace("* ", "")]
         elif not is_ascii:
-            choices.append(" ".join(re.findall(_TOKEN, choice.translate(_SIMPLIFIED))) + " ")
+            choices.append(" ".join(re.findall(_TOKEN, simplified(choice))) + " ")
     return tuple(choices)

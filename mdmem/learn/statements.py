@@ -26,30 +26,30 @@ _PRACTICE = Pattern(
     mock/mocks/stubs/hardcode*, hard-code*, fallback/fallbacks/migrations/emoji/emojis/naming
     backward/backwards compat*, code comments, dev server, in production
     npm/pnpm/yarn/bun/pip/uv/conda/venv/docker/powershell/wsl
-    提交/分支/推送/测试/測試/注释/註解/文档/文檔/依赖/依賴/第三方/兼容/相容/硬编码/写死/假数据/模拟数据
-    兜底/降级/迁移/日志/命名/命令/指令/脚本/腳本/环境/環境/编译/編譯/构建/部署/重启/启动/啟動/目录/资料夹
-    資料夾/配置文件/架构/架構/国际化/过度设计/代码风格/类型/型別/中文/英文/改代码/改完"""
+    提交/分支/推送/测试/注释/注解/文档/依赖/第三方/兼容/相容/硬编码/写死/假数据/模拟数据
+    兜底/降级/迁移/日志/命名/命令/指令/脚本/环境/编译/构建/部署/重启/启动/目录/资料夹
+    配置文件/架构/国际化/过度设计/代码风格/类型/型别/中文/英文/改代码/改完"""
 )
 _APPEARANCE = Pattern(
     """button/buttons/icon/icons/layout/header/sidebar/modal/screenshot/displayed/display/hover
-    按钮/按鈕/图标/圖示/页面/頁面/界面/介面/畫面/布局/显示/顯示/颜色/顏色/背景/边框/间距/宽度/高度/居中
-    弹窗/菜单/选单/選單/动画/動畫/滚动/点击/點擊/鼠标/卡片/左边/右边/左侧/右侧/美观/截图/截圖/如图"""
+    按钮/图标/图示/页面/界面/介面/画面/布局/显示/颜色/背景/边框/间距/宽度/高度/居中
+    弹窗/菜单/选单/动画/滚动/点击/鼠标/卡片/左边/右边/左侧/右侧/美观/截图/如图"""
 )
 _AT_HAND = Pattern(
-    """| (你) 先 ... 就好/就行/即可/好了, 帮我/这里/这块/这段/这行/不要管/不用管/先不/暂时/继续/繼續
+    """| (你) 先 ... 就好/就行/即可/好了, 帮我/这里/这块/这段/这行/不要管/不用管/先不/暂时/继续
     还是 不/没/有/报错, 我要的是/我不是/我的意思""",
     unless="以后/每次/都",
 )
 # Chinese states a rule with no word like "should": the topic, then what to use or when.
 _TOPIC_FIRST = Pattern(
     "用/放在/放到/都/每次/前先/才生效/跑在/不再/又忘/改完",
-    unless="没用/不用/作用/用户/用戶/调用/把/一下",
+    unless="没用/不用/作用/用户/调用/把/一下",
 )
 
 # "Add this to AGENTS.md" does not say what, and the agent did so at the time.
 _ONLY_POINTS = Pattern(
-    """add/put/save/write/record/note/capture/document/memorize (of) this/these/it/those, add to
-    把/将 这个/这些/这条/这点/它/以上/上面""",
+    """add/put/save/write/record/note/capture/document/memorize (of) this/these/it/those
+    add to (your) memory, 把/将 这个/这些/这条/这点/它/以上/上面""",
     unless=":",
 )
 _RECORDING = {"asks to record", "asks to remember"}
@@ -68,7 +68,6 @@ _SIGNS |= {
     "practice": (_PRACTICE, 1.5),
     "topic first": (_TOPIC_FIRST, 1.2),
 }
-
 
 _KINDS = {
     "correction": ("said before", "rebuke", "no"),

@@ -230,6 +230,27 @@ def test_pasted_text_is_not_the_users_word(around):
         assert said(words) and not said(around.format(words))
 
 
+@pytest.mark.parametrize("wish", ["別告訴團隊", "別告訴同事", "不要外傳", "僅限我", "别告诉同事"])
+def test_a_wish_for_privacy_counts_in_traditional_chinese_too(wish):
+    assert [each.audience for each in said(f"為團隊記住：小林下個月離職。{wish}")] == ["private"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Remember:\n- we ship daily\n\n- we use uv", ["We ship daily.", "We use uv."]),
+        ("Remember: we ship daily.\n\nThe cart is slow.", ["We ship daily."]),
+        (
+            "Remember: we ship daily. Never skip the tests.",
+            ["We ship daily. Never skip the tests."],
+        ),
+        ("The banner says, remember: we ship daily", []),
+    ],
+)
+def test_where_a_request_starts_and_ends(prompt, expected):
+    assert texts(prompt) == expected
+
+
 def test_a_yes_confirms_only_what_was_said_just_before():
     proposal = Turn("assistant", "Should we always pin versions?")
     assert findings([proposal, Turn("assistant", ""), Turn("user", "yes")]) == []
