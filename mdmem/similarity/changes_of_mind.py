@@ -18,6 +18,7 @@ from mdmem.similarity.statements import (
 )
 from mdmem.similarity.verdicts import Verdict
 from mdmem.similarity.vocabulary import CASES, are_antonyms, are_rivals
+from mdmem.text.scripts import simplified
 from mdmem.text.sentences import first_sentence
 
 _LONGEST_FACT = 400  # characters; of a longer note, only the opening sentence is read
@@ -129,7 +130,7 @@ def changes_in(text: str) -> tuple[Change, ...]:
 
 
 def _opening(text: str) -> str:
-    text = without_heading(text[: 2 * _LONGEST_FACT])
+    text = without_heading(simplified(text[: 2 * _LONGEST_FACT]))
     return text if len(text) <= _LONGEST_FACT else first_sentence(text[:_LONGEST_FACT])
 
 

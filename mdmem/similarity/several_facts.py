@@ -5,7 +5,7 @@ import re
 from mdmem.search.words import terms
 from mdmem.similarity.statements import LONGEST_READ, read
 from mdmem.text.markdown import without_fences
-from mdmem.text.scripts import is_cjk
+from mdmem.text.scripts import is_cjk, simplified
 from mdmem.text.sentences import sentences
 
 _BULLET = r"(?m)^[ \t]{0,8}(?:[-*+•][ \t]|\d{1,2}(?:[.)][ \t]|、))"
@@ -29,7 +29,7 @@ def holds_several_facts(text: str) -> bool:
     Two sentences are not enough unless the second announces a new subject: a fact and its reason
     often have no word in common.
     """
-    prose = without_fences(text[:LONGEST_READ])
+    prose = without_fences(simplified(text[:LONGEST_READ]))
     heading, *items = re.split(_BULLET, prose)
     if items and heading.rstrip().endswith((":", "：")) and not _is_generic(heading):
         return False  # the steps or cases of one thing

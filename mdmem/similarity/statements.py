@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mdmem.search.words import Token, chunk_tokens
 from mdmem.similarity import vocabulary
-from mdmem.text.scripts import HAN, is_cjk
+from mdmem.text.scripts import HAN, is_cjk, simplified
 
 LONGEST_READ = 10_000  # characters; the opening of a long note is enough to say what it is about
 _MEANINGFUL = ("word", "number", "light")
@@ -89,7 +89,7 @@ _MOST_TERMS = 4  # in a heading that is not a path such as "A › B"; more is a 
 
 
 def read(text: str) -> Reading:
-    return _read(text[:LONGEST_READ])
+    return _read(simplified(text[:LONGEST_READ]))
 
 
 @lru_cache(maxsize=256)
@@ -248,7 +248,7 @@ def split_heading(text: str) -> Headed:
         return Headed("", text, text)
     heading, body = match[1], text[match.end() :]
     above, _, last = heading.rpartition(_PATH_SEPARATOR)
-    if not re.fullmatch(_BAN, last, re.IGNORECASE):
+    if not re.fullmatch(_BAN, simplified(last), re.IGNORECASE):
         return Headed(heading, body, text)
     if not any(unit.kind == "not" for unit in read(body).claim.units):
         body = f"Never {body}"

@@ -207,3 +207,15 @@ def test_giving_up_what_is_banned_is_no_conflict(rule, change, is_conflict):
 )
 def test_two_ways_to_say_one_thing_are_no_conflict(a, b):
     assert "conflict" not in (relation(a, b), relation(b, a))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("生產環境開啟慢查詢日誌。", "生產環境關閉慢查詢日誌。", "conflict"),
+        ("測試從 Jest 換成了 Vitest。", "單元測試用 Jest。", "conflict"),
+        ("日誌必須保留三十天。", "日志必须保存 30 天", "duplicate"),
+    ],
+)
+def test_traditional_chinese_is_judged_as_simplified_is(a, b, expected):
+    assert relation(a, b) == expected
