@@ -46,7 +46,10 @@ _AUTO_MEMORY_TYPES = {
 }
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 # The second form is Kiro's.
-_INCLUSION = re.compile(r"(?<![^\s(（：，])@([\w~./-]{1,500}+)|#\[\[file:([^\[\]]{1,500}+)\]\]")
+_INCLUSION = re.compile(
+    r"(?<![^\s(（：，])@((?:[A-Za-z]:(?=[/\\]))?(?:[\w~./-]|\\(?=[\w.])){1,500}+)"
+    r"|#\[\[file:([^\[\]]{1,500}+)\]\]"
+)
 _DEFINITION = re.compile(
     r"^\[([^\[\]\n]{1,100})\]: ++\S{1,500}$", re.MULTILINE
 )  # [docs]: https://…

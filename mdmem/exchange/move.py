@@ -17,6 +17,7 @@ from mdmem.files.errors import InvalidInputError
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
 from mdmem.files.outline import MOVED_MARKER, read_document, sections_of, title_of
+from mdmem.files.paths import relative_path
 from mdmem.files.project_file import ProjectFile, appended
 from mdmem.files.reading import read_or_empty
 from mdmem.state import provenance
@@ -198,7 +199,7 @@ class Move:
         root, store = self._locations.root, self._locations.team
         files = (root / name for name in os.fsdecode(listed).split("\0")[:-1])
         others = (f for f in files if f not in self._files and store not in f.parents)
-        if places := some_of(map(os.path.relpath, others)):
+        if places := some_of(map(relative_path, others)):
             emptied = some_of(sorted(paths), 3)
             reason = f"these still name {emptied}, which --move empties. Point them to the store."
             yield Skipped(places, None, reason, is_fault=False)

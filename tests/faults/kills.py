@@ -39,7 +39,7 @@ def run_kills(project, rounds):
         command = [sys.executable, "-m", __name__, project.root, str(round)]
         with watcher, subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE) as writer:
             try:
-                assert writer.stdout.readline() == b"ready\n"
+                assert writer.stdout.readline().strip() == b"ready"
                 for victim in rng.sample([watcher, writer], 2):
                     time.sleep(rng.uniform(0, 0.15))
                     assert victim.poll() is None

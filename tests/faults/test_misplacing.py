@@ -1,14 +1,13 @@
 """Ordinary moves and git commands, after which notes must be found or their absence explained."""
 
 import os
-import subprocess
 
 import pytest
 
 from mdmem import InvalidInputError, Store, WriteError
 from mdmem.files.creating import create_store, stray_notes
 from mdmem.files.scanning import DEEPEST_FOLDER
-from tests.support import MDMEM, Project, wait_until
+from tests.support import IS_WINDOWS, Project, wait_until
 
 
 def test_a_worktree_that_lost_its_repository_says_so_and_strands_no_note(project, tmp_path):
@@ -74,21 +73,22 @@ def test_a_search_does_not_keep_a_stash_from_being_popped(project, watcher):
 @pytest.mark.parametrize("steps", ["nest watch", "watch nest"])
 def test_folders_past_the_depth_limit_are_reported(project, steps):
     project.write("pnpm", "Install packages with pnpm.")
+    depth = DEEPEST_FOLDER + 8 if IS_WINDOWS else 1100  # Windows allows paths of 260 characters
+    nested = [project.folder / ("d/" * level) for level in range(1, depth)]
     try:
         for step in steps.split():
-            command = (
-                ["mkdir", "-p", ".memory/" + "d/" * 1100]
-                if step == "nest"
-                else [*MDMEM, "watch", "start"]
-            )
-            subprocess.run(command, cwd=project.root, check=True)
+            if step == "watch":
+                project.run("watch", "start")
+            for folder in nested if step == "nest" else ():
+                folder.mkdir()
         project.write("yarn", "Never install packages with yarn.")
 
         assert len(project.found("packages")) == 2
         assert f"over {DEEPEST_FOLDER} deep" in project.run("search", "packages").stderr
         wait_until(lambda: project.json("watch", "status")["answering"])
     finally:
-        subprocess.run(["rm", "-rf", project.folder / "d"], check=True)
+        for folder in reversed(nested):  # pytest's own removal would exceed the recursion limit
+            folder.rmdir()
 
 
 def test_with_no_home_all_but_the_user_scope_works(project, monkeypatch):

@@ -10,7 +10,7 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from mdmem.web.app import create_app
-from tests.support import MDMEM, require, wait_until
+from tests.support import IS_WINE, MDMEM, require, wait_until
 from tests.web.browser import MISSING, STILL_CLOCK, find_browser, launch
 
 TOKEN = "-".join(["for", "tests"])
@@ -113,6 +113,8 @@ def tab(tmp_path_factory):
     """One tab for all the tests: opening a browser window costs more than most of them."""
     from playwright.sync_api import expect, sync_playwright
 
+    if IS_WINE:
+        pytest.skip("not under Wine: it has no browser")
     executable = find_browser()
     require(executable, MISSING)
     expect.set_options(timeout=20_000)

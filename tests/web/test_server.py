@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from mdmem.web.review import LARGE_STORE
-from tests.support import wait_until
+from tests.support import posix_only, wait_until
 
 
 def status_of_call(address):
@@ -26,6 +26,7 @@ def status_of_call(address):
         connection.close()
 
 
+@posix_only("it has no such signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_it_prints_its_address_first_and_stops_cleanly(start, stop):
     process, line = start("--no-open", "--port", "0", "--json")
