@@ -22,6 +22,7 @@ from mdmem.watch.file_watches import FileWatches, is_on_local_disk
 
 LARGE_STORE = 200  # memories; comparing the stats of fewer takes no longer than waiting for events
 COOKIE_SECONDS = 0.1
+_CLOSING_SECONDS = 2
 _COOKIE = f"{STATE}/cookie-"
 _EVENTS_ARE_COMPLETE = sys.platform == "linux"  # on macOS watchdog does not report dropped ones
 # A watch is an open handle, and Windows renames no folder above one.
@@ -85,7 +86,7 @@ class FolderWatch(events.FileSystemEventHandler):
         return None
 
     def close(self) -> None:
-        self._stop_observer().join()
+        self._stop_observer().join(_CLOSING_SECONDS)  # a stuck one must not keep a server alive
         self._unwatch_files()
 
     def _watch_files(self, paths: list[str]) -> None:

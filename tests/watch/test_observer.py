@@ -2,6 +2,7 @@ import mmap
 import os
 import shutil
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -175,3 +176,17 @@ def test_events_announce_each_save_and_replace_stats_once_the_store_is_large(pro
         project.write("a", "basket")
 
         assert watch.changes() == {"a.md"}
+
+
+@posix_only("it starts no observer")
+def test_a_store_closes_though_its_observer_does_not_stop(project, monkeypatch):
+    may_stop, stop = threading.Event(), observer.Observer.stop
+    monkeypatch.setattr(observer.Observer, "stop", lambda self: may_stop.wait() and stop(self))
+    store = project.open(watch=True)
+    store.refresh()
+    closer = threading.Thread(target=store.close)
+    closer.start()
+    try:
+        wait_until(lambda: not closer.is_alive())
+    finally:
+        may_stop.set()
