@@ -8,7 +8,6 @@ from mdmem.capture.events import Event, capture_event
 from mdmem.hook.blocks import blocks_for
 from mdmem.hook.subagents import STARTED, agent_of, for_task, take_task
 from mdmem.hosts import find_host
-from mdmem.hosts.base.last_run import record_run
 from mdmem.hosts.base.prompts import human_words
 from mdmem.recall.packing import seen_key
 from mdmem.recall.request import Request
@@ -40,7 +39,7 @@ def respond(
     with suppress(OSError):  # where the private folder is denied, recall still works
         if call.moment == "opening" and not call.agent:
             remove_old_conversations(store.locations)
-            record_run(store.locations, call.host)
+            find_host(call.host).record_run(store.locations)
         # The journal itself lets only one hook hold a call.
         is_before = call.moment == "before tool"
         if not (is_before or conversation.is_first_hook(_fingerprint(call), entry)):

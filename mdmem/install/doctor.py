@@ -31,7 +31,6 @@ from mdmem.files.settings import NO_HOME
 from mdmem.files.shell import command, find_program
 from mdmem.hosts import all_hosts
 from mdmem.hosts.base.host import Host
-from mdmem.hosts.base.last_run import last_run
 from mdmem.hosts.settings.hook_entries import Hooks, handlers, powershell_command_in
 from mdmem.hosts.settings.parts import Part
 from mdmem.hosts.settings.target import Target, target_of
@@ -288,7 +287,7 @@ def _faults_in(installation: Installation, part: Part) -> Iterator[Check]:
 
 def _last_run(locations: Locations, installation: Installation) -> Check:
     title = installation.host.title
-    if when := last_run(locations, installation.host.name):
+    if when := installation.host.last_run(locations):
         date = time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
         return Check("hosts", "ok", f"{title} last opened a conversation with mdmem on {date}.")
     steps = " ".join(installation.next_steps)

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import filterfalse
 from typing import Any
@@ -28,6 +27,13 @@ _IDS = argument(
     "ids", "ids, or any unambiguous start of each; or give filters instead", "ID", nargs="*"
 )
 _SELECTION = (_IDS, DRY_RUN, flag("--all", "let the filters choose retired memories too"), FILTERS)
+_TOTALS = {
+    "set": "Changed {}.",
+    "confirm": "Confirmed {}.",
+    "promote": "Promoted {}. Commit to share.",
+    "forget": "Forgot {}.",
+    "restore": "Restored {}.",
+}
 
 
 def _selected(store: Store, args: argparse.Namespace) -> list[Memory]:
@@ -58,18 +64,15 @@ def _is_one(args: argparse.Namespace) -> bool:
     return len(args.ids) == 1
 
 
-def _report_applied(
-    args: argparse.Namespace,
-    results: Sequence[Applied],
-    sentence: Callable[[Applied], str],
-    total: str,
-) -> None:
-    """`total` is said after several, with {} for their number. One id gives one JSON object."""
+def _apply(store: Store, args: argparse.Namespace, steps: list[Step]) -> list[Applied]:
+    """Takes the steps, and tells the result. One id gives one JSON object."""
+    allowed = getattr(args, "allow_credentials", False)
+    results = store.apply(steps, dry_run=args.dry_run, allow_credentials=allowed)
     if args.json:
         print_json(results[0].memory.to_json() if _is_one(args) else [r.to_json() for r in results])
     for result in results:
         if not args.json:
-            print(safe_line(planned(result) if args.dry_run else sentence(result)))
+            print(safe_line(planned(result) if args.dry_run else _done(result, _is_one(args))))
         for line in result.notes:
             note(line)
         if result.step.action != "forget":
@@ -79,7 +82,26 @@ def _report_applied(
     elif args.dry_run:
         note(NOTHING_CHANGED)
     elif not _is_one(args):
-        note(total.replace("{}", counted(sum(not each.is_unchanged for each in results)), 1))
+        changed = counted(sum(not each.is_unchanged for each in results))
+        note(_TOTALS[steps[0].action].format(changed) + undo_of(results))
+    return results
+
+
+def _done(result: Applied, is_only: bool) -> str:
+    memory, keys = result.memory, result.step.keys
+    match result.step.action:
+        case "confirm":
+            return f"Confirmed {memory.id}: long, confidence {memory.confidence:g}"
+        case "promote":
+            return f"Promoted to {near(memory.path)}." + " Commit it to share it." * is_only
+        case "forget":
+            undo = f" To undo: {command('restore', memory.address)}"
+            return f"Moved {memory.id} to the trash." + undo * is_only
+        case "restore":
+            return f"Restored {memory.id} to the {memory.scope} scope"
+    if result.is_unchanged and (not is_only or any(key.endswith(("+", "-")) for key in keys)):
+        return f"No change to {memory.id}"
+    return f"Set {', '.join(dict.fromkeys(key.rstrip('+-') for key in keys))} in {memory.id}"
 
 
 @takes(
@@ -105,17 +127,7 @@ def run_set(args: argparse.Namespace) -> None:
     first = next((at for at, word in enumerate(words) if re.match("[^:=/]*=", word)), -1)
     args.ids, keys = words[:first], _keys(args, words[first:])
     with opened(args.dir) as store:
-        steps = [Step("set", memory, keys) for memory in _selected(store, args)]
-        results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
-        names = ", ".join(dict.fromkeys(key.rstrip("+-") for key in keys))
-
-        def sentence(result: Applied) -> str:
-            has_sign = any(key.endswith(("+", "-")) for key in keys)
-            if result.is_unchanged and (has_sign or not _is_one(args)):
-                return f"No change to {result.memory.id}"
-            return f"Set {names} in {result.memory.id}"
-
-        _report_applied(args, results, sentence, "Changed {}.")
+        results = _apply(store, args, [Step("set", each, keys) for each in _selected(store, args)])
         if pinned := [each.memory for each in results if each.memory.pinned]:
             warn_of_pins(store, pinned[0])
 
@@ -151,13 +163,7 @@ def run_confirm(args: argparse.Namespace) -> None:
     mdmem confirm --source agent --since 7d --dry-run
     """
     with opened(args.dir) as store:
-        steps = [Step("confirm", memory) for memory in _selected(store, args)]
-        results = store.apply(steps, dry_run=args.dry_run)
-    _report_applied(args, results, _confirmed, "Confirmed {}.")
-
-
-def _confirmed(result: Applied) -> str:
-    return f"Confirmed {result.memory.id}: long, confidence {result.memory.confidence:g}"
+        _apply(store, args, [Step("confirm", each) for each in _selected(store, args)])
 
 
 def _to_share(store: Store, memories: list[Memory]) -> list[Memory]:
@@ -182,14 +188,7 @@ def run_promote(args: argparse.Namespace) -> None:
     with opened(args.dir) as store:
         memories = _tagged_in_header(_selected(store, args), args)
         chosen = memories if args.ids else _to_share(store, memories)
-        steps = [Step("promote", each) for each in chosen]
-        results = store.apply(steps, dry_run=args.dry_run, allow_credentials=args.allow_credentials)
-
-    def sentence(result: Applied) -> str:
-        advice = " Commit it to share it." if _is_one(args) else ""
-        return f"Promoted to {near(result.memory.path)}.{advice}"
-
-    _report_applied(args, results, sentence, "Promoted {}. Commit to share.")
+        _apply(store, args, [Step("promote", each) for each in chosen])
 
 
 @takes(*_SELECTION)
@@ -198,17 +197,9 @@ def run_forget(args: argparse.Namespace) -> None:
     mdmem forget release-freeze
     mdmem forget --type summary --scope local --dry-run
     """
-
-    def sentence(result: Applied) -> str:
-        moved = f"Moved {result.memory.id} to the trash."
-        undo = command("restore", result.memory.address)
-        return f"{moved} To undo: {undo}" if _is_one(args) else moved
-
     with opened(args.dir) as store:
         memories = _tagged_in_header(_selected(store, args), args)
-        steps = [Step("forget", memory) for memory in memories]
-        results = store.apply(steps, dry_run=args.dry_run)
-        _report_applied(args, results, sentence, f"Forgot {{}}.{undo_of(results)}")
+        results = _apply(store, args, [Step("forget", each) for each in memories])
         if results and not args.dry_run:
             warn_of_broken_links(store)
 
@@ -237,32 +228,22 @@ def run_restore(args: argparse.Namespace) -> None:
         chosen = store.trash(args.ids, version=args.version, **arguments.filters(args))
         keys = {"id": args.new_id} if args.new_id else {}
         steps = [Step("restore", each.memory, keys, version=each.version) for each in chosen]
-        results = store.apply(steps, dry_run=args.dry_run)
-    _report_applied(args, results, _restored, "Restored {}.")
-
-
-def _restored(result: Applied) -> str:
-    return f"Restored {result.memory.id} to the {result.memory.scope} scope"
+        _apply(store, args, steps)
 
 
 def _print_trash(trash: list[Trashed], *, as_json: bool) -> None:
     if as_json:
         print_json([each.to_json() for each in trash])
     elif trash:
-        addresses = [each.memory.address for each in trash]
-        latest = dict(zip(reversed(addresses), reversed(trash), strict=True))
-        print_table(
-            ["id", "scope", "text"],
-            [_trash_row(each, latest[each.memory.address]) for each in trash],
-        )
+        rows, seen = [], set()
+        for memory, version, forgotten_at in trash:  # the latest first
+            when = f"forgotten {(forgotten_at or '')[:10]}".strip()
+            when += f", --version {version}" * (memory.address in seen)
+            rows.append([memory.id, memory.scope, f"{one_line(memory.title, 160)} ({when})"])
+            seen.add(memory.address)
+        print_table(["id", "scope", "text"], rows)
     else:
         note("The trash is empty.")
-
-
-def _trash_row(trashed: Trashed, latest: Trashed) -> list[str]:
-    memory, when = trashed.memory, f"forgotten {(trashed.forgotten_at or '')[:10]}".strip()
-    earlier = "" if trashed is latest else f", --version {trashed.version}"
-    return [memory.id, memory.scope, f"{one_line(memory.title, 160)} ({when}{earlier})"]
 
 
 @takes(flag("--apply", "move them to the trash"))

@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
+    from mdmem.files.locations import Locations
     from mdmem.hosts.base.records import Json, Past
     from mdmem.hosts.settings.parts import Part
     from mdmem.hosts.settings.target import Target
@@ -33,6 +34,7 @@ COMMON_EVENTS = {
     "PreCompact": "compaction",
     "SessionEnd": "closing",
 }
+_RUNS_FOLDER = "hosts"
 _PATCH_KEYS = ("command", "cmd", "input", "patch", "patchText")
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -108,6 +110,21 @@ class Host:
 
     def shell_result(self, payload: Json) -> ShellResult:
         return read_result(payload.get("tool_response", payload.get("error")))
+
+    def record_run(self, locations: Locations) -> None:
+        """That it opened a conversation here: the only sign that it really runs its hooks."""
+        from contextlib import suppress
+
+        from mdmem.files.locations import private_folder
+
+        with suppress(OSError):
+            (private_folder(locations, _RUNS_FOLDER) / self.name).touch(mode=0o600)
+
+    def last_run(self, locations: Locations) -> float | None:
+        try:
+            return (locations.private / _RUNS_FOLDER / self.name).lstat().st_mtime
+        except OSError:
+            return None
 
     # Tools. Their names are compared in lower case and without underscores.
 
