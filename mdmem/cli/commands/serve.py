@@ -157,4 +157,4 @@ def run_hook(args: argparse.Namespace) -> None:
     """
     echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' | mdmem hook --host claude
     """
-    raise NotImplementedError("Declared for help and completions: `main` runs the hook itself.")
+    # Only for help and completions: `main` runs the hook itself, without argparse.
