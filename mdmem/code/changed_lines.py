@@ -15,7 +15,9 @@ _LONGEST_LINE = 400
 _MOST_VALUES = 500  # in one file; more are a table of data
 _SAME_LINE = 60  # of 100
 _NEAR = 40  # characters on each side of a value that may say what it is the value of
-_NUMBER = r"(?<![\w#.])(?<![A-Za-z]-)(?<!\$(?=\d\b))v?(\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+)"
+_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.+-]++)?"  # one value, not a day and a month
+_DIGITS = r"\d[\d_]*+(?:,\d{3}\b)*+(?:\.\d++)*+"
+_NUMBER = rf"(?<![\w#.])(?<![A-Za-z]-)(?<!\$(?=\d\b))v?({_DATE}|{_DIGITS})"
 _VALUE = re.compile(
     rf"""{_NUMBER}|"([^"\n]*+)"|'([^'\n]*+)'|\b([Tt]rue|[Ff]alse)\b"""
     r"|(?:(?<==)|(?<=: ))([a-z][\w./:-]*+(?<!:)$|#[0-9A-Fa-f]{6}\b)",  # unquoted: YAML, .env, CSS

@@ -30,10 +30,10 @@ def git(*arguments, input=""):
     return done.stdout.splitlines()
 
 
-def stand_in_for_absent_files(commits):
+def stand_in_for_absent_files(end):
     """A copy of a repository may leave out its largest files. They are read as empty."""
     [empty] = git("hash-object", "-w", "--stdin")
-    for line in git("rev-list", "--objects", "--missing=print", "--no-walk", *commits):
+    for line in git("rev-list", "--objects", "--missing=print", end):
         if line.startswith("?"):
             git("update-ref", f"refs/replace/{line[1:]}", empty)
 
@@ -99,7 +99,7 @@ def main():
         git("clone", "-qn", "--shared", args.repository, f"{scratch}/clone")
         with contextlib.chdir(f"{scratch}/clone"):
             commits = git("rev-list", "--first-parent", "--reverse", f"{args.start}..{args.end}")
-            stand_in_for_absent_files([args.start, *commits])
+            stand_in_for_absent_files(args.end)
             git("checkout", "-qf", "--detach", args.start)
             folder = Path(args.dir or ".memory").resolve()
             folder.mkdir(exist_ok=True)

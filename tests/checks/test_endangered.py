@@ -282,6 +282,8 @@ def test_a_constructors_new_argument_is_no_alarm(project):
         ("a.py", "TIMEOUT = 30\nB = 2", "B = 2", "TIMEOUT 是 30 秒。", True),
         ("a.py", "PORT = 8080", 'PORT = env("PORT", 9090)', "开发服务器的端口是 8080。", True),
         ("a.css", "z: hsla(100)", "z: hsla(90)", "a.css has 100 layers. " + "Why. " * 150, False),
+        ("a.py", 'last = "2026-04-25"', 'last = "2026-05-06"', "Last run: 2026-04-14.", False),
+        ("a.py", 'api = "2024-06-20"', 'api = "2025-06-20"', "The API is 2024-06-20.", True),
         ("a.py", "YEAR = 2024", "YEAR = 2025", "We were founded in 2024.", False),
         ("a.py", "f(8, timeout=30)", "f(8, timeout=60)", "The timeout is 30 seconds.", True),
         ("a.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5", "We retry 3 times.", True),
