@@ -75,11 +75,13 @@ def verify(state: StoreState, ids: Sequence[str] = ()) -> Verification:
 def fix(state: StoreState, ids: Sequence[str] = ()) -> tuple[Fixed, list[Change]]:
     """Rewrites the names that were renamed, and verifies again."""
     found = verify(state, ids)
-    if not (fixable := [each for each in found.stale if each.can_rewrite]):
+    memories = [each.memory for each in found.stale if each.can_rewrite]
+    own = check_references(state.locations, memories).references if memories else {}
+    renaming = {m.address: step for m in memories if (step := _renaming(m, own[m.address]))}
+    if not (fixable := [each for each in found.stale if each.memory.address in renaming]):
         return Fixed([], *found), []
-    renaming = [renaming_step(state, each.memory) for each in fixable]
     # The text is the user's own, but for a name from the repository.
-    changes = steps.apply(state, renaming, allow_credentials=True).changes
+    changes = steps.apply(state, list(renaming.values()), allow_credentials=True).changes
     stale, notes = verify(state, ids)
     # Replacing an ordinary word counts as rewording, which would make the other names history.
     listed = {each.memory.address for each in stale}

@@ -26,19 +26,15 @@ def find_definitions(
         paths += git.records("grep", "--no-color", "-lIwF", "-e", name)
     whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII)
     defined, used = [], []
-    for path in sorted(filter(source.is_code, dict.fromkeys(paths)), key=source.is_test)[
-        :_MOST_READ
-    ]:
+    code = sorted(filter(source.is_code, dict.fromkeys(paths)), key=source.is_test)
+    for path in code[:_MOST_READ]:
         file = locations.root / path
         data = source.read_file(file) if is_inside(file, locations.root) else b""
-        lines = [
-            (at, line) for at, line in enumerate(lines_of(source.decoded(data))) if name in line
-        ]
+        lines = lines_of(source.decoded(data))
+        places = [(file, at) for at, line in enumerate(lines) if whole.search(line)]
         # The whole file decides, since a line alone does not show that it is in a comment.
         if name in source.definitions(path, source.code_of(path, data)):
-            defined += [(file, at) for at, line in lines if name in source.definitions(path, line)][
-                :1
-            ]
+            defined += [p for p in places if name in source.definitions(path, lines[p[1]])][:1]
         if path in holders:
-            used += [(file, at) for at, line in lines if whole.search(line)][:1]
+            used += places[:1]
     return defined or used

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
@@ -140,10 +139,15 @@ class History:
     ) -> Iterator[T]:
         """Git compares files on one core, so several run at once."""
         batches = [commits[start : start + _BATCH] for start in range(0, len(commits), _BATCH)]
+        if len(batches) <= 1:  # as in a hook, which does not pay for importing threads
+            yield from map(read, batches)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
             for done, result in enumerate(pool.map(read, batches), 1):
                 yield result
-                if self._progress and len(batches) > 1:
+                if self._progress:
                     self._progress("Reading history", done, len(batches))
 
     def removed_files(self) -> list[Removal]:
