@@ -27,7 +27,7 @@ def claimed_output(host: str, payload: dict[str, Any], answer: dict[str, Any]) -
     earlier = journal.append_after(answer["journal"], record) if record else None
     if "held" in record:
         # A hold that could not be written down would be repeated for ever.
-        is_held = earlier is not None and _is_first_hold(record, earlier)
+        is_held = earlier is not None and all(e.get("held") != record["held"] for e in earlier)
         lines = [sender.holding_output("\n".join([PAUSE, block, *further]))] if is_held else []
     elif "task" in record:
         call = child(payload, "tool_input")  # hosts replace all of it
@@ -39,14 +39,6 @@ def claimed_output(host: str, payload: dict[str, Any], answer: dict[str, Any]) -
         notice = "\n".join(f"mdmem: {text}" for text in texts)
         lines = sender.output(payload, "\n".join(filter(None, parts)), notice)
     return "".join(f"{fast_json.dumps(line)}\n" for line in lines)
-
-
-def _is_first_hold(record: dict[str, Any], earlier: list[dict[str, Any]]) -> bool:
-    """Another hook may have held the same call, or a parallel one for the same memories."""
-    holds = [entry for entry in earlier if "held" in entry]
-    marks = {mark for entry in holds for mark in entry.get("given", ())}
-    is_new_call = all(entry["held"] != record["held"] for entry in holds)
-    return is_new_call and not marks.issuperset(record["given"])
 
 
 def _without_given(text: str, record: dict[str, Any], earlier: list[dict[str, Any]]) -> str:

@@ -11,12 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from mdmem.files.memory import Memory
 from mdmem.recall import block
 from mdmem.recall.gate import Gate
-from mdmem.recall.packing import Candidate
+from mdmem.recall.packing import Candidate, offered_for
 from mdmem.recall.prompt_recall import considered
 from mdmem.recall.subject import Subject
 from mdmem.search.document import HAS_TRIGGERS
@@ -30,11 +29,9 @@ USUAL_SIZE = 15  # distinct words; a longer message meets a memory by chance mor
 TRAILING_SHARE = 0.5  # of the best evidence
 RUN_WORTH = (0.3, 0.7, 1.0, 1.2, 1.5)  # of a word in a shared run of one word, two, and so on
 CODE_WORTH = 2.2
-LITERAL_WORTH = 0.6  # at least, of a word that the memory does not use as plain language
 BOILERPLATE_WORTH = 0.25
 LOCATION_WORTH = 0.3  # a file or a stack frame says where it failed, not what failed
 MOST_LOCATION_EVIDENCE = 0.4
-TITLE_WORTH = 1.5
 QUOTE_WORTH = 2.0  # for a whole quotation that is found in the error
 
 _READ_PART = 20_000  # characters at each end of the output
@@ -60,7 +57,6 @@ _ERROR_WORD = re.compile(
 )
 # TS2345, ERR_PNPM_X, EADDRINUSE, DbUpdateException
 _CODE = re.compile(r"[A-Z]+\d{3,}|[A-Z]+_[A-Z_\d]+|E[A-Z]{5,}|(?:[A-Z][a-z]+_?){3,}")
-_LITERAL = re.compile(r"`[^`\n]+`|\b[A-Za-z]+(?:[_\d]|[a-z][A-Z])\w*", re.ASCII)
 _QUOTATION = re.compile(
     r"`[^`\n]{6,300}`|[\"“「«][^\"“”「」«»\n]{6,300}[\"”」»]|(?<!\w)'[^'\n]{6,300}'(?!\w)"
 )
@@ -77,15 +73,6 @@ python git src
 _BOILERPLATE = frozenset(_BOILERPLATE_WORDS.split())
 
 
-class _Word(NamedTuple):
-    worth: float = 0
-    is_code: bool = False
-    is_location: bool = False
-
-
-_NO_WORD = _Word()
-
-
 def about_error(state: StoreState, error: str) -> list[Candidate]:
     """The best first."""
     triggered = list(_triggered(state.indexes, error))
@@ -97,12 +84,11 @@ def about_error(state: StoreState, error: str) -> list[Candidate]:
         judged.append((quoted + likelihood / message.chance, quoted, words, memory))
     judged.sort(key=lambda each: -each[0])
     return triggered + [
-        Candidate(
+        offered_for(
             memory,
-            dict.fromkeys(terms(" ".join(words)), 1.0),
+            " ".join(words),
+            f"error: {' '.join(words[:8])}" if words else "the error",
             is_pointer=quoted < IN_FULL or place >= _MOST_IN_FULL,
-            reason=f"error: {' '.join(words[:8])}" if words else "the error",
-            counts_toward_limit=True,
         )
         for place, (evidence, quoted, words, memory) in enumerate(judged[:_MOST_GIVEN])
         if evidence >= max(AS_POINTER, TRAILING_SHARE * judged[0][0])
@@ -137,14 +123,7 @@ def _triggered(indexes: Indexes, error: str) -> Iterator[Candidate]:
             pattern = r"\s+".join(map(re.escape, words))
             whole = rf"(?<![a-z\d]){pattern}(?![a-z\d])" if trigger.isascii() else pattern
             if all(word in output for word in words) and re.search(whole, output):
-                points = dict.fromkeys(terms(trigger), 1.0)
-                yield Candidate(
-                    memory,
-                    points,
-                    reason=f"error: {trigger}",
-                    counts_toward_limit=True,
-                    is_asked_for=True,
-                )
+                yield offered_for(memory, trigger, f"error: {trigger}")._replace(is_asked_for=True)
                 break
 
 
@@ -165,12 +144,16 @@ def _relevant_lines(error: str) -> list[str]:
 
 class _Message:
     def __init__(self, lines: list[str], indexes: Indexes) -> None:
-        self._words: dict[str, _Word] = {}
+        self._worths: dict[str, float] = {}  # by word
+        self._codes: set[str] = set()
+        self._spoken: set[str] = set()  # the words outside locations
         self._pairs: set[tuple[str, str]] = set()
         sequences = []
         for line in lines:
             said = [_LOCATION.sub(" ", line), *_QUOTED_FILE.findall(line)]
             spoken = set() if _FRAME.match(line) else set(_WORD.findall(" ".join(said)))
+            self._spoken.update(map(str.lower, spoken))
+            self._codes.update(each.lower() for each in spoken if _CODE.fullmatch(each))
             spellings = _WORD.findall(line)
             sequences.append(words := [spelling.lower() for spelling in spellings])
             self._pairs.update(pairwise(words))
@@ -182,20 +165,14 @@ class _Message:
                     worth *= LOCATION_WORTH
                 elif len(word) == 1:
                     worth *= 0.5
-                is_code = spelling in spoken and bool(_CODE.fullmatch(spelling))
-                self._words[word] = max(
-                    _Word(worth, is_code, spelling not in spoken),
-                    self._words.get(word, _NO_WORD),
-                )
+                self._worths[word] = max(worth, self._worths.get(word, 0))
         self._text = "\n".join(f" {' '.join(words)} " for words in sequences)
-        size = sum(word.worth > 0 for word in self._words.values())
+        size = sum(worth > 0 for worth in self._worths.values())
         self.chance = math.sqrt(max(size / USUAL_SIZE, 1))
-        # In a small store every word looks rare, so a lone one is trusted less.
-        self._run_worth = (RUN_WORTH[0] * min(math.log(len(indexes) + 1, 30), 1), *RUN_WORTH[1:])
 
     def evidence(self, memory: Memory) -> tuple[float, list[str]]:
         """Of the title with the best stretch of the text, and the words that gave it."""
-        title = {word: TITLE_WORTH * worth for _, word, worth in self._shared(memory.stated_title)}
+        title = {word: worth for _, word, worth in self._shared(memory.stated_title)}
         windows: dict[int, dict[str, float]] = defaultdict(title.copy)  # they overlap by half
         for place, word, worth in self._shared(memory.text[:_LONGEST_NOTE]):
             number = 2 * place // _WINDOW
@@ -203,33 +180,28 @@ class _Message:
                 window[word] = max(worth, window.get(word, 0))
         best = max(windows.values(), key=self._total, default=title)
         least = max(best.values(), default=0) / 5
-        words = [word for word in self._words if best.get(word, 0) > least]
+        words = [word for word in self._worths if best.get(word, 0) > least]
         return self._total(best) / self.chance + self._quoted(memory), words
 
     def _total(self, worths: dict[str, float]) -> float:
-        location = sum(worths[word] for word in worths if self._words[word].is_location)
+        location = sum(worths[word] for word in worths if word not in self._spoken)
         return sum(worths.values()) - max(location - MOST_LOCATION_EVIDENCE, 0)
 
-    def _shared(self, text: str) -> list[tuple[int, str, float]]:
+    def _shared(self, text: str) -> Iterator[tuple[int, str, float]]:
         """The place, the word and its worth there, for each word that the error has too."""
-        words, literal = _words_of(text), _literal_words(text)
+        words = _words_of(text)
         runs: list[list[int]] = []
-        for at in [at for at, word in enumerate(words) if word in self._words]:
+        for at in [at for at, word in enumerate(words) if word in self._worths]:
             if at and (words[at - 1], words[at]) in self._pairs:
                 runs[-1].append(at)
             else:
                 runs.append([at])
-        found = []
         for run in runs:
-            share = self._run_worth[min(len(run), len(RUN_WORTH)) - 1]
+            share = RUN_WORTH[min(len(run), len(RUN_WORTH)) - 1]
             for at in run:
-                worth, is_code, *_ = self._words[words[at]]
-                if worth and len(run) + len(words[at]) > 2:  # a lone character says nothing
-                    least = LITERAL_WORTH if words[at] in literal else 0
-                    found.append(
-                        (at, words[at], worth * (CODE_WORTH if is_code else max(share, least)))
-                    )
-        return found
+                word, worth = words[at], self._worths[words[at]]
+                if worth and len(run) + len(word) > 2:  # a lone character says nothing
+                    yield at, word, worth * (CODE_WORTH if word in self._codes else share)
 
     def _quoted(self, memory: Memory) -> float:
         """A short memory that quotes this very message is about it, however plain its words."""
@@ -239,7 +211,7 @@ class _Message:
             is_message = (
                 len(words) > 2
                 or _ERROR_WORD.search(quotation[0].lower())
-                or any(self._words.get(word, _NO_WORD).is_code for word in words)
+                or self._codes.intersection(words)
             )
             if is_message and f" {' '.join(words)} " in self._text and set(words) - _BOILERPLATE:
                 return QUOTE_WORTH
@@ -249,11 +221,3 @@ class _Message:
 @lru_cache(maxsize=64)
 def _words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
-
-
-@lru_cache(maxsize=64)
-def _literal_words(text: str) -> frozenset[str]:
-    """Those in code or shaped like it. In a Chinese note, every English word is one."""
-    if 3 * block.tokens_in(text) > len(text):
-        return frozenset(word for word in _words_of(text) if word.isascii() and not word.isdigit())
-    return frozenset(_WORD.findall(" ".join(_LITERAL.findall(text)).lower()))

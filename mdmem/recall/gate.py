@@ -11,8 +11,8 @@ tests/benchmarks/fit_gate.py fits its weights.
 Either gets only a pointer if it shares just one word that others have too.
 
 The weights suit a request that states a task. Most turns of a conversation only discuss one, so
-where the agent has the whole contents, a note also needs words of its title, a paragraph on the
-prompt, or a wide lead.
+where the agent has the whole contents, more is asked of what comes in full, and a near miss gets a
+pointer if it opens on the prompt's words.
 """
 
 import math
@@ -39,11 +39,13 @@ POINTER = 0.01
 DOUBTFUL = 0.05
 POINTER_BESIDE_CONTENTS = 0.1  # the agent has seen every name already
 POINTER_FOR_ONE_WORD = 0.12
-MOST_IN_FULL = 2  # for a paste, a long turn, or a step of the workflow
+MOST_IN_FULL = 2  # for a paste or a long turn
 CLEAR_SHARE = 0.7  # of the prompt, in the title: such a note is given however many others are
-TITLE_WORDS = 2  # that a note should share, beside the contents
-ODDS_WITHOUT_TITLE_WORD = 0.28  # for each of them that it lacks
-PASSAGE_SHARE = 0.45  # of the prompt, in one paragraph: this makes up for the title
+ODDS_BESIDE_CONTENTS = 0.28  # for a note whose title has little of the prompt
+PASSAGE_SHARE = 0.45  # of the prompt, in one paragraph of the best hit: the contents do not show it
+CLEAR_LEAD = 1.0  # of a one-liner that shares little of a turn; see Features
+START_WORTH = 0.7  # that a near miss must share in its first words, to get a pointer
+SMALL_STORE = 20  # below this every word looks rare, and the contents are read at a glance
 CLOSE_COSINE = 0.4
 FEW_HOLDERS = 2  # a word that more of the hits have names an area of the project, and no one fact
 
@@ -59,6 +61,7 @@ CHANCE_COSINE = 0.28
 COSINE_WORTH = 8.0  # for each unit above that
 
 _RIVALS = 9
+_NEAR_MISSES, _START_TERMS = 3, 8
 _LARGEST_FITTED_STORE = 500
 _PASSAGE = 400  # characters of a document's terms: about a paragraph
 _MOST_MENTIONS = 20
@@ -126,26 +129,37 @@ class Gate:
             if self.is_note(hit):
                 verdict = self._note_verdict(hit, weights)
             else:
-                best = next((each.hit for each in found if not each.is_pointer), hit)
-                is_given = hit.score >= TRAILING_SHARE * best.score and self._shares_enough(hit)
-                verdict = Verdict(hit, 1.0, False) if is_given else None
-                if verdict and self._is_listed and self._is_one_of_many(hit, found):
-                    verdict = verdict.as_pointer()
+                verdict = self._one_liner_verdict(hit, found)
             if verdict and not verdict.is_pointer and self._shares_one_common_word(hit):
-                verdict = (
-                    verdict._replace(is_pointer=True)
-                    if hit is self._hits[0]
-                    else verdict.as_pointer()
-                )
-            if not verdict and hit is self._hits[0] and self._is_across_languages(hit):
+                is_best = hit is self._hits[0]
+                verdict = verdict._replace(is_pointer=True) if is_best else verdict.as_pointer()
+            if not verdict and (self._is_across_languages(hit) or self._opens_on_prompt(hit)):
                 verdict = Verdict(hit, POINTER_BESIDE_CONTENTS, True)
             if verdict:
                 found.append(verdict)
         return found
 
-    def _is_one_of_many(self, hit: Hit, better: list[Verdict]) -> bool:
-        """A long turn has two words in common with many one-liners."""
-        return len(better) >= MOST_IN_FULL and self._title_share(hit) < ENOUGH_SHARE
+    def _one_liner_verdict(self, hit: Hit, better: Sequence[Verdict]) -> Verdict | None:
+        best = next((each.hit for each in better if not each.is_pointer), hit)
+        if hit.score < TRAILING_SHARE * best.score or not self._shares_enough(hit):
+            return None
+        verdict = Verdict(hit, 1.0, False)
+        if not self._is_listed or self._title_share(hit) >= ENOUGH_SHARE:
+            return verdict
+        # A long turn has two words in common with many one-liners.
+        if len(better) >= MOST_IN_FULL:
+            return verdict.as_pointer()
+        is_clear = hit.memory.is_standing_rule or self.features(hit).lead >= CLEAR_LEAD
+        return verdict._replace(is_pointer=not is_clear)
+
+    def _opens_on_prompt(self, hit: Hit) -> bool:
+        """A memory names its subject first. A turn that only discusses it shares little else."""
+        is_small = len(self._indexes) < SMALL_STORE
+        if is_small or not self._is_listed or hit not in self._hits[:_NEAR_MISSES]:
+            return False
+        start = f" {' '.join(self._fields(hit)[0].split()[:_START_TERMS])} "
+        worth = sum(worth for key, worth in self._shared(hit).items() if key in start)
+        return worth > START_WORTH and self.support(hit) > 0
 
     def _shares_one_common_word(self, hit: Hit) -> bool:
         words = self._subject_terms(hit)
@@ -155,7 +169,7 @@ class Gate:
 
     def _is_across_languages(self, hit: Hit) -> bool:
         """Most of a Chinese prompt cannot match an English note, so a little evidence is much."""
-        if self._subject.is_chinese == has_chinese(hit.memory.title):
+        if hit is not self._hits[0] or self._subject.is_chinese == has_chinese(hit.memory.title):
             return False
         ways = [m.how for m in hit.matches if m.terms and self._subject.is_specific(m.word)]
         return "exact" in ways or len(ways) > 1  # one translated word has too many senses
@@ -202,24 +216,16 @@ class Gate:
             return None
         features = self.features(hit)
         odds = math.exp(sum(map(mul, weights, (1.0, *features))))
-        # The contents show only titles, so the agent cannot know of such a paragraph.
+        title_share = self._title_share(hit)
+        if self._is_listed and title_share < ENOUGH_SHARE and features.cosine < CLOSE_COSINE:
+            odds *= ODDS_BESIDE_CONTENTS
         has_passage = features.is_best and support > 1 and features.passage_share >= PASSAGE_SHARE
-        if self._is_listed and not has_passage and features.cosine < CLOSE_COSINE:
-            odds *= ODDS_WITHOUT_TITLE_WORD ** max(TITLE_WORDS - self._title_words(hit), 0)
-        least = POINTER_BESIDE_CONTENTS if self._is_listed and has_passage else 0
-        likelihood = max(odds / (1 + odds), least)
-        is_clear = support > 1 and features.of_best > 0.9 and self._title_share(hit) >= CLEAR_SHARE
+        likelihood = max(odds / (1 + odds), POINTER_BESIDE_CONTENTS if has_passage else 0)
+        is_clear = support > 1 and features.of_best > 0.9 and title_share >= CLEAR_SHARE
         if is_clear or likelihood >= (IN_FULL if features.is_best else IN_FULL_BESIDE_BEST):
             return Verdict(hit, likelihood, False)
         is_pointer = likelihood >= (POINTER if support > 1 else POINTER_FOR_ONE_WORD)
         return Verdict(hit, likelihood, True) if is_pointer else None
-
-    def _title_words(self, hit: Hit) -> int:
-        """A word that hardly another memory has is enough by itself."""
-        title = self._fields(hit)[0]
-        shared = [each for each in self._subject_terms(hit) if f" {' '.join(each)} " in title]
-        is_rare = any(self._indexes.frequency(each[0]) <= FEW_HOLDERS for each in shared)
-        return TITLE_WORDS if is_rare else len(shared)
 
     def _title_share(self, hit: Hit) -> float:
         title = self._fields(hit)[0]

@@ -2,7 +2,7 @@
 
 from mdmem.recall import shell
 from mdmem.recall.building import give
-from mdmem.recall.command_recall import about_actions, is_worded_as_rule, triggered_by
+from mdmem.recall.command_recall import about_actions, triggered_by
 from mdmem.recall.packing import Candidate, Context, pointer_key, seen_key
 from mdmem.recall.request import Request, files_of
 from mdmem.state.conversation import Conversation
@@ -15,7 +15,7 @@ def hold(state: StoreState, request: Request, conversation: Conversation) -> Con
     `triggers` hold even if the agent has had the memory: someone asked for it at this moment.
     """
     actions = list(dict.fromkeys(shell.actions(request.command)))
-    found = _about_command(state, actions)
+    found = about_actions(state, [each for each in actions if not each.only_looks], holds=True)
     if written := files_of(request, request.cwd):
         from mdmem.recall.file_recall import about_files
 
@@ -37,13 +37,3 @@ def _triggered(state: StoreState, actions: list[shell.Action]) -> list[Candidate
     """Less the triggers that the commands which only look would meet by themselves."""
     looks = {each.reason for each in triggered_by(state, [a for a in actions if a.only_looks])}
     return [each for each in triggered_by(state, actions) if each.reason not in looks]
-
-
-def _about_command(state: StoreState, actions: list[shell.Action]) -> list[Candidate]:
-    """A test or a lint can be run again with no harm done, so only a firm rule holds one."""
-    acting = [each for each in actions if not each.only_looks]
-    for_checks = about_actions(state, [each for each in acting if each.only_checks])
-    return [
-        *about_actions(state, [each for each in acting if not each.only_checks]),
-        *(each for each in for_checks if is_worded_as_rule(each.memory.title)),
-    ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mdmem.files.memory import Memory
 from mdmem.recall import block
 from mdmem.search.passages import best_sentences
+from mdmem.search.words import terms
 from mdmem.state import chains
 from mdmem.state.store_state import StoreState
 from mdmem.state.summaries import without_forgotten
@@ -66,6 +67,12 @@ class Candidate(NamedTuple):
             return block.pointer_line(self.memory, labels)
         labels = [*labels, _EXCERPT] if self.is_long else labels
         return block.line(self.memory, self.text, labels, is_whole=self.is_whole)
+
+
+def offered_for(memory: Memory, words: str, reason: str, *, is_pointer: bool = False) -> Candidate:
+    """For some words of a command or an error."""
+    points = dict.fromkeys(terms(words), 1.0)
+    return Candidate(memory, points, is_pointer=is_pointer, reason=reason, counts_toward_limit=True)
 
 
 def distinct(candidates: Iterable[Candidate]) -> dict[str, Candidate]:

@@ -8,12 +8,13 @@ from mdmem.recall.contents import contents, lists_everything
 from mdmem.recall.gate import MOST_IN_FULL, POINTER_BESIDE_CONTENTS, Gate, Verdict
 from mdmem.recall.packing import Candidate, Omitted, distinct, withheld_reason
 from mdmem.recall.request import Request
+from mdmem.recall.steps import about_steps_asked
 from mdmem.recall.subject import Subject
 from mdmem.search.document import SUMMARY
 from mdmem.search.embeddings import Embedder, Meaning
 from mdmem.search.passages import highlights
 from mdmem.search.ranking import Hit, rank
-from mdmem.search.words import terms, tokens
+from mdmem.search.words import tokens
 from mdmem.state import queries
 from mdmem.state.store_state import StoreState
 from mdmem.text.private import recordable, without_private
@@ -22,6 +23,7 @@ _CONSIDERED = 15
 _MOST_SUMMARIES = 200
 _PASTE_SHARE = 0.7  # of the best score
 _TYPED_PART = 400  # characters at each end of a long prompt: a request is before or after a paste
+_SHORT_TURN = 200  # characters; after a longer one, a step that it names is still far off
 _LONGEST_PROMPT = 20_000
 _MOST_WARMED = 1000
 _MOST_NAMED_WORDS = 5
@@ -39,6 +41,8 @@ def about_prompt(
     meaning = embedder.meaning(text, state.settings, state.indexes, request.semantic, wait=wait)
     is_listed = lists_everything(state, request.marks)
     relevant, weak = relevant_to(state, text, meaning, is_listed=is_listed)
+    if request.conversation and len(text) <= _SHORT_TURN:
+        relevant = [*about_steps_asked(state, text), *relevant]
     on_record = recordable(request.prompt) if relevant or weak else ""
     candidates = [
         each._replace(
@@ -64,7 +68,9 @@ def relevant_to(
     parts = _parts(prompt)
     for part in parts:
         subject = Subject(part)
-        if not subject.words:
+        if subject.is_workflow:  # only a rule about that step is of use
+            candidates += about_steps_asked(state, part)
+        if subject.is_workflow or not subject.words:
             continue
         whole_meaning = meaning if part is parts[-1] else None
         hits = considered(state, part, whole_meaning)
@@ -89,37 +95,25 @@ def considered(state: StoreState, prompt: str, meaning: Meaning | None) -> list[
     """Summaries repeat the words of earlier prompts, so only the best one takes a place."""
     query = queries.planned(state, [prompt])
     hits = queries.search(state, query, _CONSIDERED, {}, meaning)
-    summaries = [hit for hit in hits if hit.memory.type == "summary"]
+    summaries = [hit.id for hit in hits if hit.memory.type == "summary"]
     if len(summaries) > 1 and len(hits) == _CONSIDERED:
         more = min(state.indexes.frequency(SUMMARY), _MOST_SUMMARIES)
         hits = queries.search(state, query, _CONSIDERED + more, {}, meaning)
-    kept = (
-        [hit for hit in hits if hit.memory.type != "summary" or hit.id == summaries[0].id]
-        if summaries
-        else hits
-    )
+    kept = [hit for hit in hits if hit.memory.type != "summary" or hit.id in summaries[:1]]
     return [hit for hit in kept[:_CONSIDERED] if "index" not in hit.factors]
 
 
 def _verdicts(
     state: StoreState, subject: Subject, hits: list[Hit], meaning: Meaning | None, is_listed: bool
 ) -> list[Verdict]:
-    if subject.is_workflow:  # only a rule about that step is of use
-        hits = [hit for hit in hits if hit.memory.is_standing_rule and _is_in_title(hit)]
-        return [Verdict(hit, 1.0, place >= MOST_IN_FULL) for place, hit in enumerate(hits)]
     # A summary must hold its own among the others, but they are judged without it.
     claims = [hit for hit in hits if hit.memory.is_claim]
-    verdicts = in_order(
-        Gate(subject, state.indexes, claims, meaning, is_listed=is_listed).verdicts()
-    )
+    gate = Gate(subject, state.indexes, claims, meaning, is_listed=is_listed)
+    verdicts = in_order(gate.verdicts())
     if len(claims) < len(hits):
         among_all = Gate(subject, state.indexes, hits, meaning).verdicts()
         verdicts += [each for each in among_all if not each.hit.memory.is_claim]
     return verdicts
-
-
-def _is_in_title(hit: Hit) -> bool:
-    return not hit.term_points.keys().isdisjoint(terms(hit.memory.title))
 
 
 def _for_a_paste(verdicts: list[Verdict]) -> list[Verdict]:

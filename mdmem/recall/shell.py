@@ -27,10 +27,19 @@ _IN_PLACE_EDITORS = {"sed", "gsed", "perl", "ruby", "awk", "gawk", "yq"}
 _IN_PLACE = re.compile(r"-[Eanplrsw0-9]*i|--in-?place")
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O",), "sort": ("-o",)}
 _OPTIONS_WITH_VALUE = {"-s", "-m", "--source", "-value", "-encoding"}  # of truncate, install, git
-# These run the command that follows them.
+# These run the command that follows them. Each has its options that take the next word as a value.
 _WRAPPERS = {
-    *("sudo", "nohup", "time", "timeout", "nice", "env", "exec", "command", "xargs", "$"),
-    *("if", "then", "else", "do", "while", "until", "!", "{"),
+    "sudo": r"-\w*[ugpCDRTU]|--(?:user|group|prompt|chdir|chroot)",
+    "doas": "-[uC]",
+    "env": "-[uC]|--unset|--chdir",
+    "time": "-[fo]|--format|--output",
+    "timeout": "-[sk]|--signal|--kill-after",
+    "xargs": "-[adEILnPs]|--arg-file|--delimiter",
+    "stdbuf": "-[ioe]",
+    "ionice": "-[cn]|--class",
+    "exec": "-a",
+    **dict.fromkeys(("nohup", "nice", "setsid", "command", "caffeinate", "rtk", "$"), ""),
+    **dict.fromkeys(("if", "then", "else", "do", "while", "until", "!", "{"), ""),
 }
 _SHELLS = {"sh", "bash", "zsh"}
 _MOST_FILES, _MOST_COMMANDS, _MOST_FORMS = 50, 200, 4
@@ -66,7 +75,9 @@ _ONLY_LOOKS = re.compile(
     r"|gh (?:pr (?:checks|diff)|search)|kubectl (?:get|describe|logs)|docker (?:ps|logs|images)"
     r"|.* (?:list|ls|view|status|--version|--info))(?: |$)"
 )
-_ONLY_CHECKS = re.compile(r"(?!git )(?:\S+ )?(?:test|pytest|vitest|jest|lint|typecheck|mypy|tsc)\b")
+_ONLY_CHECKS = re.compile(
+    r"(?!git )(?:\S+ )?(?:(?:py|vi)?test|jest|lint|typecheck|mypy|tsc|build)\b"
+)
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _PLACEHOLDER = re.compile(r"[<$*{]|\.\.\.|…")
 
@@ -148,10 +159,10 @@ def _split(command: str) -> list[tuple[list[str], list[str]]]:
     is_target = False
     for piece in _PIECE.finditer(f"{text}\n"):
         if word := piece["word"]:
-            if is_target or words or not _leads_in(word):
-                plain = _QUOTING.sub(lambda part: part[part.lastindex or 0], word)
-                (targets if is_target else words).append(plain)
+            plain = _QUOTING.sub(lambda part: part[part.lastindex or 0], word)
+            (targets if is_target else words).append(plain)
         elif piece["separator"] and (words or targets):
+            words = _unwrapped(words)
             if len(words) > 2 and program_of(words) in _SHELLS and words[1] in ("-c", "-lc"):
                 found += _split(words[2])
                 words = []
@@ -161,9 +172,17 @@ def _split(command: str) -> list[tuple[list[str], list[str]]]:
     return found[:_MOST_COMMANDS]
 
 
-def _leads_in(word: str) -> bool:
-    """A wrapper, its option or number, or a variable: `timeout 60`, `CI=1`."""
-    return word in _WRAPPERS or bool(re.match(r"\w+=|-|\d+[smh]?$", word))
+def _unwrapped(words: list[str]) -> list[str]:
+    """Less the leading variables, and wrappers with their options: `CI=1 sudo -u ci timeout 60`."""
+    takes_value, place = "", 0
+    while place < len(words):
+        word = words[place]
+        if not re.match(r"\w+=|-|[\d.]+[smh]?$", word):
+            if (program := program_of([word])) not in _WRAPPERS:
+                break
+            takes_value = _WRAPPERS[program]
+        place += 2 if takes_value and re.fullmatch(takes_value, word) else 1
+    return words[place:]
 
 
 def program_of(words: Sequence[str]) -> str:

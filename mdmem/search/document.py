@@ -10,11 +10,11 @@ from mdmem.search.scoring import posting_codes
 from mdmem.search.words import terms_and_spellings
 from mdmem.text.markdown import heading_of, linked_notes
 from mdmem.text.scripts import composed
-from mdmem.text.sentences import is_order
+from mdmem.text.sentences import states_duty
 
 # Facets are indexed like terms, so that "all pinned memories" is one lookup. No word starts with !.
 PINNED = "!pinned"
-LEADING = "!leading"  # a standing rule, an order, or more important than most
+LEADING = "!leading"  # a standing rule, a duty, or more important than most
 GUESS = "!guess"
 OPEN_TODO = "!todo"
 SUMMARY = "!summary"
@@ -120,7 +120,7 @@ class Document:
 def _facets(memory: Memory) -> Iterator[str]:
     if memory.pinned:
         yield PINNED
-    if memory.is_standing_rule or memory.importance > 0.5 or is_order(memory.title):
+    if memory.is_standing_rule or memory.importance > 0.5 or states_duty(memory.title):
         yield LEADING
     if memory.is_guess:
         yield GUESS

@@ -19,6 +19,10 @@ _ORDER = (
     r"(?:never|always|do not|don['’]t|must(?: not)?|ask(?: \w+){0,2} before)[*_]* \w"
     r"|[^，。；：,;:\n]{0,12}?(?<![要需])(?:不要(?!求)|未经|未經|不能(?:直接|擅自)|不[得准许]|禁止|严禁|嚴禁|务必|務必|必须|必須|一律))"
 )
+DUTY = (
+    r"(?i)\b(?:never|always|do not|don['’]t|must|avoid|before|requires?|mandatory)\b"
+    r"|\b(?:jamais|toujours)\b|不[要能可得准许]|未[经經]|禁止|[严嚴]禁|[务務]必|必[须須]|一律"
+)
 
 
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -78,6 +82,11 @@ def _is_list_number(before: str, number: int) -> bool:
 def is_order(text: str) -> bool:
     """Whether it opens with one: "Never push without asking", "提交前必须跑测试"."""
     return bool(re.match(_ORDER, text))
+
+
+def states_duty(text: str) -> bool:
+    """Whether it says anywhere what must be done, or must not."""
+    return bool(re.search(DUTY, text))
 
 
 def has_relative_time(text: str) -> bool:

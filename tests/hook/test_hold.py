@@ -39,6 +39,12 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
     [
         (PUSH, "cd web; git -c http.version=HTTP/1.1 push 2>&1 | tail -3", True),
         (PUSH, f"git commit -F - <<'EOF'\n{'A long message. ' * 3000}\nEOF\ngit push", True),
+        (PUSH, "sudo -u deploy git push", True),
+        (PUSH, "/usr/bin/sudo -Eu deploy -- env -u CI timeout -s KILL 1.5m git push", True),
+        (PUSH, "sudo -n nice -n 5 git push", True),
+        (PUSH, "git remote | xargs -I {} git push {}", True),
+        (PUSH, "rtk git push", True),
+        (PUSH, "sudo -u git push-metrics", False),
         (PUSH, "git push --dry-run", False),
         (PUSH, "git commit -m 'Explain git push'", False),
         (PUSH, "git stash push", False),
@@ -59,6 +65,7 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
         ("Open pull requests as drafts.", "gh pr create --fill", True),
         ("Open pull requests as drafts.", "gh pr checks 12", False),
         ("Use a worktree when reviewing PRs.", "gh pr create --fill", False),
+        ("When a PR is merged, fetch first.", "gh pr create --fill", False),
         ("Plan a multi-PR change first.", "gh pr create --fill", False),
         ("No deploys on Fridays.", "./scripts/deploy.sh prod", True),
         ("周五不要部署。", "pnpm run deploy:prod", True),
@@ -69,6 +76,12 @@ def test_a_command_is_held_once_and_recent_says_so(chat, project):
         ("Don't run the full test suite.", "uv run pytest", True),
         ("Never run `npm test`; it hangs.", "npm test", True),
         ("`npm test` takes a minute.", "npm test", False),
+        ("Always run `npm test` before you finish.", "npm test", False),
+        ("Always run `npm test` with CI=1.", "npm test", True),
+        ("Always start Postgres before you run `npm test`.", "npm test", True),
+        ("Use `bun test` instead of `npm test`.", "bun test", False),
+        ("Use `bun test` instead of `npm test`.", "npm test", True),
+        ("Always run `make release` from main.", "make release", True),
         ("Never start the dev server.", "npm run dev", True),
         ("Do not use `npm` here.", "npm install", True),
         ("Use `git status --short`.", "git status --short", False),
@@ -112,6 +125,17 @@ def test_an_order_in_a_file_with_no_type_comes_after_the_call(project, store):
 
     assert not chat.about_to_run("git push")
     assert PUSH in chat.run("git push").context
+
+
+def test_the_rule_about_taking_a_step_goes_before_those_that_mention_it(project, store):
+    for id in "abcd":
+        project.write(id, f"PRs {id * 3} carry the label {id * 5}.", type="feedback")
+    project.write("user", "Stage the work, and leave PR creation to the user.", type="feedback")
+
+    context = store.context(command="gh pr create --fill")
+
+    assert [memory.id for memory in context.memories] == ["user", "a", "b"]
+    assert [memory.id for memory in context.pointers] == ["c"]
 
 
 def test_a_long_note_holds_by_a_warning_in_its_text_but_not_by_a_mention(project, store):
@@ -190,12 +214,13 @@ def test_a_subagent_is_held_for_itself(chat):
     assert not chat.about_to_run("git push", agent_id="a")
 
 
-def test_of_hooks_that_run_at_once_one_holds(chat):
+def test_hooks_that_run_at_once_hold_each_call_once(chat):
     calls = [{"command": each} for each in ("git push", "git push", "git push fork")]
     payloads = [chat.payload("PreToolUse", tool_name="Bash", tool_input=each) for each in calls]
     answers = [chat.answer(payload) for payload in payloads]
 
-    assert list(map(bool, map(chat.claim, payloads, answers))) == [True, False, False]
+    assert list(map(bool, map(chat.claim, payloads, answers))) == [True, False, True]
+    assert not any(chat.about_to_run(each["command"]) for each in calls)
 
 
 def test_a_hold_that_cannot_be_written_down_is_not_made(chat, project):

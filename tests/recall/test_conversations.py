@@ -1,5 +1,7 @@
 """Prompts as they come in real conversations."""
 
+import re
+
 import pytest
 
 from tests.hook.chat import Chat
@@ -33,6 +35,57 @@ def test_a_step_of_the_workflow_brings_the_rules_about_it(project, store):
 
     assert ids(store.context("commit")) == ["rule"]
     assert "db" in ids(store.context("when does the session commit?"))
+
+
+@pytest.mark.parametrize(
+    "prompt", ["looks right, please create a PR for it", "好的，帮我开一个 PR"]
+)
+def test_a_duty_about_a_step_comes_when_the_prompt_asks_for_that_step(project, store, prompt):
+    project.write("gate", "CI: PR creation requires a green build.")
+    project.write("past", "The cart was rewritten in one PR.")
+    project.write("other", "Totals must be rounded once; we learned that in the PR for the cart.")
+    chat = Chat(project, store=store)
+    chat.open()
+
+    assert re.findall(r"\(fact\).*\[(\w+)\]", chat.say(prompt).context) == ["gate"]
+    assert ids(store.context(command="gh pr create --fill")) == ["gate"]
+
+
+def test_a_step_that_is_past_brings_no_rule(project, store):
+    project.write("rule", "Merge with a squash.", type="convention")
+
+    assert store.context("merged").text == ""
+    assert ids(store.context("merge it")) == ["rule"]
+
+
+def test_beside_the_contents_a_near_miss_that_opens_on_the_prompt_is_a_pointer(project, store):
+    for number in range(20):
+        project.write(f"db{number}", f"Service{number} owns t{number}.")
+    project.write("opens", "Ollama shows as free in the cost table.")
+    project.write("late", "The cost table lists tokens, cents, dates, plans, and seats for Gemma.")
+    chat = Chat(project, store=store)
+    chat.open()
+
+    text = chat.say(
+        "Google launched gemma and llama.cpp has a release, support both next to ollama models, "
+        "and weigh feasibility, licences, hardware and packaging"
+    ).context
+
+    assert "[opens]" in text and "[late]" not in text and "(fact)" not in text
+
+
+def test_beside_the_contents_two_chance_words_give_only_a_pointer(project, store):
+    for number, word in enumerate(["cursor", "audit", "parser", "schema", "session"] * 2):
+        project.write(f"m{number}", f"Service{number} has a {word} in table t{number}.")
+    project.write("chance", "Weekly copies are compared by a cursor audit.")
+    turn = "go deep on the session files, the cursor schema and the parser, then audit accuracy"
+    chat = Chat(project, store=store)
+    chat.open()
+
+    text = chat.say(turn).context
+
+    assert "[chance]" in text and "(fact)" not in text
+    assert "chance" in ids(store.context(turn))
 
 
 def test_one_word_that_many_memories_have_gives_only_pointers_and_fewer_once_listed(project, store):
@@ -121,6 +174,44 @@ def test_a_files_name_points_at_the_note_with_that_title(project, store):
     assert pointed(store.context(path="src/invoice_pdf.test.ts")) == ["pdf"]
     assert pointed(store.context(path="plans/2026-02-speed-up-invoice-pdf-rendering.md")) == ["pdf"]
     assert store.context(path="src/invoice_list.ts").text == ""
+
+
+def test_a_file_of_one_word_points_at_what_opens_on_that_word(project, store):
+    project.write("opens", "Telemetry model: opt-out, and on by default.")
+    project.write("late", "The settings page has a switch for telemetry.")
+
+    assert pointed(store.context(path="src/telemetry.ts")) == ["opens"]
+    assert store.context(path="docs/telemetry.md").text == ""
+
+
+@pytest.mark.parametrize(
+    ("rule", "keys", "path", "is_held"),
+    [
+        ("Migrations must be reversible.", {}, "db/migrations/007_carts.sql", True),
+        ("SQLite migration pattern: always add an index.", {}, "db/migrate.ts", True),
+        ("Frontend colours: never inline them.", {}, "frontend/src/Cart.tsx", True),
+        ("Frontend colours: never inline them.", {}, "api/cart.py", False),
+        ("Frontend colours are blue.", {}, "frontend/src/Cart.tsx", False),
+        ("Do not reference internal tickets.", {}, "references/cart.md", False),
+        ("Image windows must not shrink.", {}, "src/ImageScrollView.swift", False),
+        ("Migrations must be reversible.", {"paths": "api/"}, "db/migrations/007.sql", False),
+    ],
+)
+def test_a_firm_rule_that_opens_on_a_folder_or_file_holds_a_write_there(
+    project, store, rule, keys, path, is_held
+):
+    project.write("rule", rule, type="convention", **keys)
+
+    assert bool(Chat(project, store=store).about_to_write(path)) == is_held
+
+
+def test_a_memory_named_like_the_file_comes_in_full_if_the_request_is_on_it(project, store):
+    project.write("pdf", "Pages are measured twice, for the margins.", title="The invoice as PDF")
+    chat = Chat(project, store=store)
+    chat.open()
+    assert "(fact)" not in chat.say("the margins look wrong on my phone in landscape").context
+
+    assert "(fact)" in chat.read("src/invoice_pdf.ts").context
 
 
 def test_reading_an_instruction_file_does_not_bring_what_came_from_it(project, store):
