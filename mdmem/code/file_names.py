@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from mdmem.code import mentions
@@ -11,6 +12,7 @@ from mdmem.code.references import Reference, text_of
 from mdmem.code.source import Removal
 from mdmem.files.locations import Locations
 from mdmem.files.memory import Memory
+from mdmem.files.scanning import scan
 from mdmem.text.scripts import composed
 
 _SAMPLES = re.compile(r"(?:^|/)(?:_*fixtures_*|test[_-]?data|tests?/data)/")
@@ -142,9 +144,20 @@ class Resolver:
         """Its files and folders, and what may be identifiers, as `mentions.identifiers` gives."""
         text, roots = text_of(memory, self._locations), roots_of(memory, self._locations)
         found = self._references(text, roots, removed_after_writing)
-        files = [each for each in found if not _is_link_in_store(each, text, memory)]
+        files = [each for each in found if not self._is_in_store(each, text, memory)]
         names = mentions.identifiers(text, [each.name for each in files])
         return [*files, *self._moved_paths(memory, roots[0])], names
+
+    def _is_in_store(self, reference: Reference, text: str, memory: Memory) -> bool:
+        """Notes name each other, and still do once `import --move` has taken them from a folder."""
+        is_gone_note = reference.is_gone and reference.name.endswith(".md")
+        if is_gone_note and self._memory_files.fitting(reference.name):
+            return True
+        return _is_link_in_store(reference, text, memory)
+
+    @cached_property
+    def _memory_files(self) -> FileNames:
+        return FileNames(f"{id}.md" for id in scan(str(self._locations.team)))
 
     def _references(
         self, text: str, roots: Sequence[str], removed_after_writing: Callable[[str, Removal], bool]

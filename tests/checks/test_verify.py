@@ -214,6 +214,24 @@ def test_what_the_repository_only_quoted_was_never_its_own(shop):
     assert missing(shop) == {"m": "--dry-run is gone"}
 
 
+def test_notes_that_were_moved_into_the_store_can_still_name_each_other(shop):
+    notes = {
+        "plan.md": "Plan first, as `lessons.md` and retros/search.md show. See docs/setup.md.",
+        "lessons.md": "Small steps work best. The proof is in `search.md`.",
+        "retros/search.md": "Search took a week. Read .claude/memory/plan.md.",
+    }
+    for name, text in notes.items():
+        shop.write_file(f".claude/memory/{name}", f"---\ntype: project\n---\n{text}\n")
+    shop.write_file("docs/setup.md", "Run make.\n")
+    shop.commit()
+    shop.run("import", ".", "--move")
+    shop.commit()
+    remove(shop, "docs/setup.md")
+
+    assert missing(shop)["plan"] == "docs/setup.md is gone"
+    assert "lessons" not in missing(shop)
+
+
 def test_each_run_sees_the_work_since_the_last(shop):
     shop.write("m", "The rate is VAT_RATE.")
     shop.commit()
