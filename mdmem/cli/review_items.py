@@ -1,6 +1,8 @@
 """Items of the review queue, and the steps that settle them, as text."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from mdmem.changes.steps import Applied
 from mdmem.checks.queue import Group
@@ -51,16 +53,19 @@ def flags_by_kind() -> str:
 
 def stale_lines(stale: Stale) -> list[str]:
     """Each sentence in doubt, and under it what became of the names in it."""
-    memory, said, lines = stale.memory, None, []
-    for each in stale.missing:
-        if (sentence := stale.sentence_with(each)) != said:
-            lines.append(excerpt(said := sentence, each.name))
-        when = f"commit {each.commit[:9]}" if each.commit else "not committed"
-        where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
-        line = memory.line_of(each.name, sentence)
-        place = f"{near(memory.path)}:{line}: " if memory.is_source else ""
-        gone = f"{safe_line(place)}{styled(each.sentence, 'yellow')}"
-        lines.append(f"  {gone} " + styled(f"({when}{where})", "dim"))
+    memory, lines = stale.memory, []
+    for sentence, group in groupby(stale.missing, stale.sentence_with):
+        missing = list(group)
+        names = "|".join(re.escape(each.name) for each in missing)
+        shown = excerpt(sentence, missing[0].name)
+        lines.append(re.sub(names, lambda name: styled(name[0], "match"), shown))
+        for each in missing:
+            when = f"commit {each.commit[:9]}" if each.commit else "not committed"
+            where = "" if each.path.rstrip("/") == each.name else f", {each.path}"
+            line = memory.line_of(each.name, sentence)
+            place = f"{near(memory.path)}:{line}: " if memory.is_source else ""
+            gone = f"{safe_line(place)}{styled(each.sentence, 'yellow')}"
+            lines.append(f"  {gone} " + styled(f"({when}{where})", "dim"))
     return lines
 
 

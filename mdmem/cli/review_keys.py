@@ -74,12 +74,12 @@ def _show_next(store: Store, review: Pass) -> dict[str, _Key]:
         if item := review.current(state):
             place = f"{review.position + 1:,} of {len(review.items):,}"
             print(f"\n{styled(f'{place} · {CHECKS[item.kind].title}', 'bold')}")
-            print(styled(f"{item.kind}:", "yellow"), safe_line(item.reason), end="\n\n")
-            is_cut = _show_memories(store, item, _MOST_LINES)
-            _show_faults(store, item)
+            reason = f"{styled(f'{item.kind}:', 'yellow')} {safe_line(item.reason)}"
+            print("\n".join(_wrapped(reason, 0)), end="\n\n")
+            is_cut = _show(store, item, is_whole=False)
             keys = _answers(store, review, item, review_pass.choices(state, item))
             if is_cut:
-                keys["v"] = _Key("view", "show the whole text", partial(_view, store, item))
+                keys["v"] = _Key("view", "show what is left out", partial(_view, store, item))
             keys["s"] = _Key("skip", "leave it for another time", review.skip)
             if review.left_of_kind > 1:
                 keys["n"] = _Key("next", "skip the rest of this kind", review.skip_kind)
@@ -147,7 +147,7 @@ def _undo(store: Store, review: Pass) -> None:
 
 def _view(store: Store, item: ReviewItem) -> None:
     print()
-    _show_memories(store, item, None)
+    _show(store, item, is_whole=True)
     _ask({"b": _Key("back", "to the item", str), "q": _Key("quit", "", _quit)}).act()
 
 
@@ -155,52 +155,72 @@ def _quit() -> None:
     raise EOFError  # as Ctrl-D does
 
 
-def _show_memories(store: Store, item: ReviewItem, most: int | None) -> bool:
-    """Whether any text was left out."""
-    states, is_cut = store.review_states(memories_of(item)), False
+def _show(store: Store, item: ReviewItem, *, is_whole: bool) -> bool:
+    """Prints the item's memories and what is at fault. Returns whether any line was left out."""
+    states, left_out = store.review_states(memories_of(item)), 0
     for memory in memories_of(item):
         date = (memory.confirmed or memory.created or "")[:10]
         facts = [memory.type, in_words(states.get(memory.address, memory.scope)), date]
         print(" ", styled(memory.id, "cyan"), styled(f"({', '.join(filter(None, facts))})", "dim"))
-        lines = [line for line in _wrapped(memory) if line or not most]
-        for line in lines[:most]:
-            print(f"  {styled('│', 'dim')} {line}")  # so that no text can pass for a question
-        if hidden := len(lines[most:] if most else ()):
-            print(styled(f"  … {counted(hidden, 'more line', 'more lines')}", "dim"))
-            is_cut = True
+        bar = styled("│", "dim")  # so that no text can pass for a question
+        lines = [f"  {bar} {line}" for line in _wrapped(_text(memory), 4) if line or is_whole]
+        left_out += _print_first(None if is_whole else _MOST_LINES, lines)
         print()
-    return is_cut
+    if groups := list(filter(None, _faults(store, item))):
+        print(styled("  At fault:", "dim"))
+        most = None if is_whole else _MOST_AT_FAULT // len(groups)
+        left_out += sum(_print_first(most, [_hanging(line) for line in each]) for each in groups)
+        print()
+    return left_out > 0
 
 
-def _wrapped(memory: Memory) -> Iterator[str]:
-    from rich.console import Console
-    from rich.text import Text
+def _print_first(most: int | None, lines: list[str]) -> int:
+    """Returns the number left out."""
+    for line in lines[:most]:
+        print(line)
+    if left_out := len(lines) - len(lines[:most]):
+        print(styled(f"  … {counted(left_out, 'more line', 'more lines')}", "dim"))
+    return left_out
 
+
+def _text(memory: Memory) -> str:
     has_own_title = memory.has_title and memory.title not in memory.text
     whole = f"{memory.title}\n{memory.text}" if has_own_title else memory.text
     # The output of a review gets pasted into chats and logs.
     if (text := text_before_credentials(whole)) != whole:
         text += "… (the rest is not shown, as it holds a credential)"
+    return safe(revealed(text))
+
+
+def _hanging(line: str) -> str:
+    indent = " " * (4 + len(line) - len(line.lstrip()))
+    return indent + f"\n{indent}".join(_wrapped(line.lstrip(), len(indent)))
+
+
+def _wrapped(text: str, indent: int) -> Iterator[str]:
+    """Between words, and by the columns that characters take. Colours are kept."""
+    from rich.console import Console
+    from rich.text import Text
+
     console = Console()
-    lines = Text(safe(revealed(text))).wrap(console, max(min(console.width, 100) - 4, 20))
-    return (line.plain.rstrip() for line in lines)
+    for line in Text.from_ansi(text).wrap(console, max(min(console.width, 100) - indent, 20)):
+        line.rstrip()
+        with console.capture() as drawn:
+            console.print(line, end="")
+        yield drawn.get()
 
 
-def _show_faults(store: Store, item: ReviewItem) -> None:
+def _faults(store: Store, item: ReviewItem) -> list[list[str]]:
+    """The lines for each of the item's memories."""
     if item.kind == "outdated":
-        stale = store.verify([item.memory.address]).stale
-        lines = [line for each in stale for line in stale_lines(each)]
-    elif item.other:
-        lines = [
-            f"{styled(f'only in {memory.id}:', 'dim')} {excerpt(sentence, '')}"
+        return [stale_lines(each) for each in store.verify([item.memory.address]).stale]
+    if item.other:
+        return [
+            [f"{styled(f'only in {memory.id}:', 'dim')} {excerpt(each, '')}" for each in own]
             for memory, own in review_pass.differences(item.memory, item.other)
-            for sentence in own[: _MOST_AT_FAULT // 2]
         ]
-    else:
-        with store.session() as state:
-            lines = [_marked(*each) for each in review_pass.lines_at_fault(state, item)]
-    if lines:
-        print(styled("  At fault:", "dim"), *lines[:_MOST_AT_FAULT], sep="\n    ", end="\n\n")
+    with store.session() as state:
+        return [[_marked(*each) for each in review_pass.lines_at_fault(state, item)]]
 
 
 def _marked(number: int, line: str, span: tuple[int, int]) -> str:

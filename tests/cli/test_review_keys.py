@@ -161,6 +161,24 @@ def test_gone_code_shows_its_sentence_and_commit_and_is_fixed(project, store, re
     assert "from src/basket.py alone" in store.get("totals").text
 
 
+def test_much_evidence_is_wrapped_and_what_is_left_out_can_be_seen(project, review):
+    files = [f"src/part_{number}.py" for number in range(8)]
+    for name in files:
+        project.write_file(name, f"# {name}\n")
+    sentence = "Each order that is paid for by card and then shipped abroad goes through {} once."
+    project.write("orders", "\n\n".join(map(sentence.format, files)))
+    project.commit()
+    project.git("rm", "-q", *files)
+    project.commit()
+    terminal = review(COLUMNS="60")
+    at_fault = terminal.screen.partition("At fault:")[2]
+
+    assert max(map(len, terminal.screen.splitlines())) <= 60
+    assert "and then shipped\n    abroad goes through src/part_0.py once." in at_fault
+    assert "src/part_7.py" not in at_fault and "… 4 more lines" in at_fault
+    assert "src/part_7.py is gone" in terminal.press("v")
+
+
 def test_a_mistyped_link_is_corrected_and_the_other_stays_to_be_answered(project, store, review):
     project.write("release-runbook", "Tag the commit, then push.")
     project.write("deploy", "Follow [[release-runbok|the steps]], and [[nothing]].")
