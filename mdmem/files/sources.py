@@ -20,9 +20,11 @@ from mdmem.files.shell import ask_git
 _MOST_PATTERNS = 50  # as for any list in the settings
 # Decision records, and the folders to which agents' plugins go on adding what they learn.
 _RECORDS = (
-    r"(?i)(?:^|/)(?:adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)"
-    r"|docs/solutions|\.?learnings|lessons[-_]learned)/"
+    r"(?i)(?:^|/)(?:\d+[-_.])?(?:adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)"
+    r"|docs/solutions|\.?learnings|lessons[-_]learned|(?:架构)?决策(?:记录)?)/"
 )
+# Records are often retired by moving them, and keep the status that they had.
+_RETIRED_RECORDS = rf"{_RECORDS}(?:.*/)?_?(?:archived?|superseded|deprecated|rejected|归档)/"
 _NOT_THE_PROJECTS = r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata|templates?)/"
 
 
@@ -91,6 +93,8 @@ def parse_source(data: bytes, folder: str, file: str) -> list[Memory]:
     if is_template(file, data):
         return []
     memory = parse_memory(data, id=file.removesuffix(".md"), scope=SHARED, folder=folder)
+    if re.search(_RETIRED_RECORDS, file) and not memory.retirement:
+        memory = memory._replace(status="archived")
     line = content.count("\n", 0, max(content.rfind(memory.text), 0)) + 1
     return [memory._replace(origin=file, line=line)] if memory.readable_text else []
 

@@ -8,30 +8,39 @@ from mdmem.text.markdown import without_fences
 # What people write, under the word that mdmem shows for it.
 _WORDS = {
     "superseded": r"super[sc]eded|replaced(?= by)"
-    r"|已?(?:被|由)[^，。；]{0,200}?(?:取代|替代)|已(?:取代|替代)$",
-    "deprecated": r"deprecated|obsoleted?|retired|已?(?:废弃|廢棄|弃用|棄用|作废|废止)|已过时",
+    r"|已?(?:被|由)[^，。；]{0,200}?(?:取代|替代)|已(?:取代|替代|替换)$",
+    "deprecated": r"deprecated|obsoleted?|outdated|retired"
+    r"|已?(?:废弃|廢棄|弃用|棄用|作废|废止)|已过时|已失效",
     "rejected": r"rejected|withdrawn|已?被?(?:拒绝|否决|驳回)|已撤回",
     "archived": r"archived|已?(?:归档|歸檔)",
 }
 _ANY_WORD = "|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items())
+_THIS_RECORD = r"(?i:this (?:adr|decision|record|document) (?:is|was|has been) )"
 # The word opens the status or follows an earlier one, and no sentence goes on from it.
 _RETIRING = (
     r"[\W\d_]*+(?:(?:accepted|approved|已接受|已采纳)[\W\d]*?(?:[,;，；→]|->|then|later|now)\W*+)?"
-    rf"(?:(?:then|later|now|fully) )?(?:{_ANY_WORD})"
+    rf"{_THIS_RECORD}?(?:(?:then|later|now|fully) )?(?:{_ANY_WORD})"
     r"(?= *$| *[^\w ?/]| +\d| +/ +[^a-z]| +(?:by|on|in|as of|since|and|see|with)\b)"
 )
 _IN_PART = r"[^.;—。；]{0,60}?(?:\bin part\b|\bpart(?:ial|ly)|部分)"
 _MAY_RETIRE = (
     *("superseded", "superceded", "replaced by", "deprecated", "obsolete", "retired", "rejected"),
-    *("withdrawn", "archived", *"代弃棄废时拒否驳撤档檔"),
+    *("outdated", "withdrawn", "archived", *"代换弃棄废时效拒否驳撤档檔"),
 )
 _LABELS = ("Status", "STATUS", "status:", "status*", "状态", "狀態")
 _NEAR = 1000  # characters from a label to its value
 
 _LABEL = r"(?:(?:ADR|Decision|Document) [Ss]tatus|Status|STATUS|(?:文档|决策|当前)?(?:状态|狀態))"
-_STATUS_LINE = rf"(?:^(?! {{2}})[^\w|\n]*|[·|•] +){_LABEL} *[:：](.*)|^[-+] status *:(.*)"
-# Some templates have a line for the successor, and the status often stays "accepted".
-_SUCCESSOR_LINE = r"(?im)^(?! {2})[^\w\n]*+superseded by *[:|] *((?:\[|ADR\W?\d|\d).*)"
+_STATUS_LINE = (
+    rf"(?:^(?! {{2}})[^\w|\n]*|[·|•] +){_LABEL}(?: *[:：]| [—–-] )(.*)|^[-+] status *:(.*)"
+)
+# A line or a banner may name the successor, while the status stays "accepted".
+_SUCCESSOR_LINE = (
+    rf"(?m)^(?! {{2}})[^\w\n]*+"
+    rf"(?:(?i:superseded by) *[:|]|(?:{_THIS_RECORD}s|S)uperseded by(?! \d))"
+    r" *((?:\[|(?i:ADR)\W?\d|\d).*)"
+)
+_RECORD_HEADING = r"(?i)[\W\d]*(?:context|decision|背景|决策)\W*$"
 _STATUS_HEADING = rf"[\W\d]*{_LABEL}\W*$"
 _DETAILS_HEADING = r"(?i)[\W\d]*(?:metadata|(?:document |adr )?information|元数据|基本信息)\W*$"
 _HEADING = r"(?m)^(?:(#{1,6}) +(.*)|(\w.*)\n(=|-)\4{2,} *$)"
@@ -40,7 +49,7 @@ _LONGEST_READ = 20_000
 
 def retiring_word(status: str) -> str:
     """Superseded, deprecated, rejected or archived. Empty for any other, and for "in part"."""
-    plain = _plain(status[:500]).strip().lower()
+    plain = re.sub(r"\]\([^()]*\)", "]", _plain(status[:500])).strip().lower()
     found = re.match(_RETIRING, plain)
     return found.lastgroup or "" if found and not re.match(_IN_PART, plain) else ""
 
@@ -51,7 +60,7 @@ def stated_retirement(text: str) -> str:
     # Nearly every note is ruled out first, since the patterns are slow to compile.
     labelled = (part[:_NEAR].lower() for label in _LABELS for part in text.split(label)[1:])
     has_word = any(word in part for part in labelled for word in _MAY_RETIRE)
-    if not (has_word or "superseded by" in text[:_NEAR].lower()):
+    if not (has_word or "superseded" in text[:_NEAR].lower()):
         return ""
     words = [retiring_word(each) for each in _own_statuses(without_fences(text))]
     return words[0] if words and all(words) else ""
@@ -67,8 +76,9 @@ def _own_statuses(text: str) -> list[str]:
     """Those above the first section, or else that of the only Status section."""
     (_, _, opening), *sections = _sections(_plain(text))
     levels = [level for level, _, _ in sections]
-    # A heading with others of its level is one of a list of items, unless it is a top heading.
-    is_title = bool(levels) and (levels[0] == 1 or levels[0] < min(levels[1:], default=7))
+    # A heading with others of its level is one of a list of items, unless those are its parts.
+    peers = [heading for level, heading, _ in sections[1:] if level <= levels[0]]
+    is_title = levels and (levels[0] == 1 or not peers or re.match(_RECORD_HEADING, peers[0]))
     if is_title and not re.match(_STATUS_HEADING, sections[0][1]):
         if levels[0] in levels[1:] and len(re.findall(_STATUS_LINE, _plain(text), re.M)) > 1:
             return []

@@ -217,3 +217,14 @@ def test_verify_diff_and_the_editor_name_the_line_that_went_stale(adopted, store
 
     adopted.write_file("server/AGENTS.md", text.replace("Run `scripts", "We deleted `scripts"))
     assert store.verify().stale == store.diff("main").endangered == []
+
+
+@pytest.mark.parametrize("folder", ["docs/003-adr", "文档/架构决策"])
+def test_a_record_that_was_moved_to_an_archive_is_retired(project, folder):
+    project.write_file(f"{folder}/0002-kafka.md", RECORD)
+    project.write_file(f"{folder}/archive/0001-redis.md", "Status: Accepted\n\nQueue in Redis.")
+    project.commit()
+
+    with Store.init(project.folder) as store:
+        assert [hit.id for hit in store.search("queue")] == [f"{folder}/0002-kafka"]
+        assert len(store.search("queue", all=True)) == 2

@@ -19,6 +19,7 @@ RETIRED = [
     ("---\nname: q\nmetadata:\n  archived: true\n---\nUse Redis.", "archived"),
     ("Use Redis.\n\nStatus: obsolete", "deprecated"),
     ("Queue\n=====\n\nStatus\n------\n\nRejected\n\nContext\n-------\n\nJobs.", "rejected"),
+    (f"## ADR-7: Queue\n\n**Status:** Superseded by ADR-12{REST}", "superseded"),
     ("# Queue\n\n# Status\n\nDeprecated\n\n# Context\n\nJobs.", "deprecated"),
     *(
         (TITLE + status + REST, word)
@@ -28,6 +29,11 @@ RETIRED = [
                 "## Status\n\nAccepted\n\nSuperceded by [12. Use SQS](0012-use-sqs.md)",
                 "## Status\n\n~~Accepted~~\n\nSuperseded",
                 "## Status: Superseded",
+                "## Status\n\nThis ADR has been superseded by ADR-12.",
+                "> **Superseded** by [ADR-12](12.md).\n\n## Status\n\nAccepted",
+                "> [!WARNING]\n> This decision is superseded by [ADR-12](12.md).",
+                "**Status** — Superseded by ADR-12",
+                "状态：已替换",
                 "- status: accepted\n- superseded by: [0012 Use SQS](0012-use-sqs.md)",
                 "##\u00a0Status\n\nSuperseded\u00a0by\u00a0ADR-12",
                 "## Status\n\n2024-05-01 superseded by ADR-12",
@@ -45,6 +51,8 @@ RETIRED = [
             ],
             "deprecated": [
                 "**Status:** ⚠️ Deprecated (2024-05-01)",
+                "Status: Outdated",
+                "状态：已失效",
                 "__Status__: `deprecated`",
                 "**Status:**\nDeprecated",
                 "> **⚠️ 文档状态**：已废弃（迁移完成）",
@@ -74,6 +82,9 @@ LIVE = [
             "## Status\n\nAccepted\n\nSupersedes [3. Use cron](0003-use-cron.md)",
             "## Status\n\nAccepted. Cron was rejected.",
             "## Status\n\nPartly superseded",
+            "> Partially superseded by [ADR-12](12.md).",
+            "> Superseded by [ADR-12](12.md) in part.",
+            "The cron job was\nsuperseded by [this queue](queue.md).",
             "- status: accepted\n- superseded by: -",
             "| Status | Accepted |\n| Superseded by | N/A |",
             "- superseded by: ADR-12, in part",
