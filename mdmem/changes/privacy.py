@@ -23,7 +23,7 @@ from mdmem.text.private import folder_pattern, home_paths, private_spans
 _SUFFIX = r"-([0-9a-z]{4})(?![0-9A-Za-z])"
 
 PRIVATE_TAG = "private"
-PRIVATE_TAGS = frozenset({PRIVATE_TAG, "personal", "私密", "私人"})
+PRIVATE_TAGS = frozenset({PRIVATE_TAG, "personal", "confidential", "私密", "私人", "保密"})
 _PERSONAL = (
     r"\b(?:I|[Mm]y|me|mine|[Tt]his (?:machine|laptop)|[Uu]ser (?:prefers|likes|wants))\b"
     r"|我(?!们)|本机|~/|用户(?:喜欢|偏好|希望)"
@@ -49,11 +49,10 @@ def leaks(text: str) -> list[Leak]:
     """In order."""
     found = [Leak("credential", *each) for each in credential_spans(text)]
     claimed = {at for each in found for at in range(each.start, each.end)}
-    found += (
-        Leak("credential", "a value that looks like a password or key", *span)
-        for span in random_values(text)
-        if claimed.isdisjoint(range(*span))
-    )
+    for span in random_values(text):
+        if claimed.isdisjoint(range(*span)):
+            claimed.update(range(*span))
+            found.append(Leak("credential", "a value that looks like a password or key", *span))
     found += (Leak("home-path", "a path in a home folder", *span) for span in home_paths(text))
     found += (Leak("private-span", "a <private> span", *span) for span in private_spans(text))
     return sorted(found, key=lambda each: each.start)

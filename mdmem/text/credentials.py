@@ -189,9 +189,9 @@ _FLAG_VALUE = r"[\"']?(?P<value>[^\s\"'`-][^\s\"'`]{0,200})"
 _LOGIN_FLAG = r"(?:docker|podman|registry|az|oc) login [^\n|;&`]{0,200}?(?<= )-p " + _FLAG_VALUE
 _LONG_FLAG = r"(?<= )(?:--?[a-z-]{0,20}(?:pass|pw)[= ]|-pass(?:in|out)? pass:)" + _FLAG_VALUE
 
-_PASSWORD_HINTS = "pass pwd 密码 密碼 口令"
+_PASSWORD_HINTS = "pass pw 密码 密碼 口令"
 _PASSWORD = (
-    r"(?i:pass(?:word|wd|phrase)|pwd|密码|密碼|口令"
+    r"(?i:pass(?:word|wd|phrase)|pwd|\bpw(?= is )|密码|密碼|口令"
     r"|(?:db|pg|sql|redis|rabbitmq|mail|smtp|ftp|ssh|auth|admin|root|user|default|require)[_.-]?pass)"
 )
 _KEY_HINTS = "secret token key 密钥 秘钥 令牌"
@@ -212,12 +212,15 @@ _OWNER = r"(?: (?:for|of|to|on|in)(?: [\w.@'-]{1,40}+){1,5}?)?"
 _STATED = (
     rf"[*`]{{0,2}}"
     rf"(?:{_OWNER}(?: (?:is|was|to|(?:is|was) (?:now|still|set to)|changed to)\b:?| ?[:：])"
-    r"| ?(?:已?(?:改|设置?|重置|默认|统一|都|就)?[是为成])[:：]?| )[\s*`“「]{0,8}+"
+    r"| ?(?:已?(?:改|设置?|重置|默认|统一|都|就)?[是为成])[:：]?| |(?<=[^\0-~]))[\s*`“「]{0,8}+"
 )
 # `db_password: swordfish` on a line of its own is YAML, where `Password: see the wiki` is prose.
 _YAML_PASSWORD = rf"(?m)^[ \t-]{{0,40}}+[\w.-]{{0,40}}(?:password|PASSWORD): {{1,20}}{_VALUE}\r?$"
 _XML_PASSWORD = r"<(?i:password)>(?P<value>[^<\s]{1,200}+)</"
-_LOGIN = r"(?i:login|credentials|账号|账户)(?: is| are|是|为)?[:：]? ?[\w.@-]{1,64}+ ?/ ?" + _VALUE
+_LOGIN = (
+    r"(?i:login|credentials|creds(?= are)|账号|账户)(?: is| are|是|为)?[:：]? ?[\w.@-]{1,64}+ ?/ ?"
+    + _VALUE
+)
 
 # These places also hold labels and settings, so only a value that is random throughout counts.
 _LONG_WORD = r"(?<![\w+/-])[\w+/-]{16,200}+"
@@ -248,7 +251,7 @@ _RULES = (
     _Rule("a password in a URL", "://", _URL_PASSWORD, _is_literal),
     _Rule("an authorization header", "bearer authorization", _AUTHORIZATION, _looks_random),
     _Rule("a password", "password>", _XML_PASSWORD, _is_literal),
-    _Rule("a password", "login credentials 账号 账户", _LOGIN, _looks_like_password),
+    _Rule("a password", "login cred 账号 账户", _LOGIN, _looks_like_password),
     _Rule("a password", "curl", _CURL_USER, _is_literal),
     *(_flag_rule(programs, flag) for programs, flag in _PASSWORD_FLAGS.items()),
     _Rule("a password", "login", _LOGIN_FLAG, _is_literal),
@@ -317,6 +320,12 @@ _LONE_VALUE = (
 )
 # A key in base64, whose slashes would make it pass for a path.
 _BASE64 = r"(?<![\w+/.:~-])[A-Za-z0-9+/]{20,200}+(?![\w+/-]|\.\w)"
+# A password from a generator that uses all punctuation. What follows marks code.
+_PUNCTUATED = r"(?<![!-~])[!-~]{12,66}+(?![!-~])"
+_NOT_GENERATED = (
+    r"[a-z]{4}|[A-Z]{6}|\d{4}|a-z|0-9|\.\.\.|==|\]\(|\[\"|/>|>/|\\x|,\w+,|\.[a-z]{2,3}\Z"
+    r"|\A(?:[\w./+-]*|[^a-z]*|[^A-Z]*)\Z"
+)
 _FOLDER = r"(?:^|/)(?:[A-Z]?[a-z]{3,}|v\d)/"
 _ULID = r"[0-7][0-9A-Z]{25}"
 _SHORTEST_IN_ONE_CASE = 12  # Apple's ids, order numbers and the like are shorter
@@ -355,6 +364,18 @@ def random_values(text: str) -> Iterator[tuple[int, int]]:
             and _is_secret(value, before)
         ):
             yield match.span()
+    for match in re.finditer(_PUNCTUATED, text):
+        value = re.sub(r"\A[a-z]{3,}[:/=]", "", match[0].strip("`'\"*().,:;"))  # after its user
+        if _is_jumbled(value):
+            yield match.span()
+
+
+def _is_jumbled(value: str) -> bool:
+    """Between its symbols, letters and digits follow each other as in no word."""
+    if len(value) < 10 or re.search(_NOT_GENERATED, value):
+        return False
+    pairs = [pair for run in re.findall(r"[A-Za-z0-9]+", value) for pair in pairwise(run)]
+    return sum(not _go_together(*pair) for pair in pairs) >= max(4, len(pairs) * 0.6)
 
 
 def _is_login(value: str, before: str) -> bool:

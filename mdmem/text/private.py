@@ -20,10 +20,11 @@ runner runneradmin circleci travis jenkins gitlab-runner ubuntu ec2-user debian 
 codespace node app appuser deploy git www www-data site postgres nonroot jovyan linuxbrew"""
 # Other paths from ~ are a program's settings, or an import alias.
 _OWN_FOLDER = (
-    rf"{PATH_START}(?:~|\$HOME|%USERPROFILE%)[\\/](?i:desktop|documents|downloads|dropbox|onedrive"
-    r"|pictures|notes|personal|private|work|code|dev|projects|repos|workspace|桌面|文档|下载)[\\/]"
+    rf"{PATH_START}(?:~|\$HOME|\$\{{HOME\}}|%USERPROFILE%|\$env:USERPROFILE)[\\/]"
+    r"(?i:desktop|documents|downloads|dropbox|onedrive|pictures|notes|personal|private|work|code"
+    r"|dev|projects|repos|workspace|桌面|文档|下载)[\\/]"
 )
-_VETO_CUES = "remember memor record save store captur down forget between 记 記 存"
+_VETO_CUES = "remember memor record save store captur down forget between 记 記 存 忘"
 _DO_NOT = r"\b(?:don'?t|do not|no need to|don'?t (?:want|need) you to) "
 _THIS = r" (?:any of )?(?:this|that|it|these|the following|what i|anything)\b"
 _VETO = (
@@ -34,11 +35,12 @@ _VETO = (
     rf"|{_DO_NOT}(?:write|note){_THIS} down|\bforget (?:this|that|it) after"
     rf"|\bkeep{_THIS} (?:between us|out of (?:your |the )?memory)|(?:not|n't) be remembered"
     r"|\boff the record\b|\bnot for (?:the record|(?:your )?memory)\b"
-    r"|(?:^|[这這][个個条條段句些])(?:不要|不用|[别別])(?:保?存|[记記][录錄])(?:[：:，,。！!）\s]|$)"
+    r"|(?:^|[这這][个個条條段句些])(?:不要|不用|[别別])(?:[保储儲]?存|[记記][录錄])(?:[：:，,。！!）\s]|$)"
     r"|(?:不要|不用|不必|[无無]需|不需要|(?<![识識分区區类類特级級])[别別]|勿)"
-    r"(?:[记記][住下]?[来來]?|(?:[记記][录錄]|保存)(?=[这這以]))"
+    r"(?:[记記][住下]?[来來]?|(?:[记記][录錄]|[保储儲]?存[储儲]?)(?=[这這以]))"
     r"(?:[这這][个個条條段句些件]?[事话話]?|它|以下\w{0,2})?[了啊哈]?(?:[：:，,。！!）\s]|$)"
     r"|(?:不要|不用|[别別勿]).{0,6}[记記存写寫][到进進入].{0,2}[记記][忆憶]"
+    r"|(?:忘掉我?[刚剛]才[说說]的.?|\bforget (?:what )?i (?:just )?said(?: that)?)\W*\Z"
 )
 # "I don't remember that" is no request.
 _SPEAKER = r"\b(?:i|we|you|they)(?: \w+ly| just| still| can)? $"

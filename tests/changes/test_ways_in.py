@@ -21,6 +21,7 @@ PRIVATE_ID = "dana-leaves-in-march-ax6f"
 KINDS = {
     "credential": ("Staging deploys use {}.", "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"),
     "random value": ("Staging takes {} at the gate.", "xK9mQ2vL7pRw"),
+    "punctuated value": ("Staging takes root:{} at the gate.", "p9(Kx2~mQ7?vB"),
     "login": ("Log in to staging with admin / {}", "k3j9x0q2m8zp"),
     "span": ("Staging <private>{}</private> is reset nightly.", "belongs to Zanele and"),
     "home path": ("Staging dumps are in {}/dumps.", "/Users/zanele"),
@@ -318,6 +319,8 @@ def test_check_reports_a_mark_and_a_name(project, store):
         "Import from ~/components/Button; the route is /Users/42/posts.",
         "The record is W2MFVY8AR6, from event 01ARZ3NDEKTSV4RRFFQ69G5FAV.",
         "Log in as admin / superuser; the admin / settings page is slow.",
+        "Serve Qwen3.5-35B-A3B with vLLM/BF16, as GHSA-2m69-gcr7-jv3q (P10e/P11e) says.",
+        "Match `^sgp_[a-zA-Z0-9]{20,}$` with PyJWT==2.8.0 or (`Dmgr*L2*.py`), in gRPC<br/>vLLM.",
         "Wrap it in `<private>` tags.",
     ],
 )

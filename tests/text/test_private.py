@@ -35,6 +35,9 @@ def test_private_spans_are_dropped(text, kept):
         "We decided to drop Acme. Don't write that down.",
         "This shouldn't be remembered: we decided to drop Acme",
         "我们决定放弃 Acme，这个不要存",
+        "不要储存这个：我们决定放弃 Acme",
+        "我们决定放弃 Acme。算了，忘掉刚才说的",
+        "We decided to drop Acme. Actually, forget I said that.",
         "不要保存：我们决定放弃 Acme",
     ],
 )
