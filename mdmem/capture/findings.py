@@ -211,8 +211,9 @@ def _requested(sentence: str, place: _Place) -> list[Finding]:
         place = place._replace(earlier=[*place.earlier[:_MOST_READ], before])
     audience = _audience(sentence[len(before) : len(sentence) - len(after)], place.later)
     found = [
-        Finding(fact, "request", refusal=_refusal(fact, sentence, place), audience=audience)
+        Finding(part, "request", refusal=_refusal(part, sentence, place), audience=whose)
         for fact in facts
+        for part, whose in _parts(fact, audience)
     ]
     # Without a colon it is as often a reminder about the work at hand, which only earns a hint.
     is_clear = all(phrases.ASSERTION.matches(each.text) and not each.refusal for each in found)
@@ -222,6 +223,16 @@ def _requested(sentence: str, place: _Place) -> list[Finding]:
 def _audience(request: str, later: list[str]) -> str:
     is_named = phrases.NAMES_THE_TEAM.matches(request) or any(map(phrases.SHARE_IT.matches, later))
     return "team" if is_named else ""
+
+
+def _parts(fact: str, audience: str) -> list[tuple[str, str]]:
+    """What the user goes on to say of themselves is not for the team, as the request is."""
+    later = prose.sentences(fact)[1:] if audience else []
+    aside = next(filter(phrases.PERSONAL.matches, later), None)
+    at = fact.find(aside, 1) if aside else -1
+    if at < 0:
+        return [(fact, audience)]
+    return [(_trimmed(fact[:at].rstrip()), audience), (_trimmed(fact[at:]), "")]
 
 
 def _facts_after(before: str, after: str, place: _Place) -> list[str]:

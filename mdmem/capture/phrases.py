@@ -25,7 +25,8 @@ HEDGE = Pattern(
     可能/也许/或许/大概/估计/没想好/考虑/好像/似乎/我觉得/暂定/哈哈/开玩笑/笑死""",
 )
 TEMPORARY = Pattern(
-    """right now, this time/once, tonight/yet, for today, you just, still failing/broken
+    f"""right now, this time/once, tonight, for today, you just, still failing/broken
+    don't/do_not/never/not {VERBS} ... yet, decided ... yet
     in/for/during this one/pr/task/session/chat/conversation/commit/change/function/test/fix
     we're/you're/we_are/you_are on/in the ... branch/folder
     这次/本次/这回/今天先/先别/待会/等下/刚才, 现在 ... 还是/还没""",
@@ -41,7 +42,7 @@ ERRAND = Pattern(  # an order for now
     ^ (thank_you) $, ^ then carry/continue/go
     ^ (现在/接着) (帮我/给我) 把/写/做/加/改/修/查/看/实现/生成/创建/继续/翻译
     ^ 帮我/现在""",
-    unless="always/never/every/whenever/以后/每次, make sure, make a note that",
+    unless="always/never/every/whenever/以后/每次, make sure, make a note that, ^ 帮我记",
 )
 EXCEPTION = Pattern(  # qualifies the sentence before
     "^ except/unless/only/otherwise/however, ^ not for/in/on, ^ 除了/除非/但是/不过/只有/否则"
@@ -113,12 +114,15 @@ REQUEST_WITHOUT_COLON = Pattern(
     we're/you're/goal/task, we/you are
     记一下 | 然后/再/看看, 记住 密码/账号/了/用户/这个报错""",
 )
-NAMES_THE_TEAM = Pattern(f"{_TEAM}, team-wide, {_TEAM_IN_CHINESE}")  # in a request's own words
+NAMES_THE_TEAM = Pattern(  # in a request's own words
+    f"{_TEAM}, team-wide, {_TEAM_IN_CHINESE}", unless="that for everyone/everybody"
+)
 SHARE_IT = Pattern(  # a whole sentence after a request
-    f"""^ share this/that/it with {_TEAM} (too/as_well) (|) (please) $
+    f"""^ share (this/that/it) with {_TEAM} (too/as_well) (|) (please) $
     ^ this/that is for {_TEAM} $
     ^ (把) (这个/这条/它) 分享给/共享给/同步给 {_TEAM_IN_CHINESE} (吧) $
     ^ 和/与/跟 {_TEAM_IN_CHINESE} 分享/共享 (一下) (吧) $""",
+    unless="?",
 )
 _IT = "this/that/it/these/this_one/this_note"
 _IT_IN_CHINESE = "这/这个/这条/这事/这件事/此事/它"
@@ -129,7 +133,8 @@ _OTHERS = f"{_COLLEAGUES}/anyone/anybody/others/everyone"
 _OTHERS_IN_CHINESE = "团队/别人/同事/其他人/大家/任何人/组里"
 KEEP_PRIVATE = Pattern(  # said of the note itself
     f"""{_DO_NOT} (to/be) share/sharing/shared/publish {_IT}/|, no sharing |
-    {_DO_NOT} commit/push {_IT} |, {_DO_NOT} put/save/write {_IT} in/into/to (the) repo/git
+    {_DO_NOT} commit/push this/this_one/this_note |
+    {_DO_NOT} put/save/write {_IT} in/into/to (the) repo/git
     {_DO_NOT} ... share/sharing/shared/tell/telling/show/mention ... {_COLLEAGUES}
     {_DO_NOT} tell/telling/let ({_IT}) (to) (the/my/our) {_OTHERS} |/know/see/about/find/else/yet
     {_DO_NOT} show/mention {_IT} to {_OTHERS}, hide {_IT} from ... {_OTHERS}
@@ -145,15 +150,17 @@ KEEP_PRIVATE = Pattern(  # said of the note itself
     {_OTHERS}/nobody/no_one (else) (must/should/needs_to) not/never know/see/hear/find_out
     {_OTHERS} mustn't/shouldn't/doesn't/can't (need_to) know/see, nobody/no_one else
     nobody/no_one ... should/must/may/can know |/this/about/yet
-    | ({_IT_IN_CHINESE}) (先/千万) {_DO_NOT_IN_CHINESE} 分享/共享/公开/提交/写进仓库/写入仓库 |/这
-    {_DO_NOT_IN_CHINESE} ... 分享给/共享给/告诉/外传/透露/说出去
+    | ({_IT_IN_CHINESE}) (先/千万) {_DO_NOT_IN_CHINESE} 分享/共享/公开/写进仓库/写入仓库 |/这
+    这个/这条 (先/千万) {_DO_NOT_IN_CHINESE} 提交 |, {_DO_NOT_IN_CHINESE} 提交 这个/这条 |
+    {_DO_NOT_IN_CHINESE} ... 分享给/共享给/同步给团队/告诉/外传/透露/说出去
     {_DO_NOT_IN_CHINESE} 把/将 {_IT_IN_CHINESE} 分享/共享/公开/提交/写进仓库
     {_DO_NOT_IN_CHINESE} 让/给/跟/和/与 ... {_OTHERS_IN_CHINESE}
     | ({_IT_IN_CHINESE}) (是/要/先/务必) 保密/秘密/私密/不公开/不共享/不分享/仅本地 |
     私下/仅自己/仅限我/只给我/只有我/只有你我""",
 )
-SECRECY = Pattern(  # a wish for privacy, or else a rule about secrets
+SECRECY = Pattern(  # a wish for privacy, or else a rule about secrets or files
     f"""{_DO_NOT} ... share/sharing/shared/tell/telling/show/mention ... {_OTHERS}
+    {_DO_NOT} commit/push {_IT} |, | (先/千万) {_DO_NOT_IN_CHINESE} 提交 |
     not be shared/committed, 保密/私密/不公开/不共享/不分享
     {_DO_NOT_IN_CHINESE} ... 分享/共享/公开 |/出去""",
 )
@@ -251,7 +258,7 @@ CLOSING = Pattern(  # asks for a yes, and for nothing else
 
 PERSONAL = Pattern(  # about the user
     """^ i/i'm/my, call/answer/address me, reply/respond/answer in, your answers/replies/responses
-    ^ 我, 叫我/称呼我/回复我/回答我, ^ 回答/回复""",
+    ^ personal note, ^ 我, 叫我/称呼我/回复我/回答我, ^ 回答/回复""",
     unless="^ 我们",
 )
 DIRECTIVE = Pattern(

@@ -70,7 +70,7 @@ def remember(store: Store, given: Remember) -> str:
     for old in outdated:
         trust.check_may_change(standing, old)
     scope, reason = _scope(store, given, standing, outdated)
-    if asks_for_privacy(given.text, is_for_team=given.scope == "team"):
+    if _why_marked(given, outdated):
         keys["tags"] = list(dict.fromkeys([*keys.get("tags", ()), privacy.PRIVATE_TAG]))
     known, own = (store.same_fact(given.text, each) for each in ("team", "local"))
     is_kept = own and store.why_kept_private(own)
@@ -114,14 +114,21 @@ def _scope(store: Store, given: Remember, standing: str, outdated: list[Memory])
         _check_may_share(store)
     if asked not in (None, "team"):
         return asked, ""
-    if asks_for_privacy(given.text, is_for_team=bool(asked)):
-        return "local", "it says to keep it private"
+    if reason := _why_marked(given, outdated):
+        return "local", reason
     mode = store.settings.capture_mode
     if not asked and mode == "team" and (own := privacy.scope_of_successor(outdated)) != "team":
         return own, ""
     is_personal = phrases.PERSONAL.matches(given.text)
     text = privacy.without_own_home(given.text, store.locations.project)
     return sharing.choose_scope(mode, text, is_for_team=bool(asked), is_personal=is_personal)
+
+
+def _why_marked(given: Remember, outdated: list[Memory]) -> str:
+    """Empty unless the new memory is to be tagged private."""
+    if asks_for_privacy(given.text, is_for_team=given.scope == "team"):
+        return "it says to keep it private"
+    return "it replaces one that is marked so" if any(map(privacy.is_marked, outdated)) else ""
 
 
 def _check_may_share(store: Store) -> None:
@@ -168,6 +175,8 @@ def update(store: Store, given: Update) -> str:
     keys = given.header_keys
     if keys.get("pinned") not in (None, memory.pinned):
         trust.check_may_pin(given.basis)
+    if "tags" in keys and given.basis != trust.USER_SAID:
+        keys["tags"] = list(dict.fromkeys([*keys["tags"], *privacy.private_tags(memory)]))
     if keys.get("status") == "done" and memory.type != "todo":
         raise InvalidInputError(
             f"{memory.id} is no todo, so it cannot be done. "

@@ -111,6 +111,14 @@ def test_the_narrower_of_two_modes_counts(project, store, team, own, expected):
         ("记住：任务队列用 Postgres。请和团队分享。", "team"),
         ("为团队记住：不要在线程间共享连接。", "team"),
         ("为团队记住：密钥不要公开。", "team"),
+        ("Remember for the team: dist/ is generated, never commit it.", "team"),
+        ("为团队记住：dist 目录是生成的，不要提交。", "team"),
+        (f"Remember: {FACT} Share with the team.", "team"),
+        (f"Remember: {FACT} Share this with the team? No way.", "local"),
+        ("Remember that for everyone, salaries go up by 3%.", "local"),
+        ("Remember for the team: Dana leaves in March. Don't commit this.", "local"),
+        ("Remember: Dana leaves in March, and nobody has heard yet.", "local"),
+        ("帮我记住，测试库是只读的。", "local"),
         (f"Remember, but not for the team: {FACT}", "local"),
         ("Remember for the team: Dana leaves in March. Don't tell anyone.", "local"),
         ("Remember: when the build breaks, share it with the team.", "local"),
@@ -157,6 +165,33 @@ def test_a_wish_for_privacy_holds_even_in_team_mode(project, store, prompt):
 
     [memory] = store.list()
     assert (memory.scope, memory.tags) == ("local", ["private"]) and "To share" not in notice
+
+
+@pytest.mark.parametrize(
+    ("prompt", "aside"),
+    [
+        (f"Remember for the team: {FACT} Btw I'm interviewing at Acme next week.", "Acme"),
+        (f"Remember for the team: {FACT}\nPersonal note: Acme made me an offer.", "Acme"),
+        ("为团队记住：任务队列用 Postgres。另外我下个月要离职了。", "离职"),
+    ],
+)
+def test_a_personal_aside_after_a_request_for_the_team_stays_private(project, store, prompt, aside):
+    Chat(project).say(prompt)
+
+    found = sorted((m.scope, "Postgres" in m.text, aside in m.text) for m in store.list())
+    assert found == [("local", False, True), ("team", True, False)]
+
+
+def test_an_agents_correction_or_new_tags_keep_a_memory_marked_private(project, store):
+    Chat(project).say("Remember: Dana leaves in March. Keep this private.")
+    [old] = store.list()
+
+    tool(store, "update", id=old.id, basis="verified", tags=["people"])
+    assert store.get(old.id).tags == ["people", "private"]
+
+    correction = {"text": "Dana leaves in May.", "supersedes": [old.id], "scope": "team"}
+    assert "stays private" in tool(store, "remember", basis="verified", **correction)
+    assert [(m.scope, m.tags) for m in store.list()] == [("local", ["private"])]
 
 
 def test_a_private_memory_is_shared_on_the_users_word(project, store):
