@@ -15,7 +15,7 @@ from mdmem.exchange import inputs, json_lines, markdown
 from mdmem.exchange.markdown import Cut as Cut
 from mdmem.exchange.move import Copy, Move, Moved
 from mdmem.exchange.notes import Input, Note, Outcome, Skipped
-from mdmem.files.agent_files import is_markdown
+from mdmem.files.agent_files import is_markdown, notes_folder, subject_folder
 from mdmem.files.editing import compose, with_keys
 from mdmem.files.errors import FileChangedError, InvalidInputError, WriteError
 from mdmem.files.globs import is_absolute
@@ -82,6 +82,7 @@ def import_notes(
     # Hosts go on loading an included file, so moving its holder does not copy it.
     is_wanted = not (move or cut.sections)
     files = [f for f in found if isinstance(f, Input) and (f.role != "included" or is_wanted)]
+    files = _named_by_package(files)
     markdown.refuse_unknown_headings(files, cut)
     mover = Move(state.locations, files, scope, bool(cut.sections)) if move else None
     notes, skipped = [], [each for each in found if isinstance(each, Skipped)]
@@ -106,6 +107,18 @@ def import_notes(
     return commit(
         state, take_in, dry_run=dry_run, allow_credentials=allow_credentials, scopes=scopes
     ).result
+
+
+def _named_by_package(files: list[Input]) -> list[Input]:
+    """Where several packages keep notes, each has an overview, and it holds for that one only."""
+    packages = {
+        file.path: subject_folder(folder.rstrip("/"))
+        for file in files
+        if file.role == "note" and file.is_in_project and (folder := notes_folder(file.origin))
+    }
+    if len(set(packages.values())) < 2:
+        return files
+    return [f._replace(name=posixpath.join(packages.get(f.path, ""), f.name)) for f in files]
 
 
 def _as_planned(state: StoreState, outcome: Outcome) -> Outcome:
@@ -164,7 +177,9 @@ class _Import:
         self.drifted: list[Memory] = []
         scopes = [scope or _default_scope(note) for note in notes]
         shared = [note for note, its in zip(notes, scopes, strict=True) if its == "team"]
-        self._names = {note.file.path: note.name for note in shared if note.name == note.file.name}
+        # A link to a note that is kept from the team must go on leading to its file.
+        whole = (n for n in shared if plan.allow_credentials or not privacy.why_private(n.text))
+        self._names = {note.file.path: note.name for note in whole if note.name == note.file.name}
         plan.team_ids |= {note.id or note.name for note in shared}
         # Private notes are taken first, so that a team note which names one is refused.
         # Then notes about all files, which make the same words about some files needless.

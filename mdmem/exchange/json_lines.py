@@ -114,12 +114,12 @@ def _file(fields: dict[str, Any]) -> bytes:
     if len(data) > LARGEST_FILE:
         raise InvalidInputError("a memory can be at most 1 MiB. Split it into separate facts.")
     memory = parse_memory(data, id=fields.get("id") or "memory", scope="", folder="")
-    given = (key for key in KEYS if key in fields)
-    changes = {key: fields[key] for key in given if fields[key] != getattr(memory, key)}
-    if not changes and fields["text"] == memory.text:
+    before, typed = _fields(memory), _typed(fields, memory)
+    changes = {key: value for key, value in typed.items() if value != before.get(key)}
+    if not changes:
         return data
-    text = None if fields["text"] == memory.text else validation.checked_text(fields["text"])
-    return edited(data, memory, checked(changes), text)
+    text = validation.checked_text(changes.pop("text")) if "text" in changes else None
+    return edited(data, memory, changes, text)
 
 
 # An export that was edited, and comes back to its own store

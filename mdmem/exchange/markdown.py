@@ -28,6 +28,7 @@ from mdmem.files.outline import (
     title_of,
 )
 from mdmem.files.parsing import line_at, parse_memory, trimmed
+from mdmem.files.scanning import is_template
 from mdmem.state import provenance
 from mdmem.text.markdown import heading_of, without_code
 from mdmem.text.scripts import HAN
@@ -82,6 +83,8 @@ def refuse_unknown_headings(files: list[Input], cut: Cut) -> None:
 
 
 def read(file: Input, cut: Cut, locations: Locations) -> list[Note | Skipped]:
+    if not file.is_named and is_template(f"{file.name}.md", file.text.encode(errors="replace")):
+        return [file.skipped("this is a template, so it stays where it is.")]
     try:
         document = read_document(file.text)
         if _ONLY_MDMEM_KEYS & document.top_keys and file.role == "file" and cut == Cut():
@@ -199,7 +202,8 @@ def _pieces(file: Input, document: Document, keys: dict[str, Any], cut: Cut) -> 
     known = {found[1].lower(): found[0] for found in _DEFINITION.finditer(file.text)}
     for note in notes:
         if not _is_only_inclusions(note.body):
-            yield note._replace(text=_with_definitions(note.text, known))
+            text = re.sub(r"\n{3,}", "\n\n", note.text) if entries else note.text
+            yield note._replace(text=_with_definitions(text, known))
 
 
 def _section(

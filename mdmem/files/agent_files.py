@@ -16,7 +16,8 @@ _RULES = rf"(?:^|/)(\.\w+rules|\.[\w-]+/(?:{_RULE_FOLDER}))(?:/|\Z)"
 _MEMORY = r"(?:[\w.]+[-_])?memor(?:y|ies)(?:[-_](?:local|bank))?"
 _NOTES = (
     rf"(?:^|/)(?:\.[\w-]+/(?:projects/[^/]+/)?{_MEMORY}|\.(?!memory/){_MEMORY}"
-    r"|(?:agents?|ai|claude|codex)[-_]memor(?:y|ies)|memory[-_]bank)/"
+    r"|(?:agents?|ai|claude|codex)[-_]memor(?:y|ies)|memory[-_]bank|cline_docs"
+    r"|\.(?:agents?|ai|claude|codex|cursor)/notes)/"
 )
 
 

@@ -241,3 +241,12 @@ def test_an_edited_id_or_scope_is_reported_and_copies_nothing(store, tmp_path, e
     [skipped] = store.import_notes(file).skipped
     assert words in skipped.reason
     assert store.list() == [memory]
+
+
+def test_an_edited_title_or_extra_key_reaches_another_store(project, other):
+    project.write("jobs", "Jobs use Redis.", owner="ops", ticket="OPS-1")
+    record = json.loads(project.run("export").stdout)
+
+    other.run("import", save(other, [record | {"title": "Queue", "extra": {"owner": "dev"}}]))
+
+    assert other.open().get("jobs").extra == {"title": "Queue", "owner": "dev"}

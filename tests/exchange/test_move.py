@@ -252,3 +252,28 @@ def test_a_move_loses_no_word(tmp_path_factory, shapes, name, items):
         store.import_notes(project.root if "MEMORY" in name else file, move=True, items=items)
     kept = b" ".join(snapshot(project.root).values()).decode()
     assert set(re.findall(r"word\d+x2?", markdown)) <= set(re.findall(r"word\d+x2?", kept))
+
+
+def test_a_link_to_a_note_that_stays_still_leads_to_it(project, store):
+    project.write_file("cline_docs/logs.md", "Logs are in /Users/dana/shop/logs.")
+    project.write_file("cline_docs/_template.md", "# {{title}}\n")
+    committed(project, "cline_docs/debugging.md", "Read [the logs](logs.md) first.")
+
+    assert "is a template" in project.run("import", ".", "--move").stderr
+
+    assert store.get("debugging").text == "Read [the logs](../cline_docs/logs.md) first."
+    assert "no problems" in project.run("check", "--strict").stderr
+
+
+def test_the_notes_of_several_packages_stay_apart(project, store):
+    for package in ("", "apps/api/", "apps/web/"):
+        project.write_file(f"{package}.serena/memories/commands.md", f"Run {package}make.")
+        project.write_file(f"{package}.serena/memories/index.md", f"{package} [Run](commands.md)")
+    project.commit()
+
+    store.import_notes(project.root)
+    store.import_notes(project.root, move=True)
+
+    assert len(store.list()) == 6
+    assert store.get("apps/web/commands").text == "Run apps/web/make."
+    assert store.get("apps/web/index").text == "apps/web/ [Run](commands.md)"
