@@ -12,6 +12,7 @@ from mdmem.changes.plan import Plan, refuse_unmerged
 from mdmem.files.errors import FileChangedError, InvalidInputError
 from mdmem.files.memory import RENAMED, SCOPES, Memory
 from mdmem.files.names import checked_id
+from mdmem.files.paths import relative_path
 from mdmem.files.shell import command
 from mdmem.search.document import link_name
 from mdmem.state import links
@@ -177,6 +178,6 @@ def _with_targets(
             target = str(moved.path)
         elif before == after or typed.startswith("/") or not os.path.exists(target):
             return None
-        return os.path.relpath(target, after).replace(os.sep, "/")
+        return relative_path(target, after)
 
     return markdown.with_targets(text, new_target)

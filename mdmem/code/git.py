@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -35,6 +36,7 @@ _FIXED = {
 }
 # A partial clone would otherwise download each old file that is asked for.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_LONGEST_PATH_LIST = 24_000  # characters; Windows allows a command line 32,767
 
 
 class GitError(MdmemError):
@@ -65,6 +67,12 @@ class FileChange(NamedTuple):
         if self.is_removal:
             return "moved" if self.new_path else "deleted"
         return "changed" if self.old_object.strip("0") else "added"
+
+
+def fitting(paths: list[str]) -> list[str]:
+    """The first of them, as many as one command line holds."""
+    lengths = accumulate(len(path) + len('"" ') for path in paths)
+    return paths[: sum(length <= _LONGEST_PATH_LIST for length in lengths)]
 
 
 def parse_changes(output: bytes) -> Iterator[tuple[str, FileChange]]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from mdmem.code.git import Git, GitError
+from mdmem.code.git import Git, GitError, fitting
 from mdmem.exchange import json_lines, markdown, memory_index
 from mdmem.exchange.notes import Input, Skipped
 from mdmem.files.agent_files import (
@@ -32,7 +32,6 @@ LARGEST_NOTES = 2 * MIB
 LARGEST_RECORDS = 256 * MIB
 MOST_FILES = 50_000
 
-_MOST_NAMED = 200  # on one command line; more are asked for by their common folder
 _OTHERS_FOLDERS = (".git", STORE_NAME, "node_modules", "site-packages", "vendor", "venv")
 _PERSONAL = re.compile(r"\.local\.[^/]*\Z|-memory-local/")
 # What an agent runs on request. A search cannot take its place.
@@ -368,7 +367,8 @@ def written_days(locations: Locations, files: Collection[Path]) -> dict[Path, st
 
 
 def pathspecs(files: Collection[Path]) -> list[str]:
+    """Too many for one command line are asked for by their folders, or by the one above all."""
     for paths in (set(files), {file.parent for file in files}):
-        if len(paths) <= _MOST_NAMED:
-            return sorted(map(str, paths))
+        if fitting(listed := sorted(map(str, paths))) == listed:
+            return listed
     return [os.path.commonpath(list(files))]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
-_LOCK_SECONDS = 5
+_LOCK_SECONDS = 0.5  # then the line is written anyway, as its hook has a deadline
 
 
 def append(path: str, entry: Mapping[str, object]) -> None:
@@ -81,10 +81,9 @@ if sys.platform == "win32":
         # A locked byte cannot be read, so it is one far past the end.
         os.lseek(descriptor, 1 << 30, os.SEEK_SET)
         deadline = time.monotonic() + _LOCK_SECONDS
-        while True:
+        while time.monotonic() < deadline:
             try:
-                return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # LK_LOCK sleeps a second
-            except PermissionError:
-                if time.monotonic() > deadline:
-                    raise
-            time.sleep(0.001)
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # LK_LOCK sleeps a second
+                return
+            except OSError:
+                time.sleep(0.001)

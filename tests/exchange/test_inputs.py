@@ -133,6 +133,16 @@ def test_a_project_gives_only_its_agents_notes_and_names_the_rest(project, store
     assert all(name.removesuffix("/a/SKILL.md") in said(imported) for name in others)
 
 
+def test_notes_whose_paths_would_overflow_a_command_line_are_still_the_teams(project, store):
+    for number in range(200):
+        project.write_file(f".claude/memory/{number}-{'long-' * 16}.md", f"Port {number}.")
+    project.commit()
+
+    created = store.import_notes(project.root, dry_run=True).created
+
+    assert [memory.scope for memory in created] == ["team"] * 200
+
+
 def test_the_current_folder_gives_only_notes_in_a_package_too(project, store, monkeypatch):
     project.write_file("web/docs/manual.md", "For people.")
     committed(project, "web/.claude/memory/cart.md", "Cents.")

@@ -97,16 +97,16 @@ def build(wine, folder):
         run("micromamba", "create", "-qy", "-p", python, *channel, f"python={PYTHON}", "pip")
     wine.run_quietly("winecfg", "-v", "win10")
     fill_gaps_of_wine(folder)
-    # Here and not in SITE, which would import it into every process.
-    source = (module := python / "Lib/subprocess.py").read_text().removesuffix(SHORT_CUT)
-    module.unlink()  # it is a hard link to micromamba's cache
-    module.write_text(source + SHORT_CUT)
     if wine.run(python / "python.exe", "-m", "venv", "--without-pip", on_windows(folder / "venv")):
         sys.exit("Windows's Python does not run under this Wine.")
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     platform = ["--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:"]
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-compile", "--target", packages]
     run(*pip, *platform, *project["dependencies"], *PACKAGES)
+    # Here and not in SITE, which would import it into every process.
+    source = (module := python / "Lib/subprocess.py").read_text()
+    module.unlink()  # it is a hard link to micromamba's cache
+    module.write_text(source + SHORT_CUT)
     (folder / "ready").touch()
 
 

@@ -59,6 +59,8 @@ def shortened(real_run):
         is_git = isinstance(command, list) and os.path.basename(command[0]) in ("git", "git.exe")
         if not (is_git and options.get("capture_output")) or options.get("timeout") == 0:
             return real_run(command, **options)
+        if len(" ".join(map(str, command))) > 32_767:
+            raise OSError(None, "The filename or extension is too long", None, 206)  # as Windows
         given, environment = options.get("input") or b"", options.get("env") or os.environ
         given = given.encode() if isinstance(given, str) else given
         status, *outputs = run(command[1:], options.get("cwd") or ".", environment, given)
