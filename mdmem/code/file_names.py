@@ -126,7 +126,11 @@ class Resolver:
         self._latest: dict[str, Removal] = {}
         for removal in removals:
             self._latest.setdefault(removal.path, removal)
-        self._latest |= _folder_removals([*self._latest.values()], self._present)
+        followed = [
+            each._replace(moved_to=self._current_path(each) or each.moved_to)
+            for each in self._latest.values()
+        ]
+        self._latest |= _folder_removals(followed, self._present)
         self._rank = {each.commit: at for at, each in reversed([*enumerate(removals)])}
         # A path may still exist if git ignores it, or if it is now inside a submodule or a link.
         gone = [

@@ -39,3 +39,17 @@ def test_only_what_keeps_its_sense_is_rewritten(project, store, text, wanted):
     assert store.get("m").text == (wanted or text)
     assert item.command == ("mdmem verify --fix team:m" if wanted else "mdmem edit team:m")
     assert (len(fixed.rewritten), len(fixed.stale)) == ((1, 0) if wanted else (0, 1))
+
+
+def test_a_folder_follows_its_files_into_a_subfolder_of_its_new_place(project, store):
+    project.write_file("src/game/loop.py", "TICK = 1\n")
+    project.write("m", "The engine is in src/game/.")
+    project.commit()
+    for old, new in (("src/game", "packages/game"), ("packages/game", "packages/game/src")):
+        (project.root / old / "loop.py").unlink()
+        project.write_file(f"{new}/loop.py", "TICK = 1\n")
+        project.commit()
+
+    store.verify_and_fix()
+
+    assert store.get("m").text == "The engine is in packages/game/src/."
