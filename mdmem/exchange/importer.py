@@ -21,12 +21,12 @@ from mdmem.files.errors import FileChangedError, InvalidInputError, WriteError
 from mdmem.files.globs import is_absolute
 from mdmem.files.keys import KEYS
 from mdmem.files.locations import Locations
-from mdmem.files.memory import Memory
+from mdmem.files.memory import SCOPES, Memory
 from mdmem.files.names import is_portable
 from mdmem.files.outline import BULLET
 from mdmem.files.parsing import parse_memory, reparsed
 from mdmem.search.filters import checked_scope
-from mdmem.state import provenance
+from mdmem.state import links, provenance
 from mdmem.state.provenance import Receipt, file_key_of, words_digest
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import find_credentials
@@ -208,6 +208,9 @@ class _Import:
         text = self.relinked(note.file, text, id) if scope == "team" else text
         if earlier := self._earlier(note, scope, text, paths):
             return earlier
+        for name in values.get("supersedes") or () if note.file.role == "note" else ():
+            if (old := links.in_scopes(name, SCOPES, self._state.indexes)) and old.pinned:
+                raise InvalidInputError(f"{old.id} is pinned. Unpin it, or drop `supersedes`.")
         line = "" if note.lines is None else str(note.line)
         receipt = Receipt(provenance.words_digest(text, paths), note.file.folder_digest, line)
         data = self._composed(text, values | {provenance.KEY: str(receipt)})

@@ -277,3 +277,13 @@ def test_the_notes_of_several_packages_stay_apart(project, store):
     assert len(store.list()) == 6
     assert store.get("apps/web/commands").text == "Run apps/web/make."
     assert store.get("apps/web/index").text == "apps/web/ [Run](commands.md)"
+
+
+def test_an_agents_note_retires_no_pin(project, store):
+    project.write("friday", "Never deploy on Friday.", pinned=True)
+    committed(project, ".claude/memory/any-day.md", "---\nsupersedes: [friday]\n---\nAny day.")
+
+    assert "friday is pinned" in project.run("import", ".", "--move", status=1).stderr
+
+    assert [each.id for each in store.list()] == ["friday"]
+    assert (project.root / ".claude/memory/any-day.md").exists()
