@@ -29,7 +29,7 @@ class Filters(TypedDict, total=False):
     since: str | None  # written, modified or confirmed since this date, or in this period (7d)
     path: str | None  # about this file
     pinned: bool | None
-    exact_source: str | None  # is this, in any case
+    exact_source: str | None  # `source_of` gives this, in any case
     month: str | None  # created in 2026-03, or in 2025-01..2025-06; "none" for undated
     addresses: frozenset[str] | None  # is one of these
 
@@ -63,13 +63,18 @@ def _test(name: str, given: Any, now: datetime, project: Path) -> Test:
     if name == "addresses":
         return lambda memory: memory.address in given
     if name == "exact_source":
-        return lambda memory: memory.source.casefold() == given.casefold()
+        return lambda memory: source_of(memory).casefold() == given.casefold()
     value = checked({name: given})[name]
     if name == "tags":
         return tagged(value)
     if name == "source":
         return lambda memory: memory.source.casefold().startswith(value.casefold())
     return lambda memory: str(getattr(memory, name)).casefold() == str(value).casefold()
+
+
+def source_of(memory: Memory) -> str:
+    """Without the path of an import, which would make each imported note a source of its own."""
+    return re.sub(r"((?:^|, )import):.+", r"\1", memory.source)
 
 
 def tagged(wanted: list[str], *, in_text: bool = True) -> Test:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mdmem.files.errors import InvalidInputError
 from mdmem.files.memory import SCOPES, Memory
 from mdmem.search.describing import distinctive_words
+from mdmem.search.filters import source_of
 from mdmem.search.indexes import Indexes
 from mdmem.state import chains
 from mdmem.state.links import Link, backlinks, links_of
@@ -106,7 +107,7 @@ def overview(state: StoreState) -> dict[str, Any]:
         "by_scope": dict.fromkeys(SCOPES, 0) | _counted(memory.scope for memory in live),
         "by_type": _counted(memory.type for memory in live),
         "by_layer": _counted(memory.layer for memory in live),
-        "by_source": _counted(memory.source for memory in live),
+        "by_source": _counted(map(source_of, live)),
         "by_tag": _counted(tag for memory in live for tag in _tags(memory)),
         "by_month": dict(sorted(months.items())),
         "uses": sum(count for count, _ in used),

@@ -12,9 +12,11 @@ def test_every_figure_opens_exactly_its_memories(project, store, visit, monkeypa
     monkeypatch.setenv("MDMEM_NOW", "2026-06-15")
     project.write("one", "One.", created="2026-03-01", source="PR #1", tags="[ci]", pinned="true")
     project.write("twelve", "Twelve.", created="2026-04-02", source="PR #12", tags="[CI]")
-    project.write("ancient", "Ancient.", created="2020-01-01", supersedes="[old]")
+    project.write(
+        "ancient", "Ancient.", created="2020-01-01", supersedes="[old]", source="import:a"
+    )
     project.write("future", "Future.", created="2062-03-01", importance="very")
-    project.write("undated", "Undated.")
+    project.write("undated", "Undated.", source="import:notes/b.md")
     project.write("old", "Old.", created="2026-03-05")
     project.write("lapsed", "Lapsed.", expires="2021-01-01")
     project.write("shelved", "Shelved.", status="archived")
@@ -31,6 +33,7 @@ def test_every_figure_opens_exactly_its_memories(project, store, visit, monkeypa
         "1 dated in the future": ["Future"],
         "1 with no date": ["Undated"],
         "PR #1 1": ["One"],
+        "import 2": ["Ancient", "Undated"],
         "ci 2": ["One", "Twelve"],
     }
     page = visit("overview")
