@@ -14,8 +14,18 @@ from mdmem.files.writing import changed_meanwhile
 from mdmem.state.remedies import Remedy, Step
 from mdmem.state.store_state import StoreState
 from mdmem.text.credentials import text_before_credentials
+from mdmem.text.hidden import revealed
 from mdmem.text.lines import lines_of
 from mdmem.text.sentences import sentences
+
+_AROUND_FAULT = 100  # characters on each side
+
+
+class LineAtFault(NamedTuple):
+    number: int
+    before: str
+    fault: str
+    after: str
 
 
 class Choice(NamedTuple):
@@ -143,14 +153,23 @@ def _for_pair(kind: str, effect: str, first: Memory, second: Memory) -> Iterator
         yield Choice("retire", words + reach, old, *retiring(kind, old, new))
 
 
-def lines_at_fault(state: StoreState, item: ReviewItem) -> list[tuple[int, str, tuple[int, int]]]:
-    """Each line's number and text, and the span at fault. Nothing from a credential on is given."""
+def lines_at_fault(state: StoreState, item: ReviewItem) -> list[LineAtFault]:
+    """A long line is cut round its fault. Nothing from a credential on is given."""
     if not item.memory.text:  # it may be a link out of the store
         return []
     content = Subject(state, []).text(item.memory).content
     lines = lines_of(text_before_credentials(content))
     places = dict(sorted((fault.place for fault in item.faults), reverse=True))
-    return [(at, lines[at - 1].rstrip(), places[at]) for at in sorted(places) if at <= len(lines)]
+    return [
+        _cut(at, lines[at - 1].rstrip(), *places[at]) for at in sorted(places) if at <= len(lines)
+    ]
+
+
+def _cut(number: int, line: str, start: int, end: int) -> LineAtFault:
+    end = min(end, start + 2 * _AROUND_FAULT)
+    before = "…" * (start > _AROUND_FAULT) + line[:start][-_AROUND_FAULT:]
+    after = line[end:][:_AROUND_FAULT] + "…" * (len(line) - end > _AROUND_FAULT)
+    return LineAtFault(number, *map(revealed, (before, line[start:end], after)))
 
 
 def differences(first: Memory, second: Memory) -> list[tuple[Memory, list[str]]]:

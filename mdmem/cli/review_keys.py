@@ -35,7 +35,6 @@ _VERBS = {
 }
 _MOST_LINES = 8  # of one memory's text
 _MOST_AT_FAULT = 12
-_AROUND_FAULT = 100  # characters on each side
 
 
 class _Key(NamedTuple):
@@ -223,13 +222,9 @@ def _faults(store: Store, item: ReviewItem) -> list[list[str]]:
         return [[_marked(*each) for each in review_pass.lines_at_fault(state, item)]]
 
 
-def _marked(number: int, line: str, span: tuple[int, int]) -> str:
-    start, end = span[0], min(span[1], span[0] + 2 * _AROUND_FAULT)
-    before = "…" * (start > _AROUND_FAULT) + line[:start][-_AROUND_FAULT:]
-    after = line[end:][:_AROUND_FAULT] + "…" * (len(line) - end > _AROUND_FAULT)
-    marked = styled(revealed(line[start:end]), "match")
+def _marked(number: int, before: str, fault: str, after: str) -> str:
     label = styled(f"line {number}:", "dim")
-    return f"{label} {safe_line(revealed(before))}{marked}{safe_line(revealed(after))}"
+    return f"{label} {safe_line(before)}{styled(fault, 'match')}{safe_line(after)}"
 
 
 def _told(answered: Answered) -> str:

@@ -15,8 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdmem.checks.first_items import first_items, newest
+from mdmem.checks.review_pass import lines_at_fault
 from mdmem.checks.subject import ReviewItem
 from mdmem.checks.table import CHECKS
+from mdmem.code.mentions import is_short
 from mdmem.files.errors import MdmemError
 from mdmem.state.remedies import Remedy
 from mdmem.store import Store
@@ -89,7 +91,9 @@ def _queue(store: Store, limit: int, is_first: bool) -> Json:
                 continue  # listed under `broken`, with all its problems
             counts[item.kind] += 1
             if counts[item.kind] <= limit:
-                items.append(_item(item))
+                is_plain_to_see = item.other or is_short(item.memory.text)
+                at_fault = [] if is_plain_to_see else lines_at_fault(state, item)
+                items.append(_item(item) | {"at_fault": at_fault})
         settings_problems = list(map(str, store.settings.problems))
     broken, project = [memory for memory in everything if memory.problems], store.locations.project
     return {

@@ -37,6 +37,21 @@ def test_the_review_queue_can_be_worked_through(project, store, visit):
     assert store.get("seed").scope == "team"
 
 
+def test_a_long_note_shows_the_lines_at_fault_that_its_card_leaves_out(project, visit):
+    project.write_file("src/tax.py", "VAT_RATE = 20\n")
+    filler = "Orders are packed in the morning, and shipped at noon.\n" * 60
+    project.write("orders", f"{filler}\n<b>Tax</b> comes from src/tax.py alone.\nSee [[rates]].")
+    project.commit()
+    project.git("rm", "-q", "src/tax.py")
+    project.commit()
+    page = visit()
+    page.keyboard.type("gr")
+
+    gone = page.get_by_role("region", name="About code that is gone").get_by_role("listitem")
+    expect(gone).to_have_text("Line 62<b>Tax</b> comes from src/tax.py alone.")
+    expect(page.locator("mark")).to_have_text(["src/tax.py", "[[rates]]"])
+
+
 def write_guesses(project):
     project.write("cache", "The tile cache may be cold on Mondays.", confidence=0.3)
     project.write("photos", "Photos may lose their EXIF data.", confidence=0.3)

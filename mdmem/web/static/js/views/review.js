@@ -171,14 +171,24 @@ function reviewItem(item) {
       "data-focus": `${item.kind} ${item.memories.map((each) => each.address)}`,
     },
     el("div.reason.proposal", {}, el("span", {}, withCode(item.reason)), proposals),
+    item.at_fault.length > 0 &&
+      el(
+        "ul.problems",
+        {},
+        item.at_fault.map(([line, before, fault, after]) =>
+          onLine(line, [before, el("mark", {}, fault), after]),
+        ),
+      ),
     el("div.sides", {}, cards),
   );
 }
 
+const onLine = (line, content) =>
+  el("li", {}, el("span.line", {}, `Line ${line}`), el("span", {}, content));
+
 function brokenFile(memory) {
   const { address, id, short_path, problems } = memory;
-  const problem = ({ line, message }) =>
-    el("li", {}, el("span.line", {}, `Line ${line}`), el("span", {}, withCode(`${message}.`)));
+  const problem = ({ line, message }) => onLine(line, withCode(`${message}.`));
   return el(
     "article.box.broken",
     { tabindex: -1, "data-item": true, "data-focus": `broken ${address}`, "aria-label": id },
