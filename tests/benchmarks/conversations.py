@@ -3,8 +3,9 @@
 python -m tests.benchmarks.conversations FOLDER [--events]
 
 FOLDER, which is not part of this project, has a subfolder for each project, with memories/ and
-conversations.jsonl. A line is `{id, events}`. An event has a `kind` (prompt, read, edit, command or
-error), a `text`, the ids that are `needed` from then on, and those that are `fine` to give as well.
+conversations.jsonl, as build_conversations writes them.
+A line is `{id, events}`. An event has a `kind` (prompt, read, edit, command or error), a `text`,
+the ids that are `needed` from then on, and those that are `fine` to give as well.
 """
 
 import argparse
