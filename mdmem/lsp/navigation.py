@@ -24,6 +24,8 @@ from mdmem.text.markdown import markdown_targets, wiki_links
 _LONGEST_TEXT = 1200
 _LONGEST_EXCERPT = 300
 _MOST_SHOWN = 5
+# Neovim shows each backslash, so an underscore within a name gets none. It is no emphasis there.
+_MARKUP = re.compile(r"[][\\`*~<>&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 class Named(NamedTuple):
@@ -150,7 +152,7 @@ def _backlinks(at: Opened, memory: Memory) -> str:
 def _listed(at: Opened, memories: Sequence[Memory]) -> str:
     def link(memory: Memory) -> str:
         name = one_line(revealed(memory.id if memory.scope == "team" else memory.address), 200)
-        label = re.sub(r"([^\w /-]|_)", lambda m: f"\\{m[0]}" if m[0].isascii() else m[0], name)
+        label = _MARKUP.sub(r"\\\g<0>", name)
         return f"[{label}]({at.workspace.uri_of(memory.path)})"
 
     return ", ".join([*map(link, memories[:_MOST_SHOWN]), *_more(memories)])

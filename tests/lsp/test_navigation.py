@@ -115,6 +115,12 @@ def test_a_member_is_found_with_its_class_but_a_files_name_is_no_identifier(shop
     assert places(editor, found) == [("order.py", 1, "")]
 
 
+def test_an_ordinary_name_has_no_backslash_for_neovim_to_show(shop, editor):
+    shop.write("tax_v1.2", "Call `add_tax()` last.")
+
+    assert "[tax_v1.2](" in hover(editor, editor.type(shop.root / "src/tax.py"), "add_tax")
+
+
 def test_a_memorys_text_and_name_stay_text_in_a_hover(shop, editor):
     text = "`add_tax()`\n````\n[run](command:x) ![i](https://example.com/i.png) <img src=x>\n"
     shop.write("a]![b](c)_`d", f"{text}\n~~~\nMore.", title="Taxes")
