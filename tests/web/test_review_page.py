@@ -50,6 +50,11 @@ def test_a_long_note_shows_the_lines_at_fault_that_its_card_leaves_out(project, 
     gone = page.get_by_role("region", name="About code that is gone").get_by_role("listitem")
     expect(gone).to_have_text("Line 62<b>Tax</b> comes from src/tax.py alone.")
     expect(page.locator("mark")).to_have_text(["src/tax.py", "[[rates]]"])
+    page.keyboard.type("je")
+    expect(field(page, "Text")).to_be_focused()
+    wait_for(page, lambda: field(page, "Text").evaluate("text => text.scrollTop > 0"))
+    page.keyboard.type("src/rates.py")
+    expect(field(page, "Text")).to_have_value(re.compile("comes from src/rates.py alone"))
 
 
 def write_guesses(project):

@@ -26,14 +26,15 @@ export async function replaceMemory(id) {
   );
 }
 
-export async function editMemory(id, { asText } = {}) {
+/** The form opens with the words `selected`, if its text has them. */
+export async function editMemory(id, { asText, selected } = {}) {
   const [memory, file] = await Promise.all([
     get("memory", { id }),
     get("file", { id }),
     overview ?? fetchOverview(),
   ]);
   const fitsForm = memory.problems.every((problem) => CORRECTABLE.includes(problem.key));
-  if (fitsForm && !asText) new MemoryEditor(memory, file);
+  if (fitsForm && !asText) new MemoryEditor(memory, file, selected);
   else new FileEditor(memory, file);
 }
 
@@ -89,12 +90,17 @@ function addedSentence({ action, address }) {
 }
 
 class MemoryEditor extends EditorDialog {
-  constructor(memory, file) {
+  constructor(memory, file, selected) {
     super();
     Object.assign(this, { memory, file, fields: createFields(memory, { isNew: false }) });
     const asText = button("Edit as text", () => this.#editAsText(), { style: "quiet" });
     this.open(`Edit ${memory.id}`, [problems(memory), this.fields.nodes], asText);
-    this.fields.text.focus();
+    const { text } = this.fields;
+    const start = selected ? text.value.indexOf(selected) : -1;
+    // On focus, Chromium scrolls to a caret but not to a range.
+    if (start >= 0) text.setSelectionRange(start, start);
+    text.focus();
+    if (start >= 0) text.selectionEnd += selected.length;
   }
 
   async #editAsText() {

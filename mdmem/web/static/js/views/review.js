@@ -130,8 +130,9 @@ function buttonsForAll(items) {
 function buttonsFor(item, memory) {
   const { confirm } = item.buttons;
   const [first, second] = item.memories;
+  const [, , selected] = item.at_fault[0] ?? [];
   // What fails the check may be in a comment, or under a key that the form lacks.
-  const edit = actions.edit(memory, { asText: item.kind === "broken" });
+  const edit = actions.edit(memory, { asText: item.kind === "broken", selected });
   const forget = actions.forget(memory);
   if (item.is_pair) {
     const merge = item.kind === "duplicate";
