@@ -22,7 +22,6 @@ _MOST_CAUSES = 3
 _MOST_ANNOTATIONS = 10  # of each severity, for one step of GitHub Actions
 _LONGEST_TICKS = 10  # GitHub takes no run of over 80 backticks for the end of a code span
 _TITLES = {"changed": "Keys changed"}
-_ADVICE = "If one still holds, run `mdmem confirm ID`. If not, reword it or supersede it."
 
 
 class Annotation(NamedTuple):
@@ -83,7 +82,7 @@ def annotated(diff: Diff, root: Path) -> list[Annotation]:
         own_line = each.line_of(causes[0]) if memory.is_source else 1
         path, line = places[0] if places else (memory.path.relative_to(root).as_posix(), own_line)
         lines = [label + _shown(value) for label, value in _evidence(each)]
-        lines += [] if memory.is_source else [_ADVICE]
+        lines += filter(None, [_advice([each])])
         title = f"The memory {_shown(memory.id)} may no longer be true"
         found.append(Annotation("warning", path, line, title, "\n".join(lines)))
     return found
@@ -155,7 +154,6 @@ def _labels(memory: Memory) -> str:
 
 def _sections(diff: Diff) -> list[_Section]:
     doubted = [_Entry(each.memory, list(_evidence(each))) for each in diff.endangered]
-    can_confirm = not all(each.memory.is_source for each in doubted)
     clashing = [
         _Entry(
             new,
@@ -168,13 +166,23 @@ def _sections(diff: Diff) -> list[_Section]:
         for old, new, likeness in diff.conflicts
     ]
     sections = [
-        _Section("May no longer be true", doubted, _ADVICE if can_confirm else ""),
+        _Section("May no longer be true", doubted, _advice(diff.endangered)),
         _Section("New conflicts and duplicates", clashing),
     ]
     for kind in KINDS:
         entries = [_Entry(change.memory, _details(change)) for change in diff.of_kind(kind)]
         sections.append(_Section(_TITLES.get(kind, kind.capitalize()), entries))
     return [section for section in sections if section.entries]
+
+
+def _advice(endangered: Sequence[Endangered]) -> str:
+    """Empty for sources, which mdmem never changes."""
+    kinds = {
+        cause.kind for memory, causes in endangered if not memory.is_source for cause in causes
+    }
+    advice = "If one still holds, run `mdmem confirm ID`. If not, reword it or supersede it."
+    fix = " For a file that moved, `mdmem verify --fix` writes the new name." * ("moved" in kinds)
+    return advice + fix if kinds else ""
 
 
 def _evidence(endangered: Endangered) -> Iterator[tuple[str, str]]:

@@ -19,6 +19,17 @@ def test_endangered_memories_come_first(project):
     ]
 
 
+def test_the_comment_names_the_command_that_follows_a_moved_file(project):
+    project.write("total", "Totals are in src/cart.py.")
+    project.write_file("src/cart.py", "def compute_total(): ...")
+    project.commit()
+    project.git("mv", "src/cart.py", "src/basket.py")
+
+    assert "`mdmem verify --fix`" in project.run("diff", "--format", "markdown").stdout
+    project.run("verify", "--fix")
+    assert "May no longer be true" not in project.run("diff").stdout
+
+
 def test_memory_text_stays_text_in_markdown(project):
     texts = ["@team #1 <img src=x> ![a](b) [c](d) https://e.example | f", "`` `\n\n# @team\n```"]
     for number, text in enumerate([*texts, "```@team", "@team\u200b\x1b[2J"]):
