@@ -91,9 +91,12 @@ def _items(
 
 
 def _header(at: Opened, cursor: int) -> types.CompletionItem:
+    """A snippet, since of any other text Neovim inserts only the first line."""
     return types.CompletionItem(
         "--- header",
         kind=Kind.Snippet,
+        insert_text_format=types.InsertTextFormat.Snippet,
+        filter_text="---",
         detail="The keys that `mdmem add` writes",
         text_edit=types.TextEdit(
             at.document.range(0, cursor), compose("", {"created": at.state.today})[:-1]

@@ -95,6 +95,14 @@ local steps = coroutine.create(function()
   end)
   vim.cmd.cclose()
 
+  go(".memory/new.md", "^")
+  vim.api.nvim_input("i--<C-x><C-o>")
+  wait("a header is offered", function() return text() == "---" end)
+  vim.api.nvim_input("<C-y>Stock is counted at night.<Esc>")
+  await("a new file gets a whole header", function()
+    return text():find("^%-%-%-\ntags: .*\n%-%-%-\n\nStock is counted at night.$") ~= nil
+  end)
+
   go("shop/tax.py", "add_tax")
   act("Start a memory about this file")
   await("a memory is started from code", function() return text():find("paths: [shop/tax.py]", 1, true) ~= nil end)
