@@ -105,7 +105,7 @@ WEIGHED = {
     ),
     "prohibition": Pattern(
         """|/and/but don't/do_not/stop/avoid, should/must not, shouldn't/mustn't, to avoid
-        | (你) 别/不能, 不要/不许/不准/不应该/不允许/避免/擅自""",
+        |/你/时/时候 别/不能, 不要/不许/不准/不应该/不允许/避免/擅自""",
         unless="don't know/think/understand/see/worry, yet, ?, 先不/先别/暂时/要不要",
     ),
     "needless": Pattern(
@@ -123,19 +123,21 @@ WEIGHED = {
     "names the tool": Pattern(
         """| (let's/we_should/you_should/only) use, want/sure/try to use, be using, stick with/to
         | 直接用/要用/只用/用现有/优先/用/使用, 应该/必须/都/建议 用/使用""",
+        unless="| 用于/用来",
     ),
     "tells how things are": Pattern(
         """we're/i'm/we_are (already) using/running, we no longer, belongs in/under, | note that
         we/i (already) have a/an ... for, that's what ... for, we already have, 我们用/我用的/项目用
-        我 (的) 是/用的是 windows/mac/linux, 项目/我们/这里 (使用/用) 的是, 我们 已经""",
-        unless="^ what/which/how",
+        我 (的) 是/用的是 windows/mac/linux, 项目/我们/这里 (使用/用) 的是, 我们 已经/没有/根本
+        | 本/这个/我们的 项目 是/不是/只/使用, this project/repo is/uses/isn't""",
+        unless="^ what/which/how, 什么/哪些",
     ),
     "no": Pattern(
         """^ no/nope/wrong/nah |/no/i/we/this/that/don't, that's/this_is/it's not/wrong/incorrect
         is/are wrong/incorrect/not_correct, wtf/wth/dude, ^ 不/不是/不行 |, 不对/错了/我的意思""",
     ),
     "contrast": Pattern(
-        "instead, rather than, | not, use ... not, no longer, 而是/而不是/而非/改用/切换到/弃用"
+        "instead, rather than, | not, use ... not, no longer, 而是/而不是/而非/改用/弃用"
     ),
     "obligation": Pattern(
         "should, supposed to, needs/has/have to, 应该/只能/都要/都需要", unless="?"

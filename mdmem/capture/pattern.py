@@ -18,7 +18,9 @@ from typing import NamedTuple
 
 from mdmem.text.scripts import simplified
 
-_TOKEN = r"[A-Za-z0-9_]+(?:['.-][A-Za-z0-9_]+)*|另外|对了|还有|麻烦|所以|请[求假]|[^\s.!。！]"
+# Chinese is read by the character, except fillers and words that only look like a sign (用户).
+_WHOLE_WORDS = "另外|对了|还有|麻烦|所以|请[求假]|用户|[报出]错|不必要"
+_TOKEN = rf"[A-Za-z0-9_]+(?:['.-][A-Za-z0-9_]+)*|{_WHOLE_WORDS}|[^\s.!。！]"
 _FILLERS = """ok okay so also and but oh btw please pls plz fyi hey just actually ugh alright well
 anyway seriously thanks hmm 另外 对了 还有 麻烦 所以 请 哦"""
 _SKIPPED = frozenset([*_FILLERS.split(), "|", ":"])

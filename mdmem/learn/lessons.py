@@ -22,11 +22,10 @@ from mdmem.hosts.base.records import Entry
 from mdmem.learn import failures, statements
 from mdmem.learn.candidates import ID_LENGTH, NO_INSTRUCTIONS, Candidate, Evidence, Lesson
 from mdmem.learn.conversations import Conversations
-from mdmem.learn.statements import Statement, agree, subject_terms
+from mdmem.learn.statements import Statement, agree, is_secret, subject_terms
 from mdmem.state import queries
 from mdmem.state.queries import checked_limit
 from mdmem.state.store_state import StoreState
-from mdmem.text.credentials import find_credentials
 from mdmem.text.private import recordable, without_private
 from mdmem.text.sentences import sentences
 
@@ -117,7 +116,7 @@ def _found_in(
 
 
 def _end_of(reply: str) -> str:
-    text = "" if find_credentials(reply) else " ".join(without_private(reply, "…").split())
+    text = "" if is_secret(reply) else " ".join(without_private(reply, "…").split())
     return text if len(text) <= _LONGEST_REPLY else f"…{text[-_LONGEST_REPLY:]}"
 
 

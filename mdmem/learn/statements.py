@@ -1,6 +1,7 @@
 """Corrections, preferences and decisions in the user's prompts, found by the hints' patterns."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -30,15 +31,16 @@ _PRACTICE = Pattern(
     兜底/降级/迁移/日志/命名/命令/指令/脚本/环境/编译/构建/部署/重启/启动/目录/资料夹
     配置文件/架构/国际化/过度设计/代码风格/类型/型别/中文/英文/改代码/改完"""
 )
+_RULE = Pattern(
+    """rule/rules/convention/conventions/guidelines/principle/principles/preference
+    best practice*, 规则/规范/铁律/原则/约定/最佳实践"""
+)
+_EXCESS = Pattern("extra/needless/unnecessar*, 多余/额外/非必要/随便/随意/擅自/乱")
+_TO_THE_AGENT = Pattern("you/your/you're, 你/您", unless="?, can/could/thank you")
 _APPEARANCE = Pattern(
     """button/buttons/icon/icons/layout/header/sidebar/modal/screenshot/displayed/display/hover
     按钮/图标/图示/页面/界面/介面/画面/布局/显示/颜色/背景/边框/间距/宽度/高度/居中
     弹窗/菜单/选单/动画/滚动/点击/鼠标/卡片/左边/右边/左侧/右侧/美观/截图/如图"""
-)
-_AT_HAND = Pattern(
-    """| (你) 先 ... 就好/就行/即可/好了, 帮我/这里/这块/这段/这行/不要管/不用管/先不/暂时/继续
-    还是 不/没/有/报错, 我要的是/我不是/我的意思""",
-    unless="以后/每次/都",
 )
 # Chinese states a rule with no word like "should": the topic, then what to use or when.
 _TOPIC_FIRST = Pattern(
@@ -46,26 +48,26 @@ _TOPIC_FIRST = Pattern(
     unless="没用/不用/作用/用户/调用/把/一下",
 )
 
-# "Add this to AGENTS.md" does not say what, and the agent did so at the time.
-_ONLY_POINTS = Pattern(
-    """add/put/save/write/record/note/capture/document/memorize (of) this/these/it/those
-    add to (your) memory, 把/将 这个/这些/这条/这点/它/以上/上面""",
-    unless=":",
-)
-_RECORDING = {"asks to record", "asks to remember"}
+# These say what a sentence is about, so they count only beside another sign.
+_SUBJECTS = {
+    "practice": (_PRACTICE, 1.5),
+    "rule": (_RULE, 3.0),
+    "excess": (_EXCESS, 2.0),
+    "to the agent": (_TO_THE_AGENT, 1.0),
+}
 
 # Each with its weight.
-_SIGNS = {name: (each, WEIGHTS[name]) for name, each in WEIGHED.items()}
+_SIGNS = {name: (each, WEIGHTS[name]) for name, each in WEIGHED.items() if name != "asks"}
 _SIGNS |= {name: (each, _EXPLICIT_WEIGHT) for name, each in EXPLICIT.items()}
-_SIGNS |= {
+_SIGNS |= _SUBJECTS | {
     "put off": (EXPLICIT["put off"], 3.0),
-    "only points": (_ONLY_POINTS, 2.5),
+    "how to answer": (EXPLICIT["how to answer"], 7.0),
+    # "Add this to AGENTS.md" gets the other half only if the words beside it say what.
+    "asks to record": (EXPLICIT["asks to record"], _EXPLICIT_WEIGHT / 2),
     "stressed": (Pattern("^ important/重要 :"), 2.5),
     "for now": (TEMPORARY, -1.5),
-    "question": (QUESTION, -1.0),
-    "at hand": (_AT_HAND, -1.0),
+    "question": (QUESTION, -1.5),
     "appearance": (_APPEARANCE, 0.0),
-    "practice": (_PRACTICE, 1.5),
     "topic first": (_TOPIC_FIRST, 1.2),
 }
 
@@ -76,12 +78,16 @@ _KINDS = {
     "preference": ("speaks of the future", "always or never", "convention or preference"),
 }
 _BESIDE = 0.6  # the worth of a sign in a neighbouring sentence
-_LEAST_SCORE = 1.5
+_LEAST_SCORE = 1.6
 _LEAD = 100  # of what was said in several conversations
-_USUAL_SIZE = 300  # bytes of prose
+_USUAL_SIZE = 600  # bytes of prose
 _SHORT, _LONGEST_PASSAGE = 150, 600  # bytes
 _MOST_SENTENCES = 60  # of one prompt
 _SAME_WORDS = 0.6
+_GIVES_PASSWORD = (
+    r"(?i)pass(?:word|wd|phrase)\b(?:[^.,\n]{0,40}\b(?:is|was)\b| ?[:=])"
+    r"|\bis\b[^.,\n]{0,30}\bpassword\b|(?:密[码碼]|口令)[是为為：: ]*[!-~]{4}"
+)
 # These say that something should last, and not what.
 _FRAMING = frozenset(
     terms(
@@ -107,14 +113,12 @@ class Statement(NamedTuple):
 
 def _signs_in(sentence: str) -> set[str]:
     found = {name for name, (each, _) in _SIGNS.items() if each.matches(sentence)}
-    if "only points" in found:
-        found -= _RECORDING if found & _RECORDING else {"only points"}
     if not found.isdisjoint(EXPLICIT):
-        found -= {"appearance", "at hand"}  # a Chinese sentence often holds a task and a rule
+        found.discard("appearance")  # a Chinese sentence often holds a task and a rule
     if "practice" not in found:
         found.discard("topic first")
-    if not any(_SIGNS[name][1] > 0 for name in found - {"practice"}):
-        found.discard("practice")  # "commit this" is only a task
+    if not any(_SIGNS[name][1] > 0 for name in found.difference(_SUBJECTS)):
+        found.difference_update(_SUBJECTS)  # "commit this" is only a task
     return found
 
 
@@ -148,12 +152,19 @@ def statements(prompt: Evidence) -> Iterator[Statement]:
             continue
         beside, text = _passage(prompt.text, said, paragraph, sentence)
         found = own.union(*(signs[at] for at in beside))
+        if "asks to record" in own and len(subject_terms(text) - subject_terms(sentence)) > 3:
+            alone += _EXPLICIT_WEIGHT / 2
         score = strength * (alone + _BESIDE * _weight(found - own))
         is_sign = score >= _LEAST_SCORE or alone >= THRESHOLD  # the latter, if it recurs
-        if is_sign and not any(each in text for each in secrets) and not find_credentials(text):
+        if is_sign and not any(each in text for each in secrets) and not is_secret(text):
             # Claude Code keeps the backslash that was typed to start a new line.
             shown = one_line(prose.revealed(sentence).removesuffix("\\"), _LONGEST_PASSAGE)
             yield Statement(shown, alone, score, _kind(found), prompt._replace(text=text))
+
+
+def is_secret(text: str) -> bool:
+    """People type passwords that are plain words to agents, and only their place shows them."""
+    return bool(find_credentials(text) or re.search(_GIVES_PASSWORD, text))
 
 
 def _passage(
@@ -206,7 +217,7 @@ def candidates(found: list[Statement]) -> Iterator[Candidate]:
 def _score(group: list[Statement]) -> float:
     count = len({each.evidence.place for each in group})
     # A faint sign, in a long prompt, may come twice by chance.
-    clear = {each.evidence.place for each in group if each.passage_score >= _LEAST_SCORE}
+    clear = {each.evidence.place for each in group if each.passage_score >= THRESHOLD}
     leads = count > 2 or len(clear) > 1
     return group[0].passage_score + (_LEAD * count if leads else 0)
 

@@ -17,11 +17,11 @@ from functools import partial
 from pathlib import Path
 
 from mdmem import Store
+from tests.benchmarks.prompts import checkpoints
 from tests.benchmarks.report import print_table
 from tests.support import DATA
 
 FIRST, FIRST_LABELLED = 15, 20
-LARGEST = 4 * 2**20  # of a checkpoint, so that a clone without large files gives the same
 _HOST_VARIABLES = ("CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "XDG_", "MDMEM_")
 
 
@@ -49,31 +49,16 @@ def write_prompts(rows, folder, cwd):
 
 
 def write_transcripts(clone, commit, folder, cwd):
-    """Each checkpoint holds its conversation so far, so only the longest is taken."""
-
-    def git(*arguments):
-        return subprocess.check_output(["git", "-C", clone, *arguments])
-
-    listed = [line.split(None, 4) for line in git("ls-tree", "-rl", commit).decode().splitlines()]
-    sizes = {
-        path: int(size)
-        for *_, size, path in listed
-        if path.endswith("/full.jsonl") and size.isdigit() and int(size) < LARGEST
-    }
-    longest = {}
-    for path in sorted(sizes, key=sizes.get):
-        about = json.loads(git("show", f"{commit}:{path.replace('full.jsonl', 'metadata.json')}"))
-        longest[about["session_id"]] = path
     moved = b'"cwd":' + json.dumps(cwd).encode()
-    for session, path in longest.items():
-        content = re.sub(rb'"cwd": ?"[^"]*"', lambda _: moved, git("show", f"{commit}:{path}"))
+    for session, recorded in checkpoints(clone, commit, "full.jsonl"):
+        content = re.sub(rb'"cwd": ?"[^"]*"', lambda _: moved, recorded)
         (folder / f"{session}.jsonl").write_bytes(content)
 
 
-def is_quoted(row, lessons):
-    """Whether an item's own text opens with words of this prompt."""
+def is_quoted(row, quotes):
+    """Whether one of the items, or of the pieces of evidence, opens with words of this prompt."""
     prompt = _letters(row["text"])
-    return any(_letters(lesson.text)[:30] in prompt for lesson in lessons)
+    return any(_letters(each.text)[:30] in prompt for each in quotes)
 
 
 def _letters(text):
@@ -95,7 +80,8 @@ def measure_prompts(file, is_shown):
         show(lessons if is_shown else [])
         lasting = [row for row in rows if row["durable"]]
         clear = [row for row in lasting if not row.get("unsure")]
-        found = sum(is_quoted(row, lessons) for row in clear)
+        evidence = [each for lesson in lessons for each in lesson.evidence]
+        found = sum(is_quoted(row, evidence) for row in clear)
         good = sum(any(is_quoted(row, [lesson]) for row in lasting) for lesson in lessons)
         table.append([name, len(rows), len(clear), found, len(lessons), good])
     table.append(["All", *map(sum, list(zip(*table, strict=True))[1:])])

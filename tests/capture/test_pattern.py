@@ -65,7 +65,13 @@ EXAMPLES = {
     ),
     "GENERAL": Examples(["use Decimal in every price", "以后不要用 var"], ["use the input"]),
     "REQUEST_WITH_COLON": Examples(
-        ["Remember: we squash", "請記住：不要用 var", "Merke dir: kein var", "Запомни: без var"],
+        [
+            "Remember: we squash",
+            "請記住：不要用 var",
+            "Merke dir: kein var",
+            "Запомни: без var",
+            "务必要记住：不要用 var",
+        ],
         ["Make a note in the changelog that we squash", "save the result to memory"],
     ),
     "REQUEST_WITHOUT_COLON": Examples(
@@ -150,18 +156,22 @@ EXAMPLES = {
     "prohibition": Examples(
         ["no, don't modify the main workspace", "你别改门户端的接口"], ["don't write code yet"]
     ),
-    "needless": Examples(["no need to start the server", "不用写注释"], ["we need a server"]),
+    "needless": Examples(
+        ["no need to start the server", "不用写注释"], ["we need a server", "删掉不必要的行"]
+    ),
     "dislike": Examples(["I'd rather fail loudly", "我不想引入新依赖"], ["do you want it?"]),
     "rebuke": Examples(
         ["why are you applying them by hand?", "你为什么不用现成的脚本"], ["why does it fail?"]
     ),
     "names the tool": Examples(
-        ["wrong, use bun", "用 pnpm，不要 npm"], ["which tool does it use?"]
+        ["wrong, use bun", "用 pnpm，不要 npm"],
+        ["which tool does it use?", "用户可以登录", "加个缓存，用于提速"],
     ),
     "tells how things are": Examples(
-        ["we have a script for that", "我用的是 Windows"], ["what are you using?"]
+        ["we have a script for that", "我用的是 Windows", "这个项目不是开源的"],
+        ["what are you using?", "这个项目是做什么的"],
     ),
-    "no": Examples(["no, the other one", "不对，是另一个"], ["no errors now"]),
+    "no": Examples(["no, the other one", "不对，是另一个"], ["no errors now", "又报错了"]),
     "contrast": Examples(["use UUIDs, not timestamps", "用分而不是元"], ["it is not there"]),
     "obligation": Examples(["each rule should be a file", "应该有回复"], ["should it be a file?"]),
     "insistence": Examples(["make sure that tests pass", "必须有回复"], ["not sure"]),

@@ -82,7 +82,10 @@ def test_a_rule_repeated_beside_other_tasks_is_quoted_alone(project, store):
         ("别写死端口，放进配置文件", "这个弹窗不要有阴影，尽量和卡片保持一致"),
         ("提交信息用英文", "不对，我要的是圆的，不要方的"),
         ("幫我把按鈕改小，以後都不要自己部署", "先做前兩項就好，不要管其他的"),
+        ("不要创建多余的文件", "不要创建订单"),
         ("Don't add mocks.", "Don't add a header."),
+        ("Don't add mocks.", "update the CLAUDE.md"),
+        ("The KNN index returns nothing with a filter. Add to AGENTS.md", "Don't add mocks."),
         ("Don't add mocks.", "Capture these points in the roadmap docs and tag the release."),
     ],
 )
@@ -91,6 +94,33 @@ def test_a_way_of_working_ranks_above_the_task_at_hand(rule, passing, project, s
     converse(project.root, passing, time=LATER)
 
     assert texts(store)[0] == rule
+
+
+@pytest.mark.parametrize(
+    "task", ["用户可以保存草稿，用户也可以删除", "都报错了，检查一下", "切换到主分支"]
+)
+def test_a_word_that_only_looks_like_a_sign_is_none(task, project, store):
+    for _ in range(3):
+        converse(project.root, task)
+
+    assert texts(store) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_listed"),
+    [
+        ("Always use the local server. The password to our postgres server is swordfish", False),
+        ("username: postgres password: swordfish always use localhost", False),
+        ("Never change it, swordfish is the correct password", False),
+        ("以后都连测试库，密码swordfish", False),
+        ("Never log a password.", True),
+        ("以后都不要把密码写进日志", True),
+    ],
+)
+def test_a_password_that_is_a_plain_word_is_left_out(prompt, is_listed, project, store):
+    converse(project.root, prompt)
+
+    assert texts(store) == [prompt] * is_listed
 
 
 def test_a_line_that_ends_many_long_prompts_is_found(project, store):
