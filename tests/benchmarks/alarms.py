@@ -5,7 +5,7 @@
 The notes are a store that the repository has, or sources as in `stores.sources`: '**/AGENTS.md'
 docs/solutions. Each first-parent commit is judged against the notes as they were just before it.
 The work is done in a clone. Each alarm is printed as a line of JSON, whose `true` comes from
-tests/data/alarms.jsonl. Where that is null, read the alarm and add its label there.
+labels/alarms.jsonl. Where that is null, read the alarm and add its label there.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 
 from mdmem import Store
 
-LABELS = Path(__file__).parents[1] / "data/alarms.jsonl"
+LABELS = Path(__file__).parent / "labels/alarms.jsonl"
 
 
 def git(*arguments, input=""):
