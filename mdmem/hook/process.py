@@ -33,6 +33,7 @@ class Hook:
         self._store: str | None = None
         self._entry = ""  # which of the installed hooks this is
         self._event_name = ""
+        self._opened = ""  # the session, if this is its opening
         self._is_watcher_silent = False
         self._deadline = _Deadline(self._give_up)
 
@@ -55,6 +56,7 @@ class Hook:
 
     def _answer(self, event: dict[str, Any], directory: str) -> dict[str, Any]:
         self._event_name = event["name"]
+        self._opened = event["session"] if event["moment"] == "opening" else ""
         is_closing = event["moment"] == "closing"
         if is_closing:
             self._deadline.allow(_CLOSING_SECONDS)
@@ -100,6 +102,10 @@ class Hook:
         cause = "The usual cause is a first index, which `mdmem watch start` builds."
         cause = cause if self._event_name else "Its input did not arrive."
         self._log(f"The {self._event_name} hook gave up after {seconds:g} seconds. {cause}")
+        if self._store and self._opened:
+            from mdmem.watch.fault_log import log_missed_opening
+
+            log_missed_opening(self._store, self._opened)
         self._print("")
 
     def _log(self, fault: str) -> None:

@@ -15,6 +15,7 @@ from mdmem.recall.shell import only_reads
 from mdmem.state.conversation import Conversation, Entry, digest, remove_old_conversations
 from mdmem.store import Store
 from mdmem.text.private import without_private
+from mdmem.watch.fault_log import has_missed_opening
 
 _TAKES_CONTEXT = ("opening", "prompt", "tool")
 _SHOWN_TO_THE_USER = (*_TAKES_CONTEXT, "turn end")
@@ -51,13 +52,18 @@ def respond(
         # A call that was held just before a compaction is repeated after it.
         held = {each["held"] for each in conversation.entries if "held" in each}
         conversation.clear(then=[*(Entry(held=each) for each in held), *entries])
-    elif (call.agent or call.moment == "opening") and not conversation.entries:
+    elif not conversation.entries and _has_opened(store, call):
         conversation.record(STARTED)
     if call.moment == "opening" and call.agent:
         take_task(store, conversation, call)
     if call.moment == "before tool":
         return _hold(store, conversation, call, until)
     return _answer(store, conversation, call, until)
+
+
+def _has_opened(store: Store, event: Event) -> bool:
+    is_opening = bool(event.agent) or event.moment == "opening"
+    return is_opening or has_missed_opening(str(store.locations.team), event.session)
 
 
 def _answer(store: Store, conversation: Conversation, event: Event, until: float) -> dict[str, Any]:

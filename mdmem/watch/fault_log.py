@@ -6,7 +6,9 @@ Each project has its own. With no store given, it is that of the project in whic
 
 import os
 import time
+from contextlib import suppress
 
+from mdmem.files import journal
 from mdmem.files.discovery import store_or_its_place
 from mdmem.files.errors import MdmemError
 from mdmem.watch import client
@@ -14,6 +16,7 @@ from mdmem.watch import client
 _KEPT_LINES = 20
 _LONGEST_LINE = 400
 _RECENT_SECONDS = 7 * 86400
+_MISSED_BYTES = 8192
 
 
 def recent_faults(store_folder: str | None) -> list[str]:
@@ -34,6 +37,18 @@ def log_fault(store_folder: str | None, fault: str) -> None:
                 log.writelines(f"{line}\n" for line in lines)
     except OSError:
         return  # a sandbox may deny even this
+
+
+def log_missed_opening(store_folder: str, session: str) -> None:
+    """For a hook that ran out of time, perhaps before it could open the conversation's journal."""
+    with suppress(OSError):
+        if client.is_owner_only(client.runtime_folder()):
+            journal.append(_log_file(store_folder, ".missed"), {"session": session})
+
+
+def has_missed_opening(store_folder: str, session: str) -> bool:
+    missed = journal.entries(_log_file(store_folder, ".missed"), _MISSED_BYTES)
+    return {"session": session} in missed
 
 
 def described(error: BaseException) -> str:
@@ -57,12 +72,12 @@ def _lines(store_folder: str | None) -> list[str]:
         return []
 
 
-def _log_file(store_folder: str | None) -> str:
+def _log_file(store_folder: str | None, suffix: str = ".faults") -> str:
     if not store_folder:
         from mdmem.hosts import project_folders  # a host may run its hooks outside the project
 
         store_folder = store_or_its_place(None, project_folders()[0])
-    return client.runtime_file(os.path.realpath(store_folder), ".faults")
+    return client.runtime_file(os.path.realpath(store_folder), suffix)
 
 
 def _stamp(seconds: float) -> str:

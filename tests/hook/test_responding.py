@@ -158,6 +158,19 @@ def test_an_opening_that_never_arrived_comes_with_the_first_prompt(chat, project
     assert not chat.say("thanks")
 
 
+def test_so_does_one_whose_hook_gave_up_while_it_was_still_importing(chat, project, tmp_path):
+    slow = tmp_path / "slow"
+    slow.mkdir()
+    (slow / "filelock.py").write_text("import time; time.sleep(60)")
+    sent = json.dumps(chat.payload("SessionStart", source="startup"))
+
+    assert project.run("hook", input=sent, env={"PYTHONPATH": str(slow)}).stdout == ""
+
+    assert not Chat(project, session="another").say("thanks")
+    assert "## Contents" in chat.say("thanks").context
+    assert not chat.say("thanks")
+
+
 def test_an_empty_opening_is_not_made_up_for_later(chat, project):
     project.write_file(".memory/config.toml", "[context]\ncontents = 0\n")
     assert not chat.open()
