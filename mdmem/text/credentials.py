@@ -320,11 +320,12 @@ _LONE_VALUE = (
 )
 # A key in base64, whose slashes would make it pass for a path.
 _BASE64 = r"(?<![\w+/.:~-])[A-Za-z0-9+/]{20,200}+(?![\w+/-]|\.\w)"
+_FORMAT = r"(?:%\w+\W?){3}"  # of a date or a log, or an escaped URL
 # A password from a generator that uses all punctuation. What follows marks code.
 _PUNCTUATED = r"(?<![!-~])[!-~]{12,66}+(?![!-~])"
 _NOT_GENERATED = (
-    r"[a-z]{4}|[A-Z]{6}|\d{4}|a-z|0-9|\.\.\.|==|\]\(|\[\"|/>|>/|\\x|,\w+,|\.[a-z]{2,3}\Z"
-    r"|\A(?:[\w./+-]*|[^a-z]*|[^A-Z]*)\Z"
+    r"[a-z]{4}|[A-Z]{6}|\d{4}|a-z|0-9|\.\.\.|==|\]\(|\[\"|/>|>/|\\[xu]|,\w+,|\.[a-z]{2,3}\Z"
+    rf"|{_FORMAT}|\A-[A-Za-z]|\A(?:[\w./+-]*|[^a-z]*|[^A-Z]*)\Z"
 )
 _FOLDER = r"(?:^|/)(?:[A-Z]?[a-z]{3,}|v\d)/"
 _ULID = r"[0-7][0-9A-Z]{25}"
@@ -391,7 +392,7 @@ def _is_unpronounceable(value: str) -> bool:
     parts = re.split(r"[_-]|\+(?=[A-Z]?[a-z]{3})", value)
     pairs = [pair for part in parts for pair in pairwise(part)]
     is_words = value.isalpha() and value[1:].islower()
-    if is_words or max(map(len, parts)) < 8 or len(pairs) < 9:
+    if is_words or re.search(_FORMAT, value) or max(map(len, parts)) < 8 or len(pairs) < 9:
         return False
     odd = sum(not _go_together(*pair) for pair in pairs)
     words = re.findall(r"[A-Z]?[a-z]{3,}", value)

@@ -321,6 +321,8 @@ def test_check_reports_a_mark_and_a_name(project, store):
         "Log in as admin / superuser; the admin / settings page is slow.",
         "Serve Qwen3.5-35B-A3B with vLLM/BF16, as GHSA-2m69-gcr7-jv3q (P10e/P11e) says.",
         "Match `^sgp_[a-zA-Z0-9]{20,}$` with PyJWT==2.8.0 or (`Dmgr*L2*.py`), in gRPC<br/>vLLM.",
+        "Start it with `-XX:+UseG1GC -Xmx2g,-Xms512m`, and name dumps `%Y%m%dT%H%M%SZ`.",
+        r"Match Chinese by `[\u4e00-\u9FA5]+`, and send a%2Fb%3Fc%3Dd%26e.",
         "Wrap it in `<private>` tags.",
     ],
 )
