@@ -71,7 +71,8 @@ _ONLY_LOOKS = re.compile(
     r"(?:ls|dir|pwd|echo|printf|wc|du|df|find|fd|tree|stat|file|which|sort|uniq|cut|tr|tee|date"
     r"|sleep|true|test|\[+|ps|pgrep|lsof|for|done|fi|export|cd|get-\w+"
     r"|git (?:status|log|diff|show|blame|grep|ls-\w+|rev-\w+|shortlog|describe|reflog|merge-base"
-    r"|check-ignore|(?:stash|remote) show|(?:branch|tag|remote)(?= -[alrv]+$| --show| --list|$))"
+    r"|check-ignore|(?:stash|remote) show|(?:branch|tag(?! -a)|remote)"
+    r"(?: -[alnrv]+| --(?:show|list|all|sort|format|contains|points-at|(?:no-)?merged)\S*)?$)"
     r"|gh (?:pr (?:checks|diff)|search)|kubectl (?:get|describe|logs)|docker (?:ps|logs|images)"
     r"|.* (?:list|ls|view|status|--version|--info))(?: |$)"
 )

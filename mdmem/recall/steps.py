@@ -30,6 +30,7 @@ _NEVER = (
 )
 _WARNED = rf"(?:{_NEVER}|\b(?:before|creat\w+|open\w*)\b)(?: [\w-]+){{0,2}} ?[^\x00-\x7f]{{0,6}}$"
 _CLAUSE_END = r"[.;:!?] |[\n。；：！？]"
+_PHRASE_END = rf"{_CLAUSE_END}|[,，、]|\b(?:and|then|with|to|into|for)\b|然后|(?<!合)并|再"
 # In `git push origin release` and `mkdir deploy`, the word is only a name.
 _TASK = r"(?!(?:git|mkdir|rm|cp|mv|touch) )(?:\S+ (?:[a-z]\S* )?)?(?:\w[\w:-]*[:_-])?"
 
@@ -125,7 +126,18 @@ def about_steps_taken(state: StoreState, actions: "Sequence[Action]") -> list[Ca
 
 def about_steps_asked(state: StoreState, prompt: str) -> list[Candidate]:
     steps = [step for step in _STEPS if any(_mentions(prompt, step, is_in_text=False))]
-    return list(_rules(state, steps))
+    return list(_rules(state, [step for step in steps if _stands_alone(step, prompt)]))
+
+
+def _stands_alone(step: _Step, prompt: str) -> bool:
+    """Before a subject, as in "merge these two functions", the word has another sense."""
+    from mdmem.recall.subject import Subject
+
+    for phrase in re.split(_PHRASE_END, prompt.lower(), flags=re.ASCII):
+        _, *after = re.split(f"(?:{step.words})[a-z]*", phrase, flags=re.ASCII)
+        if after and ((subject := Subject(after[-1])).is_workflow or not subject.words):
+            return True
+    return False
 
 
 def _rules(state: StoreState, steps: Sequence[_Step]) -> Iterator[Candidate]:

@@ -175,6 +175,15 @@ def test_a_rule_that_was_given_holds_nothing_unless_its_triggers_ask(chat, proje
     assert not chat.about_to_run("make release V=2")
 
 
+@pytest.mark.parametrize("listing", ["--sort=-v:refname", "--contains abc", "-n", "--merged main"])
+def test_listing_tags_holds_nothing(project, store, listing):
+    project.write("release", "Never release on a Friday.", type="convention")
+    chat = Chat(project, store=store)
+
+    assert not chat.about_to_run(f"git tag {listing}")
+    assert "[release]" in chat.about_to_run("git tag -a v2").reason
+
+
 def test_a_write_is_held_and_a_read_is_not(chat, project):
     project.write_file("src/auth/keys.py", "")
     project.write("fact", "Keys rotate weekly.", paths="src/auth/")

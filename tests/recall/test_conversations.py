@@ -51,6 +51,25 @@ def test_a_duty_about_a_step_comes_when_the_prompt_asks_for_that_step(project, s
     assert ids(store.context(command="gh pr create --fill")) == ["gate"]
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_asked"),
+    [
+        ("why does merge sort fail here?", False),
+        ("合并这两个函数", False),
+        ("fix the totals and merge it into develop", True),
+        ("修好金额，然后合并", True),
+    ],
+)
+def test_a_steps_word_in_another_sense_does_not_use_up_its_hold(project, store, prompt, is_asked):
+    why = "The owner reads every change first, and answers within a day. " * 20
+    project.write("rule", f"Never merge without asking. {why}", title="Reviews", type="convention")
+    chat = Chat(project, store=store)
+    chat.open()
+
+    assert ("(convention)" in chat.say(prompt).context) == is_asked
+    assert bool(chat.about_to_run("git merge topic")) != is_asked
+
+
 def test_a_step_that_is_past_brings_no_rule(project, store):
     project.write("rule", "Merge with a squash.", type="convention")
 
