@@ -159,6 +159,7 @@ def test_a_big_first_index_is_built_by_the_watcher_that_the_hook_starts(chat, pr
 
 def test_a_probe_answers_but_records_and_starts_nothing(chat, project, tmp_path):
     project.write("pin", "Releases are cut on Tuesdays.", pinned="true")
+    project.run("verify")  # or else a slow git leaves that cache to a background process
     for cwd in (project.root, tmp_path):
         sent = json.dumps(chat.payload("SessionStart", cwd=str(cwd)))
         done = project.run("hook", input=sent, env={"MDMEM_HOOK_PROBE": "1"})
