@@ -48,9 +48,11 @@ def main():
         if not (folder / "ready").exists():
             build(wine, folder)
         link_source(folder)
+        python = folder / "venv/Scripts/python.exe"
+        if options.python:  # PYTHONPATH turns off SITE's cache, which would flatter a benchmark
+            return wine.run(python, *arguments, PYTHONPATH=on_windows(REPOSITORY))
         # The tests write their files as UTF-8. The processes that they start keep the code page.
-        module = [] if options.python else ["-X", "utf8", "-m", "pytest", "-p", "no:cacheprovider"]
-        return wine.run(folder / "venv/Scripts/python.exe", *module, *arguments)
+        return wine.run(python, "-X", "utf8", "-m", "pytest", "-p", "no:cacheprovider", *arguments)
 
 
 class Wine:
@@ -68,22 +70,16 @@ class Wine:
             "WINE_SCRATCH": on_windows(scratch),
         }
 
-    def run(self, *command):
+    def run(self, *command, **variables):
         """Through pipes: Windows's Python cannot start on a Linux file."""
-        # Wine's services would keep the pipe open, so they are started first.
-        self.run_quietly("cmd", "/c", "exit")
-        with subprocess.Popen(
-            ["wine", *map(str, command)],
-            cwd=REPOSITORY,
-            env=self._environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        ) as process:
-            process.stdin.close()
-            while output := process.stdout.read1():
-                os.write(1, output)
-        return process.returncode
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as relay:
+            streams = {"input": b"", "stdout": relay.stdin, "stderr": relay.stdin}
+            options = {"cwd": REPOSITORY, "env": self._environment | variables}
+            try:
+                return subprocess.run(["wine", *map(str, command)], **options, **streams).returncode
+            finally:
+                # A process whose parent ended while starting it waits for ever, and holds the pipe.
+                subprocess.run(["wineserver", "--kill"], env=self._environment)
 
     def run_quietly(self, *command):
         nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
@@ -139,8 +135,7 @@ def link_source(folder):
             zipped.writestr(zipfile.ZipInfo("__main__.py"), source)
         program = launcher + f"#!{interpreter}\n".encode() + archive.getvalue()
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(program)
-        path.replace(f"{path}.exe")  # another run may be using it
+        path.with_suffix(".exe").write_bytes(program)
 
 
 def on_windows(path):
