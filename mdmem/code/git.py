@@ -50,6 +50,12 @@ class GitFile(NamedTuple):
     object: str
 
 
+class IgnoreRule(NamedTuple):
+    file: str
+    line: str
+    pattern: str
+
+
 class FileChange(NamedTuple):
     path: str
     new_path: str | None  # None if it was deleted
@@ -182,18 +188,34 @@ class Git:
         changes = (each for _, each in parse_changes(output))
         return [c for c in changes if c.verb != "changed" or c.old_object != c.new_object]
 
+    def ignore_rules(self, paths: list[str], *options: str) -> dict[IgnoreRule, list[str]]:
+        """The untracked paths that git ignores, whether or not they exist, by the rule."""
+        asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+        command = ("check-ignore", "--stdin", "--verbose", "-z", *options)
+        output = self.run(*command, input=asked, may_find_nothing=True, globs=True)
+        fields = iter(os.fsdecode(output).split("\0"))
+        by_rule: dict[IgnoreRule, list[str]] = {}
+        for file, line, pattern, path in zip(fields, fields, fields, fields, strict=False):
+            if not pattern.startswith("!"):
+                by_rule.setdefault(IgnoreRule(file, line, pattern), []).append(path[2:])
+        return by_rule
+
     def ignored(self, paths: list[str]) -> set[str]:
-        """Those that the ignore rules cover as a file or as a folder, whether or not they exist."""
-        spellings = {f"./{path}": path for path in paths}
+        """Those that the ignore rules cover as a file or as a folder, tracked or not."""
         # Git refuses a link that is spelt as a folder.
         files = (p for p in paths if p[-1] != "/" and not os.path.islink(self.checkout.root / p))
-        spellings |= {f"./{path}/": path for path in files}
-        asked = os.fsencode("".join(f"{each}\0" for each in spellings))
-        command = ("check-ignore", "-z", "--stdin", "--no-index")
-        with suppress(GitError):
-            output = self.run(*command, input=asked, may_find_nothing=True, globs=True)
-            return {spellings[each] for each in os.fsdecode(output).split("\0")[:-1]}
-        return set()
+        spellings = {f"{path}/": path for path in files} | {path: path for path in paths}
+        try:
+            by_rule = self.ignore_rules(list(spellings), "--no-index")
+        except GitError:
+            return set()
+        # `*`, and a blank line that ends in CR, match the empty name after any last slash.
+        return {
+            spellings[each]
+            for rule, matched in by_rule.items()
+            for each in matched
+            if rule.pattern.strip("*") or not each.endswith("/")
+        }
 
     def committed(self, commit: str, folder: str) -> dict[str, GitFile]:
         listed = self.records("ls-tree", "-r", commit, "--", folder or ".")

@@ -35,7 +35,7 @@ from mdmem.hosts.settings.hook_entries import Hooks, handlers, powershell_comman
 from mdmem.hosts.settings.parts import Part
 from mdmem.hosts.settings.target import Target, target_of
 from mdmem.install.git_hook import GitHook
-from mdmem.install.host_settings import NOT_ON_PATH, Installation, ignore_rules
+from mdmem.install.host_settings import NOT_ON_PATH, Installation
 from mdmem.store import Store
 from mdmem.text.lines import one_line
 from mdmem.watch import client, control
@@ -182,7 +182,7 @@ def _git_hook(locations: Locations) -> Check:
 def _ignored_memories(git: Git, locations: Locations) -> Iterator[Check]:
     store = git.relative(locations.team)
     ids = [_ANY_NEW_MEMORY, *(id for id in scan(str(locations.team)) if not id.endswith("/"))]
-    by_rule = ignore_rules(git, [f"{store}{id}.md" for id in ids])
+    by_rule = git.ignore_rules([f"{store}{id}.md" for id in ids])
     for (source, line, pattern), ignored in by_rule.items():
         takes_all = ignored[0] == f"{store}{_ANY_NEW_MEMORY}.md"
         what = "new memories" if takes_all else ignored[0] + (" and others" if ignored[1:] else "")

@@ -140,7 +140,7 @@ class Installation(NamedTuple):
             f"The rule {pattern} ({source}:{line}) makes git ignore {', '.join(ignored)}, so "
             f"teammates do not get it. Run `git add -f {shlex.join(ignored)}` at the root, or have "
             f"each run `mdmem install {self.host.name} --user`."
-            for (source, line, pattern), ignored in ignore_rules(Git(checkout), files).items()
+            for (source, line, pattern), ignored in Git(checkout).ignore_rules(files).items()
         ]
 
 
@@ -209,18 +209,6 @@ def apply(plan: Plan) -> None:
             writing.keep_original(target, file.path, None if rest == before else before)
         elif rest == (content or None):
             writing.keep_original(target, file.path, None)
-
-
-def ignore_rules(git: Git, paths: list[str]) -> dict[tuple[str, str, str], list[str]]:
-    """The untracked paths that git ignores, by the rule's file, line and pattern."""
-    query = ("--no-literal-pathspecs", "check-ignore", "--stdin", "--verbose", "-z")
-    names = os.fsencode("".join(f"./{path}\0" for path in paths))
-    fields = os.fsdecode(git.run(*query, input=names, may_find_nothing=True)).split("\0")
-    by_rule: dict[tuple[str, str, str], list[str]] = {}
-    for source, line, pattern, path in zip(*[iter(fields)] * 4, strict=False):
-        if not pattern.startswith("!"):
-            by_rule.setdefault((source, line, pattern), []).append(path.removeprefix("./"))
-    return by_rule
 
 
 def _not_editable(file: str, error: InvalidInputError, by_hand: str) -> InvalidInputError:

@@ -269,6 +269,22 @@ def test_what_is_restored_or_only_ignored_is_not_gone(shop):
     assert missing(shop) == {}
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [b"dist/\n\n*.log\n", b"dist/\r\n\r\n*.log\r\n", b"*\n!*/\n!*.py\n!*.md\ndist/\n"],
+    ids=["plain", "saved on Windows", "a list of what to keep"],
+)
+def test_only_a_rule_that_covers_a_removed_file_hides_it(shop, rules):
+    shop.write_file("dist/app.js", "run()")
+    shop.write_file("jobs/mail.py", "pass")
+    shop.write("m", "See src/tax.py and `jobs/`. The build writes `dist/` and dist/app.js.")
+    shop.commit()
+    (shop.root / ".gitignore").write_bytes(rules)
+    remove(shop, "src/tax.py", "jobs/mail.py", "dist/app.js")
+
+    assert missing(shop) == {"m": "src/tax.py is gone; jobs is gone"}
+
+
 def test_a_link_that_was_committed_in_place_of_an_ignored_folder_is_not_gone(shop):
     shop.write_file(".gitignore", ".venv/\n")
     shop.write_file(".venv", "../elsewhere")

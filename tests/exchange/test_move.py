@@ -224,6 +224,16 @@ def test_a_file_with_uncommitted_changes_is_refused(project, store, state):
     assert (file.read_text(), store.list()) == ("New.", [])
 
 
+def test_a_gitignore_that_was_saved_on_windows_stops_no_move(project, store):
+    (project.root / ".gitignore").write_bytes(b"dist/\r\n\r\n*.log\r\n")
+    notes = committed(project, ".claude/memory/cart.md", "Totals are rounded once.\n")
+
+    store.import_notes(project.root, move=True)
+
+    assert [memory.text for memory in store.list(scope="team")] == ["Totals are rounded once."]
+    assert not notes.exists()
+
+
 def test_nothing_moves_where_it_would_be_lost(project, store, tmp_path):
     with pytest.raises(InvalidInputError, match="teammates"):
         store.import_notes(committed(project, "a/CLAUDE.md", GUIDE), move=True, scope="local")
