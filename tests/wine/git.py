@@ -1,13 +1,11 @@
 """git.exe for Wine: hands its arguments to Linux's git, which works on the same files.
 
-Wine can start a Linux program, but cannot wait for it or give it a pipe, so both go through files.
+Wine can start a Linux program, but cannot give it a pipe, so its streams go through files.
 Every path is on Z:, which is Linux's root.
 """
 
-import _winapi
 import os
 import sys
-import time
 
 
 def on_linux(text):
@@ -34,16 +32,16 @@ def run(arguments, folder, environment, given):
     script = (
         f"export PATH=/usr/bin:/bin; cd {quoted(on_linux(os.path.abspath(folder)))} && "
         f"env {' '.join(quoted(on_linux(str(word))) for word in words)} "
-        f"<{files}.in >{files}.1 2>{files}.2; echo $? >{files}.tmp; mv {files}.tmp {files}.status"
+        f"<{files}.in >{files}.1 2>{files}.2; echo $? >{files}.status"
     )
     for suffix, content in (("in", given), ("sh", os.fsencode(script))):
         with open(f"{job}.{suffix}", "wb") as file:
             file.write(content)
-    line = f'sh "{on_linux(job)}.sh"'
-    _winapi.CreateProcess("Z:\\bin\\sh", line, None, None, False, 0, None, None, None)
-    deadline = time.monotonic() + 120
-    while not os.path.exists(f"{job}.status") and time.monotonic() < deadline:
-        time.sleep(0.005)
+    # Not CreateProcess, which leaks a handle for each Linux program, until Wine can open no file.
+    import ctypes
+
+    command = (ctypes.c_char_p * 3)(b"/bin/sh", os.fsencode(f"{on_linux(job)}.sh"), None)
+    ctypes.windll.ntdll["__wine_unix_spawnvp"](command, True)
     results = []
     for suffix in ("status", "1", "2", "in", "sh"):
         with open(f"{job}.{suffix}", "rb") as file:
