@@ -1,7 +1,7 @@
 """Quality of `learn`: python -m tests.benchmarks.learn FOLDER [REPOSITORY] [--show]
 
 The folder holds real prompts in turns.jsonl: {text, repo, conversation, durable, unsure}. Or it is
-a clone, with all branches, of a REPOSITORY in tests/data/learn-labels.json. That file gives a
+a clone, with all branches, of a REPOSITORY in labels/learn.json. That file gives a
 commit of the branch entire/checkpoints/v1, and the ids of the items that are `worth` keeping or
 `not`, all model-labelled. Either is laid out as Claude Code's transcripts in a scratch home folder.
 """
@@ -19,7 +19,6 @@ from pathlib import Path
 from mdmem import Store
 from tests.benchmarks.prompts import checkpoints
 from tests.benchmarks.report import print_table
-from tests.support import DATA
 
 FIRST, FIRST_LABELLED = 15, 20
 _HOST_VARIABLES = ("CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "XDG_", "MDMEM_")
@@ -91,7 +90,7 @@ def measure_prompts(file, is_shown):
 
 def measure_transcripts(clone, name, is_shown):
     """Items without a label are printed, to be read."""
-    labels = json.loads((DATA / "learn-labels.json").read_bytes())[name]
+    labels = json.loads((Path(__file__).parent / "labels/learn.json").read_bytes())[name]
     found = learned(partial(write_transcripts, clone, labels["transcripts"]), FIRST_LABELLED)
     new = [each for each in found.lessons if each.id not in labels["worth"] + labels["not"]]
     show(found.lessons if is_shown else new)

@@ -1,6 +1,6 @@
 """Lays out public prompts with our labels: python -m tests.benchmarks.prompts CLONES OUT
 
-CLONES holds a clone, with all branches, of each repository in tests/data/prompt-labels.json, named
+CLONES holds a clone, with all branches, of each repository in labels/prompts.json, named
 OWNER+NAME. That file gives a commit, and the ids of the prompts that state something `clear`ly
 lasting or `unsure`, all model-labelled. OUT/tuned and OUT/held-out each get a turns.jsonl.
 """
@@ -14,7 +14,6 @@ from collections import defaultdict
 from pathlib import Path
 
 from mdmem.hosts.base.prompts import human_words
-from tests.support import DATA
 
 ENOUGH = 300  # prompts of a project; whole conversations are drawn until there are so many
 LONGEST = 1500  # characters; longer prompts are mostly pasted
@@ -78,7 +77,8 @@ def main():
     parser.add_argument("out", type=Path)
     options = parser.parse_args()
     lines = defaultdict(list)
-    for name, labels in json.loads((DATA / "prompt-labels.json").read_bytes()).items():
+    projects = json.loads((Path(__file__).parent / "labels/prompts.json").read_bytes())
+    for name, labels in projects.items():
         clear, unsure = labels["clear"].split(), labels["unsure"].split()
         for conversation, text in drawn(options.clones / name.replace("/", "+"), labels["commit"]):
             row = {"text": text, "repo": name, "lang": labels["lang"], "conversation": conversation}
