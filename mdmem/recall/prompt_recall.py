@@ -40,9 +40,10 @@ def about_prompt(
     wait = not request.conversation  # a hook never waits for the model
     meaning = embedder.meaning(text, state.settings, state.indexes, request.semantic, wait=wait)
     is_listed = lists_everything(state, request.marks)
-    relevant, weak = relevant_to(state, text, meaning, is_listed=is_listed)
-    if request.conversation and len(text) <= _SHORT_TURN:
-        relevant = [*about_steps_asked(state, text), *relevant]
+    is_short_turn = bool(request.conversation) and len(text) <= _SHORT_TURN
+    relevant, weak = relevant_to(
+        state, text, meaning, is_listed=is_listed, is_short_turn=is_short_turn
+    )
     on_record = recordable(request.prompt) if relevant or weak else ""
     candidates = [
         each._replace(
@@ -57,20 +58,26 @@ def about_prompt(
 
 
 def relevant_to(
-    state: StoreState, prompt: str, meaning: Meaning | None = None, *, is_listed: bool = False
+    state: StoreState,
+    prompt: str,
+    meaning: Meaning | None = None,
+    *,
+    is_listed: bool = False,
+    is_short_turn: bool = False,
 ) -> tuple[list[Candidate], list[Omitted]]:
     """The relevant memories, the best first and pointers last, and the nearest of the others.
 
     A prompt with no subject gives two empty lists. `is_listed`: the agent has the whole contents.
+    `is_short_turn`: it is one of a conversation, and a step that it names is about to be taken.
     """
     candidates: list[Candidate] = []
     weak: dict[str, Omitted] = {}
     parts = _parts(prompt)
     for part in parts:
         subject = Subject(part)
-        if subject.is_workflow:  # only a rule about that step is of use
+        if subject.is_workflow or is_short_turn:
             candidates += about_steps_asked(state, part)
-        if subject.is_workflow or not subject.words:
+        if subject.is_workflow or not subject.words:  # at most a rule about that step is of use
             continue
         whole_meaning = meaning if part is parts[-1] else None
         hits = considered(state, part, whole_meaning)
