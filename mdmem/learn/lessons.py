@@ -22,6 +22,7 @@ from mdmem.hosts.base.records import Entry
 from mdmem.learn import failures, statements
 from mdmem.learn.candidates import ID_LENGTH, NO_INSTRUCTIONS, Candidate, Evidence, Lesson
 from mdmem.learn.conversations import Conversations
+from mdmem.learn.reverts import reverts
 from mdmem.learn.statements import Statement, agree, is_secret, subject_terms
 from mdmem.state import queries
 from mdmem.state.queries import checked_limit
@@ -79,7 +80,7 @@ def learn(state: StoreState, limit: int, *, everything: bool = False) -> Learned
         state.progress("Reading conversations", len(listed), len(listed))
     candidates = [*statements.candidates(said), *_fading(failures.recurring(failed))]
     with suppress(GitError):
-        candidates += _fading(failures.reverts(Git.of(state.locations)))
+        candidates += _fading(reverts(Git.of(state.locations)))
     candidates.sort(key=lambda each: (-each.score, -each.evidence[0].time))
     lessons = list(islice(_lessons(state, candidates, everything), limit + 1))
     return Learned(lessons[:limit], len(lessons) > limit, read, skipped)
