@@ -54,10 +54,10 @@ def write_transcripts(clone, commit, folder, cwd):
         (folder / f"{session}.jsonl").write_bytes(content)
 
 
-def is_quoted(row, quotes):
-    """Whether one of the items, or of the pieces of evidence, opens with words of this prompt."""
+def is_quoted(row, lessons):
+    """Whether an item's own text opens with words of this prompt."""
     prompt = _letters(row["text"])
-    return any(_letters(each.text)[:30] in prompt for each in quotes)
+    return any(_letters(lesson.text)[:30] in prompt for lesson in lessons)
 
 
 def _letters(text):
@@ -79,8 +79,7 @@ def measure_prompts(file, is_shown):
         show(lessons if is_shown else [])
         lasting = [row for row in rows if row["durable"]]
         clear = [row for row in lasting if not row.get("unsure")]
-        evidence = [each for lesson in lessons for each in lesson.evidence]
-        found = sum(is_quoted(row, evidence) for row in clear)
+        found = sum(is_quoted(row, lessons) for row in clear)
         good = sum(any(is_quoted(row, [lesson]) for row in lasting) for lesson in lessons)
         table.append([name, len(rows), len(clear), found, len(lessons), good])
     table.append(["All", *map(sum, list(zip(*table, strict=True))[1:])])
