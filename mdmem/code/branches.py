@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from mdmem.code.git import Git, GitError, fitting
+from mdmem.code.git import Git, GitError, within_command_line
 
 _MOST_COMPARED = 300  # commits, and files
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
@@ -94,7 +94,8 @@ def _has_reached(git: Git, tip: str, target: str) -> bool:
     base = git.line("merge-base", tip, target)
     if not base or base == tip:
         return bool(base)
-    files = fitting(git.records("diff-tree", "-r", "--name-only", base, tip)[:_MOST_COMPARED])
+    changed = git.records("diff-tree", "-r", "--name-only", base, tip)
+    files = within_command_line(changed[:_MOST_COMPARED])
     if not files:
         return False
 

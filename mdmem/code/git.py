@@ -75,7 +75,7 @@ class FileChange(NamedTuple):
         return "changed" if self.old_object.strip("0") else "added"
 
 
-def fitting(paths: list[str]) -> list[str]:
+def within_command_line(paths: list[str]) -> list[str]:
     """The first of them, as many as one command line holds."""
     lengths = accumulate(len(path) + len('"" ') for path in paths)
     return paths[: sum(length <= _LONGEST_PATH_LIST for length in lengths)]

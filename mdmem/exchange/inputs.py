@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from mdmem.code.git import Git, GitError, fitting
+from mdmem.code.git import Git, GitError, within_command_line
 from mdmem.exchange import json_lines, markdown, memory_index
 from mdmem.exchange.notes import Input, Skipped
 from mdmem.files.agent_files import (
@@ -369,6 +369,6 @@ def written_days(locations: Locations, files: Collection[Path]) -> dict[Path, st
 def pathspecs(files: Collection[Path]) -> list[str]:
     """Too many for one command line are asked for by their folders, or by the one above all."""
     for paths in (set(files), {file.parent for file in files}):
-        if fitting(listed := sorted(map(str, paths))) == listed:
+        if within_command_line(listed := sorted(map(str, paths))) == listed:
             return listed
     return [os.path.commonpath(list(files))]

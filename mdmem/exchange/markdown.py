@@ -51,9 +51,8 @@ _INCLUSION = re.compile(
     r"(?<![^\s(（：，])@((?:[A-Za-z]:(?=[/\\]))?(?:[\w~./-]|\\(?=[\w.])){1,500}+)"
     r"|#\[\[file:([^\[\]]{1,500}+)\]\]"
 )
-_DEFINITION = re.compile(
-    r"^\[([^\[\]\n]{1,100})\]: ++\S{1,500}$", re.MULTILINE
-)  # [docs]: https://…
+# [docs]: https://…
+_DEFINITION = re.compile(r"^\[([^\[\]\n]{1,100})\]: ++\S{1,500}$", re.MULTILINE)
 
 
 class Cut(NamedTuple):

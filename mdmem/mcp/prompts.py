@@ -7,6 +7,7 @@ from mdmem.mcp import results
 
 _MOST_TIDIED = 10
 _MOST_OF_A_KIND = 4
+_MOST_MISSING = 10  # references of one item
 _TIDY_TASK = """\
 Tidy this project's memory. Below are {shown} of the {total} items that need review. For each, \
 `read` the memory, check it against the code and the git history, and then do one of these:
@@ -67,7 +68,7 @@ def _evidence(
     }
     if item.kind == "outdated":
         gone = missing.get(item.memory.address, [])
-        evidence["missing"] = [each.to_json() for each in gone[:_MOST_TIDIED]]
+        evidence["missing"] = [each.to_json() for each in gone[:_MOST_MISSING]]
     return evidence
 
 

@@ -23,17 +23,12 @@ from itertools import islice
 from pathlib import Path
 
 from mdmem.hosts.base.prompts import human_words
+from tests.benchmarks.prompts import git
 
 IMPORTER = "55619fb"
 MOST_EVENTS, LONGEST_TEXT, LONGEST_OUTPUT = 60, 3000, 600
 HOSTS_OWN = r"/(?:clear|model|compact|exit|login|mcp)\b|Tool loaded"
 FILE_TOOLS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "Write": "edit"}
-
-
-def git(repository, *arguments):
-    return subprocess.run(
-        ["git", "-C", repository, *arguments], capture_output=True, check=True
-    ).stdout
 
 
 def records_of(clone, commit, transcript):

@@ -36,9 +36,8 @@ _RUNS_HOOK = re.compile(r"\bmdmem(?:\.exe)?['\"]?\s+hook\b")
 
 def two_commands(host: str, target: Target) -> tuple[str, str]:
     """For sh and for PowerShell. Both find the project's root through git."""
-    return _filled(_POSIX, host, target, _GITS_ROOT), _filled(
-        _POWERSHELL, host, target, _UP_TO_ROOT
-    )
+    posix = _filled(_POSIX, host, target, _GITS_ROOT)
+    return posix, _filled(_POWERSHELL, host, target, _UP_TO_ROOT)
 
 
 def only_command(host: str, target: Target, root: str = "") -> str:
